@@ -1,0 +1,1 @@
+"""Plans, calendars and critical-path arithmetic, with no Django, clock or network."""

@@ -1,0 +1,76 @@
+"""What every reader of site notes takes and gives. A reader extracts; it never decides."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from typing import Protocol
+
+from reviews.rules.facts import Fact
+
+MAX_NOTE_LENGTH = 4000
+
+
+@dataclass(frozen=True, slots=True)
+class KnownTask:
+    key: str
+    name: str
+    owner: str = ""
+    aliases: tuple[str, ...] = ()
+    is_open: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class NoteToRead:
+    """All that a reader may know. It is the allow-list of what can reach a language model."""
+
+    text: str
+    written_date: date
+    tasks: tuple[KnownTask, ...]
+    author: str = ""
+    store: str = ""
+    day_first: bool = True
+
+
+class Unclear(StrEnum):
+    """What a question is about."""
+
+    TASK = "task"
+    AMOUNT = "amount"
+    MEANING = "meaning"
+    # The last two are asked by the product, not by a reader.
+    REPEAT = "repeat"
+    FINISH_DATE = "finish_date"
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """A likely answer, and the complete facts that choosing it records (perhaps none)."""
+
+    label: str
+    facts: tuple[Fact, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    about: Unclear
+    text: str
+    quote: str
+    options: tuple[Option, ...] = ()
+    # As much of the fact as was clear, for a form to start from.
+    draft: Fact | None = None
+    # The writer's name for a task that could not be told, which may become an alias.
+    task_words: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ReadNote:
+    facts: tuple[Fact, ...]
+    asks: tuple[Ask, ...]
+    # The reader's name and version, kept with every change.
+    reader: str
+    # Anything that the writer should know about how it was read, such as a fallback.
+    remark: str = ""
+
+
+class Reader(Protocol):
+    def read(self, note: NoteToRead) -> ReadNote: ...

@@ -1,0 +1,198 @@
+"""Find a table in a CSV or XLSX file by its column names, and write one safely."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from openpyxl import Workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.worksheet import Worksheet
+
+from programmes.formats.sheets import LIKE_A_FORMULA, Row, Sheet, read_sheets
+from programmes.formats.text import FormatError
+
+Value = str | int | float | date | None
+# For each field, the headers that mean it, best first.
+Spellings = Mapping[str, Sequence[str]]
+
+HEADER_SEARCH_ROWS = 50
+BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One row under the header. `record["field"]` is tidy text, or "" with no such column."""
+
+    row: Row
+    columns: Mapping[str, int]
+
+    def __getitem__(self, field: str) -> str:
+        return " ".join(self.raw(field).split())
+
+    def raw(self, field: str) -> str:
+        at = self.columns.get(field, len(self.row.cells))
+        return self.row.cells[at] if at < len(self.row.cells) else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    sheet: Sheet
+    header: Row
+    columns: Mapping[str, int]
+    records: tuple[Record, ...]
+
+    def title(self, field: str) -> str:
+        """A column's header as it was typed."""
+        return Record(self.header, self.columns)[field]
+
+    def place(self, record: Record, field: str = "") -> str:
+        """Where a cell is, to begin a message: `Row 4, column Duration`."""
+        sheet = f"Sheet {self.sheet.name}, row" if self.sheet.name else "Row"
+        column = f", column {self.title(field)}" if field in self.columns else ""
+        return f"{sheet} {record.row.number}{column}"
+
+    @property
+    def above(self) -> list[Row]:
+        return [row for row in self.sheet.rows if row.number < self.header.number]
+
+    @property
+    def ignored(self) -> list[str]:
+        """The headers that were not used, and the letters of filled columns that have none."""
+        titles = {at: " ".join(cell.split()) for at, cell in enumerate(self.header.cells)}
+        filled = {
+            at
+            for record in self.records
+            for at, cell in enumerate(record.row.cells)
+            if cell.strip()
+        }
+        return [
+            titles.get(at) or f"column {get_column_letter(at + 1)}"
+            for at in sorted(filled | {at for at, title in titles.items() if title})
+            if at not in self.columns.values()
+        ]
+
+
+def read_table(data: bytes, spellings: Spellings, *, required: Collection[str]) -> Table:
+    """The table with the required fields, on whichever sheet and under whatever titles.
+
+    >>> table = read_table(b"Staff\\nNAME;E-mail\\nAl;al@example.com",
+    ...                    {"name": ["name"], "email": ["email"]}, required=["name"])
+    >>> table.records[0]["email"]
+    'al@example.com'
+    """
+    tables = find_tables(read_sheets(data), spellings, lambda found: set(required) <= set(found))
+    if not tables:
+        wanted = " and ".join(f"“{spellings[field][0].capitalize()}”" for field in required)
+        raise FormatError(f"No header row was found. The table needs columns called {wanted}.")
+    return tables[0]
+
+
+def find_tables(
+    sheets: Iterable[Sheet], spellings: Spellings, enough: Callable[[Collection[str]], bool]
+) -> list[Table]:
+    """Each sheet's table, if its fields are `enough`. The likeliest comes first."""
+    ranks = {
+        squash(spelling): (field, rank)
+        for field, names in spellings.items()
+        for rank, spelling in enumerate(names)
+    }
+    tables = []
+    for sheet in sheets:
+        headers = [(row, _match(row, ranks)) for row in sheet.rows[:HEADER_SEARCH_ROWS]]
+        if headers := [(row, found) for row, found in headers if enough(found)]:
+            tables.append(_table(sheet, *max(headers, key=lambda header: len(header[1]))))
+    return sorted(tables, key=lambda t: (not t.records, t.sheet.hidden, -len(t.columns)))
+
+
+def squash(header: str) -> str:
+    """A header without its case, accents, spaces and punctuation."""
+    letters = unicodedata.normalize("NFKD", header.casefold().replace("%", "percent"))
+    return re.sub(r"[\W_]", "", letters.replace("#", "number"))
+
+
+def write_csv(rows: Iterable[Sequence[Value]]) -> bytes:
+    """UTF-8 with the mark that Excel needs. Text that begins like a formula stays text."""
+    output = io.StringIO()
+    csv.writer(output).writerows(
+        [
+            f"'{cell}" if isinstance(cell, str) and LIKE_A_FORMULA.match(cell) else cell
+            for cell in row
+        ]
+        for row in rows
+    )
+    return output.getvalue().encode("utf-8-sig")
+
+
+def write_xlsx(sheets: Mapping[str, Iterable[Sequence[Value]]]) -> bytes:
+    """A workbook whose sheets each begin with a header row. Text is never a formula."""
+    return save_workbook(build_workbook(sheets))
+
+
+def build_workbook(sheets: Mapping[str, Iterable[Sequence[Value]]]) -> Workbook:
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    for name, rows in sheets.items():
+        _fill(book.create_sheet(re.sub(r"[\\/*?:\[\]]", " ", name)[:31]), rows)
+    return book
+
+
+def save_workbook(book: Workbook) -> bytes:
+    output = io.BytesIO()
+    book.save(output)
+    return output.getvalue()
+
+
+def _match(row: Row, ranks: Mapping[str, tuple[str, int]]) -> dict[str, list[int]]:
+    """The columns that might hold each field, best spelling first."""
+    found: dict[str, list[int]] = {}
+    matches = []
+    for at, cell in enumerate(row.cells):
+        if exact := ranks.get(squash(cell[:100])):
+            matches.append((False, exact[1], at, exact[0]))
+        elif loose := ranks.get(squash(BRACKETED.sub("", cell[:100]))):
+            matches.append((True, loose[1], at, loose[0]))
+    for *_, at, field in sorted(matches):
+        found.setdefault(field, []).append(at)
+    return found
+
+
+def _table(sheet: Sheet, header: Row, found: Mapping[str, list[int]]) -> Table:
+    def filled(at: int) -> bool:
+        return any(row.cells[at].strip() for row in rows if at < len(row.cells))
+
+    rows = [row for row in sheet.rows if row.number > header.number]
+    columns = {field: next(filter(filled, places), places[0]) for field, places in found.items()}
+    titles = Record(header, columns)
+    records = [Record(row, columns) for row in rows]
+    # Printed reports and grouped boards repeat the header.
+    kept = [
+        r for r in records if any(r[field].lower() != titles[field].lower() for field in columns)
+    ]
+    return Table(sheet, header, columns, tuple(kept))
+
+
+def _fill(sheet: Worksheet, rows: Iterable[Sequence[Value]]) -> None:
+    widths: dict[int, int] = {}
+    for number, row in enumerate(rows, start=1):
+        for column, value in enumerate(row, start=1):
+            if value is None or value == "":
+                continue
+            cell = sheet.cell(number, column)
+            if isinstance(value, str):
+                cell.value = ILLEGAL_CHARACTERS_RE.sub("", value)
+                cell.data_type = "s"
+                cell.quotePrefix = bool(LIKE_A_FORMULA.match(value))
+            else:
+                cell.value = value
+            if number == 1:
+                cell.font = Font(bold=True)
+            widths[column] = max(widths.get(column, 10), len(str(value)))
+    for column, width in widths.items():
+        sheet.column_dimensions[get_column_letter(column)].width = min(width, 60) + 2
+    sheet.freeze_panes = "A2"

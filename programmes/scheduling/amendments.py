@@ -85,6 +85,24 @@ class DropTask:
 
 
 @dataclass(frozen=True, slots=True)
+class ReplaceTask:
+    """Put a new copy in a task's place, for the details that have no amendment of their own."""
+
+    replacement: Task
+    op: Literal["replace_task"] = "replace_task"
+
+    @property
+    def task(self) -> str:
+        return self.replacement.key
+
+
+@dataclass(frozen=True, slots=True)
+class SetEnd:
+    end_key: str
+    op: Literal["set_end"] = "set_end"
+
+
+@dataclass(frozen=True, slots=True)
 class SetChain:
     chain: tuple[str, ...] | None
     op: Literal["set_chain"] = "set_chain"
@@ -106,6 +124,8 @@ Amendment = Annotated[
     | Rename
     | AddTask
     | DropTask
+    | ReplaceTask
+    | SetEnd
     | SetChain
     | SetCalendar,
     Field(discriminator="op"),

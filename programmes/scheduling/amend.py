@@ -1,0 +1,230 @@
+"""Apply amendments to a plan, put them in words, and find those between two plans."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from programmes.scheduling.amendments import (
+    AddTask,
+    Amendment,
+    CutLink,
+    DropTask,
+    Rename,
+    ReplaceTask,
+    SetCalendar,
+    SetChain,
+    SetDate,
+    SetDuration,
+    SetEnd,
+    SetFloat,
+    SetLink,
+    SetOwner,
+)
+from programmes.scheduling.bridge import leave_out
+from programmes.scheduling.plan import Link, LinkKind, Method, Plan, Task
+from programmes.scheduling.words import count_days
+
+__all__ = ["amended", "describe", "differences", "leave_out"]
+
+DATE_NAMES = {
+    "baseline_finish_date": "baseline finish",
+    "not_before_date": "earliest start",
+    "deadline_date": "hard deadline",
+}
+
+
+def amended(plan: Plan, amendments: Iterable[Amendment]) -> Plan:
+    """The plan after each amendment in turn.
+
+    One that names a task the plan lacks does nothing, so history still replays after the change
+    that added the task is voided. `check.check_amendments` is what refuses a bad amendment.
+    """
+    amendments = tuple(amendments)
+    if not amendments:
+        return plan
+    tasks = {task.key: task for task in plan.tasks}
+    for amendment in amendments:
+        match amendment:
+            case SetChain(chain):
+                plan = replace(plan, chain=chain)
+            case SetCalendar(calendar):
+                plan = replace(plan, calendar=calendar)
+            case SetEnd(end_key):
+                plan = replace(plan, end_key=end_key)
+            case AddTask():
+                plan = _add(plan, tasks, amendment)
+            case DropTask(key):
+                plan = leave_out(replace(plan, tasks=tuple(tasks.values())), [key])
+                tasks = {task.key: task for task in plan.tasks}
+            case _ if amendment.task in tasks:
+                tasks[amendment.task] = _edited(tasks[amendment.task], amendment)
+    return replace(plan, tasks=tuple(tasks.values()))
+
+
+def _add(plan: Plan, tasks: dict[str, Task], amendment: AddTask) -> Plan:
+    key = amendment.task
+    tasks[key] = amendment.added
+    if plan.method is Method.NETWORK:
+        for follower in amendment.followers:
+            if follower in tasks:
+                tasks[follower] = _linked(tasks[follower], Link(key))
+        return plan
+    chain = plan.chain or ()
+    places = [chain.index(follower) for follower in amendment.followers if follower in chain]
+    if key in chain or not places:
+        return plan
+    return replace(plan, chain=(*chain[: min(places)], key, *chain[min(places) :]))
+
+
+def _edited(task: Task, amendment: Amendment) -> Task:
+    match amendment:
+        case SetDuration(days=days):
+            task = replace(task, duration_days=days)
+        case SetLink(link=link):
+            task = _linked(task, link)
+        case CutLink(predecessor=key):
+            task = replace(task, links=tuple(x for x in task.links if x.predecessor != key))
+        case SetFloat(days=float_days):
+            task = replace(task, float_days=float_days)
+        case SetDate(field="baseline_finish_date", value=value):
+            task = replace(task, baseline_finish_date=value)
+        case SetDate(field="not_before_date", value=value):
+            task = replace(task, not_before_date=value)
+        case SetDate(field="deadline_date", value=value):
+            task = replace(task, deadline_date=value)
+        case SetOwner(owner=owner, owner_id=owner_id):
+            task = replace(task, owner=owner, owner_id=owner_id)
+        case Rename(name=name):
+            task = replace(task, name=name)
+        case ReplaceTask(replacement):
+            task = replacement
+    return task
+
+
+def _linked(task: Task, link: Link) -> Task:
+    links = [link if old.predecessor == link.predecessor else old for old in task.links]
+    return replace(task, links=tuple(dict.fromkeys([*links, link])))
+
+
+def describe(amendment: Amendment) -> str:
+    """The amendment as an instruction, with no full stop: "Make FLOOR take 4 days"."""
+    match amendment:
+        case SetDuration(task, 0):
+            return f"Make {task} a milestone"
+        case SetDuration(task, days):
+            return f"Make {task} take {count_days(days)}"
+        case SetLink(task, link):
+            return f"Make {task} {_describe_link(link)}"
+        case CutLink(task, predecessor):
+            return f"Stop {task} waiting for {predecessor}"
+        case SetFloat(task, None):
+            return f"Mark {task}'s float as not on file"
+        case SetFloat(task, int(days)):
+            return f"Give {task} {count_days(days)} of float"
+        case SetDate(task, field, None):
+            return f"Clear {task}'s {DATE_NAMES[field]}"
+        case SetDate(task, field, value):
+            return f"Set {task}'s {DATE_NAMES[field]} to {value}"
+        case SetOwner(task, owner):
+            return f"Give {task} to {owner}" if owner else f"Leave {task} with no owner"
+        case Rename(task, name):
+            return f"Rename {task} to “{name}”"
+        case AddTask():
+            return _describe_addition(amendment)
+        case DropTask(task):
+            return f"Drop {task}"
+        case ReplaceTask():
+            return f"Update the details of {amendment.task}"
+        case SetEnd(key):
+            return f"End the programme at {key or 'the latest finish of all'}"
+        case SetChain(None):
+            return "Mark the dependency map as not on file"
+        case SetChain(chain):
+            return f"Set the dependency chain to {' -> '.join(chain or ()) or 'none'}"
+        case SetCalendar(calendar):
+            return f"Work {calendar}"
+    raise TypeError(f"{amendment!r} is not an amendment.")
+
+
+def _describe_link(link: Link) -> str:
+    waits = "start" if link.kind in (LinkKind.FS, LinkKind.SS) else "finish"
+    event = "finishes" if link.kind in (LinkKind.FS, LinkKind.FF) else "starts"
+    lag = count_days(abs(link.lag_days), "calendar" if link.elapsed else "")
+    when = "once" if not link.lag_days else f"{lag} {'after' if link.lag_days > 0 else 'before'}"
+    return f"{waits} {when} {link.predecessor} {event}"
+
+
+def _describe_addition(amendment: AddTask) -> str:
+    task = amendment.added
+    parts = [f"Add {task.key} ({task.name})" if task.name else f"Add {task.key}"]
+    if task.duration_days:
+        parts.append(f"taking {count_days(task.duration_days, 'calendar' if task.elapsed else '')}")
+    if task.links:
+        parts.append("after " + " and ".join(link.predecessor for link in task.links))
+    if amendment.followers:
+        parts.append("before " + " and ".join(amendment.followers))
+    return ", ".join(parts)
+
+
+def differences(old: Plan, new: Plan) -> list[Amendment]:
+    """Amendments that give `old` the tasks, end, chain and calendar of `new`.
+
+    The order of tasks and of links is no difference. Links are cut before any is added, so that
+    reversing one does not pass through a loop.
+    """
+    wanted = {task.key: task for task in new.tasks}
+    dropped = [task.key for task in old.tasks if task.key not in wanted]
+    left = leave_out(old, dropped)
+    kept = {task.key: task for task in left.tasks}
+    edits = [edit for key, task in kept.items() for edit in _task_differences(task, wanted[key])]
+    found: list[Amendment] = [DropTask(key) for key in dropped]
+    found += [edit for edit in edits if isinstance(edit, CutLink)]
+    found += [AddTask(task) for task in _upstream_first(wanted, kept)]
+    found += [edit for edit in edits if not isinstance(edit, CutLink)]
+    if new.end_key != left.end_key:
+        found.append(SetEnd(new.end_key))
+    if new.chain != left.chain:
+        found.append(SetChain(new.chain))
+    if new.calendar != left.calendar:
+        found.append(SetCalendar(new.calendar))
+    return found
+
+
+def _upstream_first(wanted: dict[str, Task], kept: dict[str, Task]) -> list[Task]:
+    added = {key: task for key, task in wanted.items() if key not in kept}
+    waits = {key: [link.predecessor for link in task.links] for key, task in added.items()}
+    try:
+        return [added[key] for key in TopologicalSorter(waits).static_order() if key in added]
+    except CycleError:
+        return list(added.values())  # The plan check names the loop.
+
+
+def _task_differences(old: Task, new: Task) -> list[Amendment]:
+    if old == new:
+        return []
+    edits = list(_named_edits(old, new))
+    for edit in edits:
+        old = _edited(old, edit)
+    if set(old.links) != set(new.links) or replace(old, links=new.links) != new:
+        edits.append(ReplaceTask(new))
+    return edits
+
+
+def _named_edits(old: Task, new: Task) -> Iterator[Amendment]:
+    key = new.key
+    if old.name != new.name:
+        yield Rename(key, new.name)
+    if (old.owner, old.owner_id) != (new.owner, new.owner_id):
+        yield SetOwner(key, new.owner, new.owner_id)
+    if new.duration_days not in (None, old.duration_days):
+        yield SetDuration(key, new.duration_days or 0)
+    if old.float_days != new.float_days:
+        yield SetFloat(key, new.float_days)
+    for field in ("baseline_finish_date", "not_before_date", "deadline_date"):
+        if getattr(old, field) != getattr(new, field):
+            yield SetDate(key, field, getattr(new, field))
+    still_waits = {link.predecessor for link in new.links}
+    for predecessor in dict.fromkeys(link.predecessor for link in old.links):
+        if predecessor not in still_waits:
+            yield CutLink(key, predecessor)
+    yield from (SetLink(key, link) for link in new.links if link not in old.links)

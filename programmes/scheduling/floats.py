@@ -1,0 +1,99 @@
+"""What the passes say about float and about the path that sets the end."""
+
+from collections.abc import Container, Mapping, Sequence
+from datetime import date
+
+from programmes.scheduling import graph
+from programmes.scheduling.passes import NEVER, Dates, Edge, Network
+
+Edges = Sequence[Sequence[Edge]]
+
+
+def live_edges(
+    network: Network, dates: Dates, delays: Sequence[int], done: Mapping[int, date]
+) -> Edges:
+    """Every link but those that a task has overtaken by finishing out of sequence."""
+    edges = list(network.edges)
+    for task in done:
+        edges[task] = [x for x in edges[task] if network.slack(task, x, dates, delays[task]) >= 0]
+    return edges
+
+
+def total_floats(
+    network: Network, dates: Dates, target: int, delays: Sequence[int], edges: Edges
+) -> list[int | None]:
+    """How many of its own days each task can move before the end passes the target."""
+    late = network.backward(target, delays, edges)
+    between = network.days_between
+    floats: list[int | None] = []
+    for task, (start, finish) in enumerate(zip(late.starts, late.finishes, strict=True)):
+        if start == NEVER:
+            floats.append(None)
+            continue
+        days = between(task, dates.starts[task], start)
+        if delays[task] < 0 and finish < NEVER:
+            days = min(days, between(task, dates.finishes[task], finish))
+        floats.append(days)
+    return floats
+
+
+def free_floats(network: Network, dates: Dates, target: int, edges: Edges) -> list[int | None]:
+    """How far each task can move before it moves another, or passes the target."""
+    free: list[int | None] = [None] * len(edges)
+
+    def limit(task: int, days: int) -> None:
+        known = free[task]
+        free[task] = days if known is None or days < known else known
+
+    for task, links in enumerate(edges):
+        for predecessor, from_finish, to_finish, lag, elapsed in links:
+            tick = (dates.finishes if to_finish else dates.starts)[task]
+            if lag:
+                tick = network.unlagged(tick, lag, elapsed)
+            own = (dates.finishes if from_finish else dates.starts)[predecessor]
+            limit(predecessor, network.days_between(predecessor, own, tick))
+    for task in range(len(edges)) if network.end is None else [network.end]:
+        limit(task, network.days_between(task, dates.finishes[task], target))
+    return [days if days is None or days > 0 else 0 for days in free]
+
+
+def last_tasks(network: Network, dates: Dates) -> list[int]:
+    """The tasks whose finish is the programme's end."""
+    if network.end is not None:
+        return [network.end]
+    # The evening of one day and the morning of the next are one moment.
+    moment = (dates.end + 1) >> 1
+    return [task for task, tick in enumerate(dates.finishes) if (tick + 1) >> 1 == moment]
+
+
+def drivers(network: Network, dates: Dates, delays: Sequence[int]) -> dict[int, list[int]]:
+    """Each task on a path that sets the end, with the predecessors that hold it where it is."""
+    found: dict[int, list[int]] = {}
+    queue = last_tasks(network, dates)
+    for task in queue:
+        if task not in found:
+            found[task] = sorted(
+                edge[0]
+                for edge in network.edges[task]
+                if network.slack(task, edge, dates, delays[task]) == 0
+            )
+            queue += found[task]
+    return found
+
+
+def furthest_upstream(network: Network, tasks: Sequence[int]) -> int:
+    """Of those that follow none of the others, the first in the playbook."""
+    if len(tasks) == 1:
+        return tasks[0]
+    among = set(tasks)
+    behind: set[int] = set()
+    for task in network.order:
+        if any(other in among or other in behind for other in network.predecessors[task]):
+            behind.add(task)
+    return min(among - behind)
+
+
+def leading_to_end(network: Network) -> Container[int]:
+    if network.end is None:
+        return range(len(network.keys))
+    return graph.leading_to(network.predecessors, [network.end])

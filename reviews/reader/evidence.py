@@ -1,0 +1,161 @@
+"""Where a note's words point to a playbook's tasks, and how strongly."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reviews.reader.interface import KnownTask
+from reviews.reader.lexicon import is_action, respell, trades, word_list
+from reviews.reader.text import Span, fold, stem, stems, words
+
+Floats = NDArray[np.float32]
+
+
+class Clue(IntEnum):
+    """The ways in which words can point to a task. Each is a column of `Evidence.within`."""
+
+    NAME_WORD = 0
+    NAME_SHARE = 1
+    NAME_PAIR = 2
+    CONCEPT = 3
+    CONCEPT_SHARE = 4
+    WIDER_CONCEPT = 5
+    NARROWER_CONCEPT = 6
+    SISTER_CONCEPT = 7
+    ACTION = 8
+    KEY = 9
+    OWNER = 10
+    ALIAS = 11
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    span: Span
+    task: int
+    clue: Clue
+    # The word or concept that matched. It counts once, however often it is repeated.
+    what: object
+    weight: float
+
+
+class Postings:
+    """Which tasks have each word or concept. One that many tasks share says little."""
+
+    def __init__(self, per_task: list[set]) -> None:
+        self._tasks: dict[object, list[int]] = {}
+        for task, items in enumerate(per_task):
+            for item in items:
+                self._tasks.setdefault(item, []).append(task)
+        self._sizes = Counter(task for tasks in self._tasks.values() for task in tasks)
+
+    def hits(self, item: object, span: Span, clue: Clue) -> list[Hit]:
+        tasks = self._tasks.get(item, [])
+        return [Hit(span, task, clue, item, len(tasks) ** -0.5) for task in tasks]
+
+    def shares(self, item: object, span: Span, clue: Clue) -> list[Hit]:
+        """Hits weighed by how much of the task's name the item is."""
+        return [Hit(span, t, clue, item, 1 / self._sizes[t]) for t in self._tasks.get(item, [])]
+
+
+class TaskIndex:
+    """A playbook, arranged for looking words up."""
+
+    def __init__(self, tasks: tuple[KnownTask, ...]) -> None:
+        names = [_telling_stems(task.name) for task in tasks]
+        concepts = [_concepts_of(task.name) for task in tasks]
+        things = [frozenset(c for c in found if not is_action(c)) for found in concepts]
+        self.size = len(tasks)
+        self.words = Postings([set(name) for name in names])
+        self.pairs = Postings([set(zip(name, name[1:], strict=False)) for name in names])
+        self.things = Postings([set(found) for found in things])
+        self.wider = Postings([set(trades().wider(found) - found) for found in things])
+        self.actions = Postings([set(filter(is_action, found)) for found in concepts])
+        self.keys = Postings([{stems(task.key)} for task in tasks])
+        self.owners = Postings([set(_telling_stems(task.owner)) for task in tasks])
+        self.aliases = Postings([set(map(_alias_stems, task.aliases)) for task in tasks])
+        self.vocabulary = tuple(sorted({*trades().vocabulary, *(w for n in names for w in n)}))
+
+
+@lru_cache(maxsize=64)
+def index_of(tasks: tuple[KnownTask, ...]) -> TaskIndex:
+    return TaskIndex(tasks)
+
+
+class Evidence:
+    def __init__(self, text: str, tasks: tuple[KnownTask, ...]) -> None:
+        self._index = index_of(tasks)
+        found, common = words(fold(text)), word_list("common-words.txt")
+        self._spans = [span for _, span in found]
+        self._typed = [stem(word) for word, _ in found]
+        self._telling = [at for at, (word, _) in enumerate(found) if word not in common]
+        self._stems = list(self._typed)
+        for at in self._telling:
+            self._stems[at] = respell(self._typed[at], self._index.vocabulary)
+        self.things: list[Span] = []
+        self.hits = [*self._word_hits(), *self._concept_hits(), *self._phrase_hits()]
+
+    def within(self, span: Span) -> Floats:
+        """A row for each task and a column for each clue."""
+        table = np.zeros((self._index.size, len(Clue)), dtype=np.float32)
+        distinct = {(h.task, h.clue, h.what): h.weight for h in self.hits if span.overlaps(h.span)}
+        for (task, clue, _), weight in distinct.items():
+            table[task, clue] += weight
+        return table
+
+    def _word_hits(self) -> list[Hit]:
+        index, hits = self._index, []
+        for at in self._telling:
+            word, span = self._stems[at], self._spans[at]
+            hits += index.words.hits(word, span, Clue.NAME_WORD)
+            hits += index.words.shares(word, span, Clue.NAME_SHARE)
+            hits += index.owners.hits(self._typed[at], span, Clue.OWNER)
+        for left, right in zip(self._telling, self._telling[1:], strict=False):
+            pair = (self._stems[left], self._stems[right])
+            hits += index.pairs.hits(pair, self._span(left, right + 1), Clue.NAME_PAIR)
+        return hits
+
+    def _concept_hits(self) -> list[Hit]:
+        index, hits = self._index, []
+        for term in trades().find(self._stems):
+            span = self._span(term.first, term.last)
+            for concept in term.concepts:
+                hits += index.actions.hits(concept, span, Clue.ACTION)
+                hits += index.things.hits(concept, span, Clue.CONCEPT)
+                hits += index.things.shares(concept, span, Clue.CONCEPT_SHARE)
+                hits += index.wider.hits(concept, span, Clue.NARROWER_CONCEPT)
+            for concept in trades().wider(term.concepts):
+                hits += index.things.hits(concept, span, Clue.WIDER_CONCEPT)
+                hits += index.wider.hits(concept, span, Clue.SISTER_CONCEPT)
+            if not all(map(is_action, term.concepts)):
+                self.things.append(span)
+        return hits
+
+    def _phrase_hits(self) -> list[Hit]:
+        hits = []
+        for first in range(len(self._typed)):
+            for last in range(first + 1, min(first + 7, len(self._typed) + 1)):
+                phrase, span = tuple(self._typed[first:last]), self._span(first, last)
+                hits += self._index.keys.hits(phrase, span, Clue.KEY)
+                hits += self._index.aliases.hits(phrase, span, Clue.ALIAS)
+        return hits
+
+    def _span(self, first: int, last: int) -> Span:
+        return self._spans[first].joined(self._spans[last - 1])
+
+
+def _telling_stems(text: str) -> list[str]:
+    return [stem(w) for w, _ in words(fold(text)) if w not in word_list("common-words.txt")]
+
+
+def _alias_stems(alias: str) -> tuple[str, ...]:
+    return stems(fold(alias).removeprefix("the "))
+
+
+def _concepts_of(name: str) -> set[str]:
+    # In a task's name, "IT" is never the pronoun.
+    named = {"it"} if "IT" in name.replace(",", " ").split() else set()
+    return named.union(*(term.concepts for term in trades().find(stems(name))))

@@ -1,0 +1,100 @@
+"""The questions that the reader puts to a note's writer, each with its likely answers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reviews.reader.interface import Ask, KnownTask, Option, Unclear
+from reviews.rules.facts import Fact, Kind, Unit
+
+NO_CHANGE = Option("No change to the plan")
+_MOST_TASKS = 4
+_LIKELY_DAYS = (1, 2, 3, 5, 7)
+_UNIT_NAMES = {Unit.DAYS: "day", Unit.WORKING_DAYS: "working day", Unit.CALENDAR_DAYS: "day"}
+
+
+def ask_task(draft: Fact, likely: Sequence[KnownTask], *, task_words: str = "") -> Ask:
+    """All is clear but the task. `likely` has the likeliest first."""
+    options = [Option(task.name, (replace(draft, task=task.key),)) for task in likely[:_MOST_TASKS]]
+    return Ask(
+        Unclear.TASK,
+        f"Which task {_predicate(draft)}?",
+        draft.quote,
+        (*options, Option("None that is tracked here")),
+        replace(draft, task=""),
+        task_words,
+    )
+
+
+def ask_amount(draft: Fact, tasks: Sequence[KnownTask], *, task_words: str = "") -> Ask:
+    """Something has moved, and the note does not say how far."""
+    if draft.kind is Kind.DATE_MOVED:
+        return Ask(Unclear.AMOUNT, "What is the new target date?", draft.quote, (NO_CHANGE,), draft)
+    if not draft.task:
+        text = "Which task has moved, and by how many days?"
+        return Ask(Unclear.TASK, text, draft.quote, (NO_CHANGE,), draft, task_words)
+    name = _subject(draft, tasks)
+    if draft.kind is Kind.FORECAST:
+        return Ask(
+            Unclear.AMOUNT, f"On what date will {name} finish?", draft.quote, (NO_CHANGE,), draft
+        )
+    text = {
+        Kind.RECOVERY: f"How many days has {name} made up?",
+        Kind.BEHIND: f"How many days behind is {name}, in all?",
+    }.get(draft.kind, f"By how many days has {name} slipped?")
+    answers = [replace(draft, days=days) for days in _LIKELY_DAYS]
+    options = [Option(_length(answer), (answer,)) for answer in answers]
+    return Ask(Unclear.AMOUNT, text, draft.quote, (*options, NO_CHANGE), draft)
+
+
+def ask_meaning(draft: Fact, tasks: Sequence[KnownTask]) -> Ask:
+    """The words may be this change, or another with the same amount, or none."""
+    others = [Kind.SLIP, Kind.BEHIND, Kind.RECOVERY] if draft.task and draft.days else []
+    readings = [draft, *(replace(draft, kind=kind) for kind in others if kind is not draft.kind)]
+    options = [Option(f"It {_predicate(fact)}", (fact,)) for fact in readings]
+    text = f"Do you mean that {_subject(draft, tasks)} {_predicate(draft)}?"
+    return Ask(Unclear.MEANING, text, draft.quote, (*options, NO_CHANGE), draft)
+
+
+def ask_manager(draft: Fact) -> Ask:
+    return Ask(
+        Unclear.MEANING, "Who is the new programme manager?", draft.quote, (NO_CHANGE,), draft
+    )
+
+
+def ask_in_english(quote: str) -> Ask:
+    text = (
+        "I can only read English. Has a task moved or finished, and if so which, and by how much?"
+    )
+    return Ask(Unclear.MEANING, text, quote, (NO_CHANGE,))
+
+
+def _subject(fact: Fact, tasks: Sequence[KnownTask]) -> str:
+    if fact.task:
+        return next(f"“{task.name}”" for task in tasks if task.key == fact.task)
+    return "the target date" if fact.kind is Kind.DATE_MOVED else "the programme"
+
+
+def _predicate(fact: Fact) -> str:
+    day = f"{fact.date.day} {fact.date:%B %Y}" if fact.date else ""
+    match fact.kind:
+        case Kind.SLIP:
+            return f"has slipped by {_length(fact)}"
+        case Kind.RECOVERY:
+            return f"has made up {_length(fact)}"
+        case Kind.BEHIND:
+            return f"is {_length(fact)} behind in all" if fact.days else "is back on plan"
+        case Kind.FORECAST:
+            return f"will now finish on {day}"
+        case Kind.DATE_MOVED if fact.date:
+            return f"has formally moved to {day}"
+        case Kind.DATE_MOVED:
+            way = "earlier" if (fact.days or 0) < 0 else "later"
+            return f"has formally moved {_length(fact)} {way}"
+        case Kind.MANAGER:
+            return f"is now managed by {fact.name}"
+    return "is finished"
+
+
+def _length(fact: Fact) -> str:
+    days = abs(fact.days or 0)
+    return f"{days} {_UNIT_NAMES[fact.unit]}{'' if days == 1 else 's'}"

@@ -19,6 +19,7 @@ from programmes.formats.limits import MAX_COLUMNS, MAX_ROWS, check_count, check_
 from programmes.formats.text import FormatError, decode
 
 ZIP = b"PK\x03\x04"
+PDF = b"%PDF"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 # `write_csv` puts an apostrophe before text that a spreadsheet would run.
 LIKE_A_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
@@ -56,7 +57,7 @@ def read_sheets(data: bytes) -> list[Sheet]:
             "This is an old or password-protected Office file. "
             "Open it and save it as .xlsx or CSV, with no password."
         )
-    if data.startswith(b"%PDF"):
+    if data.startswith(PDF):
         raise FormatError("This is a PDF. Export the table itself, as .xlsx or CSV.")
     sheets = _read_workbook(data) if data.startswith(ZIP) else [_read_csv(decode(data))]
     if not any(sheet.rows for sheet in sheets):

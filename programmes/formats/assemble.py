@@ -1,0 +1,252 @@
+"""An outline as a plan in whole days, with a note of all that was lost on the way."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from fractions import Fraction
+from functools import cache
+
+from programmes.formats.headings import Linker, Timings, tasks_of
+from programmes.formats.imported import ImportedPlan, Notes, Progress
+from programmes.formats.limits import MAX_KEY_LENGTH
+from programmes.formats.outline import Item, Outline
+from programmes.formats.spelling import MAX_DAYS, Length
+from programmes.formats.text import FormatError
+from programmes.scheduling.calendars import WorkCalendar
+from programmes.scheduling.network import schedule
+from programmes.scheduling.plan import Method, Plan, Task
+
+ONE_DAY = timedelta(1)
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """What the user says, which comes before what the file does."""
+
+    start_date: date | None = None
+    target_date: date | None = None
+    end: str = ""
+    weekdays: frozenset[int] | None = None
+    holidays: frozenset[date] = frozenset()
+    # The calendar for a file that has none.
+    calendar: WorkCalendar | None = None
+    sheet: str = ""
+
+    def applied_to(self, calendar: WorkCalendar) -> WorkCalendar:
+        return replace(
+            calendar,
+            weekdays=self.weekdays or calendar.weekdays,
+            closed_dates=calendar.closed_dates | self.holidays,
+            extra_dates=calendar.extra_dates - self.holidays,
+        )
+
+
+def assemble(outline: Outline, choices: Choices) -> ImportedPlan:
+    items, notes = tasks_of(outline), outline.notes
+    _check(items)
+    calendar = outline.calendar or choices.applied_to(choices.calendar or WorkCalendar())
+    plan = Plan((), outline.method, None, outline.target_date, calendar, "", outline.chain)
+    linker = Linker(outline, items)
+    if outline.method == Method.ALLOWANCE:
+        tasks = tuple(_allowance_task(item) for item in items)
+        plan = replace(plan, tasks=tasks, start_date=outline.start_date)
+    else:
+        plan = _network_plan(plan, outline, items, linker, choices.start_date)
+    plan = replace(
+        plan,
+        calendar=choices.applied_to(calendar),
+        start_date=choices.start_date or plan.start_date,
+        target_date=choices.target_date or plan.target_date,
+        end_key=_end_key(choices.end or outline.end_key, plan, linker),
+    )
+    return ImportedPlan(
+        plan,
+        outline.name,
+        tuple(
+            Progress(item.key, item.done, item.progress_date)
+            for item in items
+            if item.done or item.progress_date
+        ),
+        notes.all(),
+        has_calendar=outline.calendar is not None,
+        emails=outline.emails,
+        places={item.key: item.place for item in items},
+    )
+
+
+def _check(items: list[Item]) -> None:
+    problems = []
+    for item in items:
+        if len(item.key) > MAX_KEY_LENGTH:
+            problems.append(f"{item.place}: the ID is longer than {MAX_KEY_LENGTH} characters.")
+        if re.search(r"[()]", item.key):
+            problems.append(f"{item.place}: the ID “{item.key}” may not hold a bracket.")
+        if item.length and not 0 <= item.length.days <= MAX_DAYS:
+            problems.append(f"{item.place}: the duration is not from 0 to {MAX_DAYS:,} days.")
+    if problems:
+        raise FormatError(*problems)
+
+
+def _task(item: Item) -> Task:
+    return Task(
+        item.key,
+        item.name,
+        role=item.role,
+        owner=item.owner,
+        aliases=item.aliases,
+        fixed_length=item.fixed_length,
+        deadline_date=item.deadline_date,
+        done_date=item.baseline_done_date,
+    )
+
+
+def _allowance_task(item: Item) -> Task:
+    return replace(
+        _task(item),
+        baseline_finish_date=item.finish_date,
+        lead_days=item.lead_days,
+        float_days=item.float_days,
+    )
+
+
+def _network_plan(
+    plan: Plan, outline: Outline, items: list[Item], linker: Linker, new_start: date | None
+) -> Plan:
+    calendar, notes = plan.calendar, outline.notes
+    tasks = [_network_task(item, calendar, notes) for item in items]
+    starts = {
+        item.key: start
+        for item, task in zip(items, tasks, strict=True)
+        if (start := _start_in_file(item, task, calendar))
+    }
+    plan = replace(plan, start_date=outline.start_date or min(starts.values(), default=None))
+
+    def linked(timings: Timings | None) -> Plan:
+        links = linker.links(cache(lambda: _timings(linked({})) if timings is None else timings))
+        return replace(plan, tasks=tuple(replace(task, links=links[task.key]) for task in tasks))
+
+    plan = linked(None)
+    holds = _holds(
+        plan, {item.key: starts[item.key] for item in items if item.held and item.key in starts}
+    )
+    if holds:
+        notes.assumed("These may not start before the date that the file gives them", *holds)
+    _compare(_held(plan, holds), items, notes)
+    if new_start and plan.start_date:
+        shift = calendar.working_days_between(plan.start_date - ONE_DAY, new_start - ONE_DAY)
+        holds = {key: calendar.add_working_days(day, shift) for key, day in holds.items()}
+    return _held(plan, holds)
+
+
+def _network_task(item: Item, calendar: WorkCalendar, notes: Notes) -> Task:
+    item.length = length = item.length or _length_from_dates(item, calendar, notes)
+    if length is None:
+        return replace(_task(item), not_before_date=item.not_before_date)
+    if length.days.denominator > 1:
+        notes.approximated("Part-day durations are rounded up to whole days", item.key)
+    task = replace(_task(item), duration_days=length.whole_days, elapsed=length.elapsed)
+    starts, deadlines = [item.not_before_date], [item.deadline_date]
+    if item.finish_not_before_date:
+        starts.append(_other_end(task, item.finish_not_before_date, calendar, forward=False))
+        notes.approximated("An earliest finish is kept as an earliest start", item.key)
+    if item.start_by_date:
+        deadlines.append(_other_end(task, item.start_by_date, calendar, forward=True))
+        notes.approximated("A latest start is kept as a deadline on the finish", item.key)
+    return replace(
+        task,
+        not_before_date=max(filter(None, starts), default=None),
+        deadline_date=min(filter(None, deadlines), default=None),
+    )
+
+
+def _length_from_dates(item: Item, calendar: WorkCalendar, notes: Notes) -> Length | None:
+    start, finish = item.start_date, item.finish_date
+    if not finish:
+        return None
+    if not start:
+        notes.assumed("A task with only a finish date takes that one day", item.key)
+        start = finish
+    working = calendar.working_days_between(start - ONE_DAY, finish)
+    if working > 0 and calendar.is_working(finish):
+        return Length(Fraction(working))
+    notes.approximated("Tasks that end on a day off run in calendar days", item.key)
+    return Length(Fraction(max((finish - start).days, 0) + 1), elapsed=True)
+
+
+def _other_end(task: Task, day: date, calendar: WorkCalendar, *, forward: bool) -> date:
+    """The last day of a task that starts on `day`, or the first of one that finishes then."""
+    days, step = task.duration_days or 0, 1 if forward else -1
+    if task.elapsed or not days:
+        return day + step * max(days - 1, 0) * ONE_DAY
+    return calendar.add_working_days(day - step * ONE_DAY, step * days)
+
+
+def _start_in_file(item: Item, task: Task, calendar: WorkCalendar) -> date | None:
+    if item.start_date or not item.finish_date:
+        return item.start_date
+    return _other_end(task, item.finish_date, calendar, forward=False)
+
+
+def _holds(plan: Plan, starts: dict[str, date]) -> dict[str, date]:
+    """Of the starts in the file, those that links alone would not give.
+
+    Each task gets a twin with its links but not its start, so that one pass shows both.
+    """
+    if not starts:
+        return {}
+    twins = tuple(replace(task, key=f"({task.key})") for task in plan.tasks if task.key in starts)
+    timings = _timings(replace(plan, tasks=_held(plan, starts).tasks + twins))
+    return {
+        key: start
+        for key, start in starts.items()
+        if timings and timings[f"({key})"].start_date < timings[key].start_date
+    }
+
+
+def _held(plan: Plan, holds: dict[str, date]) -> Plan:
+    tasks = tuple(
+        replace(task, not_before_date=max(holds[task.key], task.not_before_date or date.min))
+        if task.key in holds
+        else task
+        for task in plan.tasks
+    )
+    return replace(plan, tasks=tasks)
+
+
+def _compare(plan: Plan, items: list[Item], notes: Notes) -> None:
+    dated = [(item.key, item.finish_date) for item in items if item.finish_date]
+    timings = _timings(plan) if dated else {}
+    moved = [
+        f"{key} ({timings[key].finish_date}, not {finish})"
+        for key, finish in dated
+        if timings and timings[key].finish_date != finish
+    ]
+    if moved:
+        notes.approximated("Durations and links give other finish dates than the file", *moved)
+
+
+def _timings(plan: Plan) -> Timings:
+    """Rough dates, or none for a plan with a loop, which the plan check will name."""
+    tasks = tuple(
+        t if t.duration_days is not None else replace(t, duration_days=0) for t in plan.tasks
+    )
+    start = plan.start_date or date(2001, 1, 1)
+    try:
+        return schedule(replace(plan, tasks=tasks, start_date=start, target_date=None)).tasks
+    except ValueError:
+        return {}
+
+
+def _end_key(end: str, plan: Plan, linker: Linker) -> str:
+    if not end:
+        return ""
+    items = [item for item in linker.outline.items if item in linker.under]
+    named = (
+        [item for item in items if item.key == end]
+        or [item for item in items if item.key.casefold() == end.casefold()]
+        or [item for item in items if item.name.casefold() == end.casefold()]
+    )
+    if len(named) != 1:
+        cause = "names more than one task" if named else "is not a task in this plan"
+        raise FormatError(f"The end, “{end}”, {cause}.")
+    return linker.last_of(named[0], _timings(plan) if named[0].heading else {}).key

@@ -1,0 +1,171 @@
+"""Dates as people type them. Day or month first is settled for a column, never cell by cell."""
+
+import calendar
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+
+from programmes.formats.imported import Notes
+from programmes.formats.spelling import NOTHING
+from programmes.formats.tables import Record, Table, squash
+
+EARLIEST, LATEST = date(1970, 1, 1), date(2199, 12, 31)
+EXCEL_EPOCH = date(1899, 12, 30)
+UNDECIDED = re.compile(r"t\.?b\.?[acd]\.?|\?+|unknown|pending|not (set|known)|to be \w+", re.I)
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+# How each month begins in English, German, French and Spanish.
+MONTHS = (
+    "jan ene",
+    "feb fev",
+    "mar mrz",
+    "apr avr abr",
+    "may mai",
+    "jun juin",
+    "jul juil",
+    "aug aou ago",
+    "sep",
+    "oct okt",
+    "nov",
+    "dec dez dic",
+)
+TIME = re.compile(
+    r"(?:t|,? (?:at )?)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?"
+    r"(?:z|utc|gmt|[+-]\d\d:?\d\d)?$"
+)
+# P6 marks an actual date with A and a constrained one with a star.
+P6_MARK = re.compile(r"(?: a|\s?\*)$")
+YEAR_FIRST = re.compile(r"(\d{4})[-/. ]?(\d\d)[-/. ]?(\d\d)|(\d{4})[-/. ](\d\d?)[-/. ](\d\d?)")
+YEAR_LAST = re.compile(r"(?:([^\W\d]+)[.,]* )?(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?'?(\d{4}|\d\d)")
+SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
+WORKING_DAY_BEGINS = time(9, 30)
+WORKING_DAY_ENDS = time(15)
+
+
+def readings(text: str) -> dict[bool, date]:
+    """The date that the text gives when read day first (True) and month first (False)."""
+    bare = TIME.sub("", P6_MARK.sub("", " ".join(text[:80].lower().split()).lstrip("'")))
+    if numbers := YEAR_LAST.fullmatch(bare):
+        weekday, first, second, year = numbers.groups()
+        both = {True: _date(year, second, first), False: _date(year, first, second)}
+        found = {order: day for order, day in both.items() if day}
+        named = {
+            o: day for o, day in found.items() if WEEKDAYS[day.weekday()] == (weekday or "")[:3]
+        }
+        return named or found
+    if numbers := YEAR_FIRST.fullmatch(bare):
+        day = _date(*filter(None, numbers.groups()))
+    elif serial := SERIAL.fullmatch(bare):
+        day = EXCEL_EPOCH + timedelta(int(serial[1]))
+    else:
+        day = _with_month_name(bare)
+    return {True: day, False: day} if day and EARLIEST <= day <= LATEST else {}
+
+
+def parse_date(text: str, *, day_first: bool) -> date:
+    """One date on its own. `day_first` counts only if it could be read either way."""
+    found = readings(text)
+    if not found:
+        raise ValueError(
+            f"“{text}” is not a date such as 2027-03-25, from {EARLIEST.year} to {LATEST.year}"
+        )
+    return found.get(day_first) or found[not day_first]
+
+
+def parse_moment(text: str) -> datetime:
+    """A date and time from an XML or XER file, on the plan's own clock."""
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(text.strip()).replace(tzinfo=None)
+        if EARLIEST <= moment.date() <= LATEST:
+            return moment
+    raise ValueError(f"“{text}” is not a date and time from {EARLIEST.year} to {LATEST.year}")
+
+
+def first_day(start: datetime) -> date:
+    """The first day worked after a moment: 17:00 on Monday gives Tuesday."""
+    return start.date() + timedelta(start.time() >= WORKING_DAY_ENDS)
+
+
+def last_day(finish: datetime) -> date:
+    """The last day worked before a moment: 00:00 or 08:00 on Tuesday gives Monday."""
+    return finish.date() - timedelta(finish.time() <= WORKING_DAY_BEGINS)
+
+
+class DateColumns:
+    """Reads a table's date columns, each in one order throughout.
+
+    A column that proves no order follows the other columns, or else the site's.
+    """
+
+    def __init__(self, table: Table, fields: Iterable[str], *, day_first: bool, notes: Notes):
+        self.table, self.notes = table, notes
+        self.proofs = {field: self._proofs(field) for field in fields if field in table.columns}
+        proven = {order for proofs in self.proofs.values() for order in proofs}
+        self.assumed = len(proven) != 1
+        self.day_first = day_first if self.assumed else proven.pop()
+
+    def read(self, record: Record, field: str) -> date | None:
+        text = record[field]
+        if is_blank(record, field, self.table, self.notes):
+            return None
+        proofs = self.proofs[field]
+        day_first = next(iter(proofs), self.day_first)
+        found = readings(text)
+        if found and day_first not in found:
+            proof = proofs[day_first]
+            raise ValueError(
+                f"“{text}” is {_order(not day_first)}, but “{proof[field]}” in row "
+                f"{proof.row.number} is {_order(day_first)}"
+            )
+        if len(set(found.values())) > 1 and not proofs and self.assumed:
+            self.notes.assumed(
+                f"Dates that could be in either order are read {_order(day_first)}, "
+                "the site's order",
+                self.table.title(field),
+            )
+        return parse_date(text, day_first=day_first)
+
+    def _proofs(self, field: str) -> dict[bool, Record]:
+        proofs: dict[bool, Record] = {}
+        for record in self.table.records:
+            if len(found := readings(record[field])) == 1:
+                proofs.setdefault(next(iter(found)), record)
+        return proofs
+
+
+def is_blank(record: Record, field: str, table: Table, notes: Notes) -> bool:
+    """Whether a cell holds no value. One that says TBC or the like is noted as not on file."""
+    if UNDECIDED.fullmatch(record[field]):
+        notes.missing(f"{table.title(field)} says “{record[field]}”", f"row {record.row.number}")
+        return True
+    return record[field].lower() in NOTHING
+
+
+def _order(day_first: bool) -> str:
+    return "day first" if day_first else "month first"
+
+
+def _date(year: str, month: str | int, day: str) -> date | None:
+    number = int(year)
+    if len(year) == 2:
+        number += 2000 if number < EARLIEST.year % 100 else 1900
+    if EARLIEST.year <= number <= LATEST.year and 1 <= int(month) <= 12:
+        last = calendar.monthrange(number, int(month))[1]
+        return date(number, int(month), int(day)) if 1 <= int(day) <= last else None
+    return None
+
+
+def _with_month_name(text: str) -> date | None:
+    """`1 March 2027`, `Mon Mar 1st, '27` or `01-Mar-27`."""
+    numbers = re.findall(r"\d+", text)
+    words = [squash(word) for word in re.findall(r"[^\W\d]+", text)]
+    months = [
+        month
+        for word in words
+        for month, beginnings in enumerate(MONTHS, start=1)
+        if word.startswith(tuple(beginnings.split()))
+    ]
+    if len(numbers) != 2 or not months or len(words) > 4:
+        return None
+    day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+    return _date(year, months[-1], day) if len(year) in (2, 4) else None

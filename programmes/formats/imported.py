@@ -1,0 +1,84 @@
+"""What comes of reading a plan file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from enum import StrEnum
+
+from programmes.scheduling.plan import Plan
+
+MOST_LISTED = 30
+
+
+class NoteKind(StrEnum):
+    ASSUMED = "Assumed"
+    APPROXIMATED = "Approximated"
+    MISSING = "Not on file"
+    IGNORED = "Ignored"
+
+
+@dataclass(frozen=True, slots=True)
+class ImportNote:
+    kind: NoteKind
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.text}"
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """A task's actual finish if it is `done`, or else its expected finish."""
+
+    key: str
+    done: bool = False
+    finish_date: date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedPlan:
+    """`plan` has a start, a target and an end only where the file or the user gave them."""
+
+    plan: Plan
+    name: str
+    progress: tuple[Progress, ...] = ()
+    notes: tuple[ImportNote, ...] = ()
+    has_calendar: bool = False
+    # Owners' email addresses by name, and where each task is in the file by key.
+    emails: Mapping[str, str] = field(default_factory=dict)
+    places: Mapping[str, str] = field(default_factory=dict)
+
+
+class Notes:
+    """Collects notes, so that one that holds for many tasks is said once."""
+
+    def __init__(self) -> None:
+        self._subjects: dict[tuple[NoteKind, str], dict[str, None]] = {}
+
+    def assumed(self, text: str, *subjects: str) -> None:
+        self._add(NoteKind.ASSUMED, text, subjects)
+
+    def approximated(self, text: str, *subjects: str) -> None:
+        self._add(NoteKind.APPROXIMATED, text, subjects)
+
+    def missing(self, text: str, *subjects: str) -> None:
+        self._add(NoteKind.MISSING, text, subjects)
+
+    def ignored(self, text: str, *subjects: str) -> None:
+        self._add(NoteKind.IGNORED, text, subjects)
+
+    def all(self) -> tuple[ImportNote, ...]:
+        return tuple(
+            ImportNote(kind, f"{text}: {listed(list(subjects))}." if subjects else f"{text}.")
+            for wanted in NoteKind
+            for (kind, text), subjects in self._subjects.items()
+            if kind == wanted
+        )
+
+    def _add(self, kind: NoteKind, text: str, subjects: Sequence[str]) -> None:
+        self._subjects.setdefault((kind, text), {}).update(dict.fromkeys(subjects))
+
+
+def listed(subjects: Sequence[str]) -> str:
+    more = len(subjects) - MOST_LISTED
+    return ", ".join(subjects[:MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,261 @@
+"""MS Project's XML format, MSPDI."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+from typing import TypeVar
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
+
+from programmes.formats.dates import first_day, last_day, parse_moment
+from programmes.formats.limits import MAX_TASKS, check_count
+from programmes.formats.mspdi_calendars import read_calendar
+from programmes.formats.outline import Item, Outline, nest
+from programmes.formats.spelling import Length, TypedLink
+from programmes.formats.text import FormatError
+from programmes.scheduling.plan import LinkKind
+
+T = TypeVar("T")
+
+KINDS = {0: LinkKind.FF, 1: LinkKind.FS, 2: LinkKind.SF, 3: LinkKind.SS}
+# A format is one of these, plus 32 if it is an estimate.
+ELAPSED_FORMATS = frozenset({4, 6, 8, 10, 12, 20})
+PERCENT_FORMATS = frozenset({19, 20})
+AS_LATE_AS_POSSIBLE = 1
+CONSTRAINTS = {
+    2: ("not_before_date", "start_by_date"),
+    3: ("finish_not_before_date", "deadline_date"),
+    4: ("not_before_date",),
+    5: ("start_by_date",),
+    6: ("finish_not_before_date",),
+    7: ("deadline_date",),
+}
+NUMBER = r"(\d{1,12}(?:\.\d{1,12})?)"
+DURATION = re.compile(
+    rf"P(?:0Y)?(?:0M)?(?:{NUMBER}D)?(?:T(?:{NUMBER}H)?(?:{NUMBER}M)?(?:{NUMBER}S)?)?"
+)
+MINUTES_IN_A_DAY = 1440
+
+
+def read_mspdi(text: str, name: str) -> Outline:
+    return _Reader(_project(text), name).read()
+
+
+def _project(text: str) -> Element:
+    try:
+        # The text is decoded already, whatever its declaration says.
+        root = fromstring(re.sub(r"^\s*<\?xml[^>]*\?>", "", text))
+    except DefusedXmlException:
+        raise FormatError("The file declares XML entities, which are never expanded.") from None
+    except ParseError as error:
+        raise FormatError(f"The XML is damaged or cut short: {error}.") from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        element.text = (element.text or "").strip()
+    if root.tag == "APIBusinessObjects":
+        raise FormatError("This is Primavera's own XML. In P6, choose File > Export > XER.")
+    if root.tag != "Project":
+        raise FormatError(
+            "This XML is not MS Project's. Use File > Save As > XML Format in MS Project, "
+            "or save the plan as .xlsx or CSV."
+        )
+    return root
+
+
+class _Reader:
+    def __init__(self, project: Element, name: str) -> None:
+        self.project = project
+        self.outline = Outline(name)
+        self.notes = self.outline.notes
+        self.problems: list[str] = []
+        self.day_minutes = self._field(project, "MinutesPerDay", _number) or Fraction(480)
+
+    def read(self) -> Outline:
+        outline = self.outline
+        tasks = [task for task in self.project.iterfind("Tasks/Task") if _is_row(task)]
+        check_count(len(tasks), MAX_TASKS, "tasks")
+        self._settings(tasks)
+        outline.items = [self._item(task) for task in tasks]
+        nest(outline.items, [int(self._field(t, "OutlineLevel", _number) or 1) for t in tasks])
+        uids = Counter(item.key for item in outline.items)
+        for uid, count in uids.items():
+            if not uid or count > 1:
+                self.problems.append(f"{count} tasks have " + (f"UID {uid}." if uid else "no UID."))
+        for task, item in zip(tasks, outline.items, strict=True):
+            self._links(task, item, uids)
+        self._owners()
+        if self.problems:
+            raise FormatError(*self.problems)
+        return outline
+
+    def _field(self, element: Element, tag: str, parse: Callable[[str], T]) -> T | None:
+        text = element.findtext(tag)
+        try:
+            return parse(text) if text and text != "NA" else None
+        except ValueError as error:
+            self.problems.append(f"{_place(element)}, {tag}: {error}.")
+            return None
+
+    def _settings(self, tasks: list[Element]) -> None:
+        project, outline = self.project, self.outline
+        start = self._field(project, "StartDate", parse_moment)
+        outline.start_date = first_day(start) if start else None
+        finish = self._field(project, "FinishDate", parse_moment)
+        if finish and project.findtext("ScheduleFromStart") in ("0", "false"):
+            outline.target_date = last_day(finish)
+        own = project.findtext("CalendarUID") or "1"
+        uids = [t.findtext("CalendarUID") or "-1" for t in tasks if not _is_set(t, "Summary")]
+        used = Counter(own if uid in ("-1", "0") else uid for uid in uids)
+        self.calendar_uid = used.most_common(1)[0][0] if used else own
+        try:
+            outline.calendar = read_calendar(project, self.calendar_uid, self.notes)
+        except ValueError as error:
+            self.problems.append(f"Calendar {self.calendar_uid}: {error}.")
+        for task in tasks:
+            uid = task.findtext("CalendarUID") or "-1"
+            if (own if uid in ("-1", "0") else uid) != self.calendar_uid:
+                text = "The calendar of most tasks is used for these too"
+                self.notes.approximated(text, task.findtext("UID", ""))
+        if project.find("Assignments/Assignment") is not None:
+            self.notes.ignored("Work, costs and resources' own calendars")
+
+    def _item(self, task: Element) -> Item:
+        name = " ".join(task.findtext("Name", "").split())
+        item = Item(task.findtext("UID", ""), name, _place(task))
+        item.heading = _is_set(task, "Summary") and not _is_set(task, "IsSubproject")
+        item.active = task.findtext("Active") not in ("0", "false")
+        elapsed = self._format(task, "DurationFormat") in ELAPSED_FORMATS
+        if (minutes := self._field(task, "Duration", _minutes)) is not None:
+            item.length = self._length(minutes, elapsed)
+        start, finish = (self._field(task, tag, parse_moment) for tag in ("Start", "Finish"))
+        instant = start is not None and start == finish
+        if item.length is None and (instant or _is_set(task, "Milestone")):
+            item.length = Length(Fraction(0))
+        if start and finish and finish < start:
+            self.problems.append(f"{item.place}, Finish: it is before the start.")
+        item.start_date = start and (start.date() if instant else first_day(start))
+        item.finish_date = finish and (finish.date() if instant else last_day(finish))
+        if item.start_date and item.finish_date and not instant:
+            item.finish_date = max(item.finish_date, item.start_date)
+        self._constraint(task, item)
+        self._progress(task, item)
+        if _is_set(task, "Manual") and not item.heading:
+            self.notes.approximated("Manually scheduled tasks move with their links", item.key)
+        levelled = self._field(task, "LevelingDelay", _number)
+        item.held |= bool(_is_set(task, "Manual") or levelled or minutes is None)
+        if _is_set(task, "IsSubproject") or _is_set(task, "ExternalTask"):
+            self.notes.approximated("Work in another file counts as one task", item.key)
+            item.held = True
+        return item
+
+    def _format(self, element: Element, tag: str) -> int:
+        return int(self._field(element, tag, _number) or 0) % 32
+
+    def _length(self, minutes: Fraction, elapsed: bool) -> Length:
+        return Length(minutes / (MINUTES_IN_A_DAY if elapsed else self.day_minutes), elapsed)
+
+    def _constraint(self, task: Element, item: Item) -> None:
+        kind = int(self._field(task, "ConstraintType", _number) or 0)
+        if kind == AS_LATE_AS_POSSIBLE and not item.heading:
+            self.notes.approximated("As-late-as-possible tasks start as soon as they can", item.key)
+        item.held = not kind and task.find("PredecessorLink") is None
+        if kind in CONSTRAINTS and (moment := self._field(task, "ConstraintDate", parse_moment)):
+            for field in CONSTRAINTS[kind]:
+                item.constrain(field, moment)
+        if deadline := self._field(task, "Deadline", parse_moment):
+            # Typed with no time, a deadline means the end of that day.
+            item.deadline_date = min(deadline.date(), item.deadline_date or deadline.date())
+
+    def _progress(self, task: Element, item: Item) -> None:
+        finished = self._field(task, "ActualFinish", parse_moment)
+        percent = self._field(task, "PercentComplete", _number) or 0
+        item.done = bool(finished) or percent >= 100
+        if item.done:
+            item.finish_date = item.finish_date or (finished and last_day(finished))
+            item.progress_date = item.baseline_done_date = item.finish_date
+        elif percent or task.findtext("ActualStart"):
+            item.held = True
+            if (
+                item.start_date
+                and item.finish_date
+                and task.findtext("Stop") != task.findtext("Resume")
+            ):
+                item.length = None
+            if not item.heading:
+                self.notes.approximated("Tasks under way finish when the file expects", item.key)
+
+    def _links(self, task: Element, item: Item, uids: Counter[str]) -> None:
+        for link in task.iterfind("PredecessorLink"):
+            uid = link.findtext("PredecessorUID", "")
+            number = self._field(link, "Type", _number)
+            kind = KINDS.get(1 if number is None else int(number))
+            if uid not in uids and (uid in ("", "0", "-1") or _is_set(link, "CrossProject")):
+                self.notes.ignored("Links to other projects, from", item.key)
+            elif uid not in uids:
+                self.problems.append(f"{item.place}, PredecessorUID: no task has UID {uid}.")
+            elif kind is None:
+                self.problems.append(f"{item.place}, Type: {number} is not a kind of link.")
+            else:
+                lag = self._field(link, "LinkLag", _number) or Fraction(0)
+                form = self._format(link, "LagFormat")
+                elapsed, percent = bool(lag) and form in ELAPSED_FORMATS, form in PERCENT_FORMATS
+                # A lag is in tenths of a minute, unless it is a percentage.
+                length = Length(lag, elapsed) if percent else self._length(lag / 10, elapsed)
+                item.links.append(TypedLink(uid, kind, length, percent))
+
+    def _owners(self) -> None:
+        people = {
+            resource.findtext("UID"): resource
+            for resource in self.project.iterfind("Resources/Resource")
+            if resource.findtext("Name")
+            and resource.findtext("Type", "1") == "1"
+            and not _is_set(resource, "IsCostResource")
+        }
+        items = {item.key: item for item in self.outline.items}
+        for assignment in self.project.iterfind("Assignments/Assignment"):
+            item = items.get(assignment.findtext("TaskUID", ""))
+            person = people.get(assignment.findtext("ResourceUID"))
+            if item is None or person is None:
+                continue
+            if item.owner:
+                self.notes.approximated("The first of several people is the owner", item.key)
+                continue
+            item.owner = " ".join(person.findtext("Name", "").split())
+            if email := person.findtext("EmailAddress"):
+                self.outline.emails[item.owner] = email
+
+
+def _is_row(task: Element) -> bool:
+    """Not a blank row, nor the summary of the whole project."""
+    whole = task.findtext("UID") == "0" and (
+        _is_set(task, "Summary") or task.findtext("OutlineLevel", "0") == "0"
+    )
+    blank = not any(task.findtext(tag) for tag in ("Name", "Duration", "Start"))
+    return not (whole or blank or _is_set(task, "IsNull"))
+
+
+def _is_set(element: Element, tag: str) -> bool:
+    return element.findtext(tag) in ("1", "true")
+
+
+def _place(element: Element) -> str:
+    if element.tag != "Task":
+        return element.tag
+    name = element.findtext("Name")
+    return f"Task {element.findtext('UID', '?')}" + (f" ({name})" if name else "")
+
+
+def _number(text: str) -> Fraction:
+    if not re.fullmatch(rf"-?{NUMBER}", text):
+        raise ValueError(f"“{text}” is not a number")
+    return Fraction(text)
+
+
+def _minutes(text: str) -> Fraction:
+    if not (parts := DURATION.fullmatch(text)):
+        raise ValueError(f"“{text}” is not a duration such as PT40H0M0S")
+    days, hours, minutes, seconds = (Fraction(part or 0) for part in parts.groups())
+    return days * MINUTES_IN_A_DAY + hours * 60 + minutes + seconds / 60

@@ -1,0 +1,100 @@
+"""A plan as its file lays it out. Every format is read into this, and `assemble` does the rest."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from programmes.formats.dates import first_day, last_day
+from programmes.formats.imported import Notes
+from programmes.formats.spelling import Length, TypedLink
+from programmes.scheduling.calendars import WorkCalendar
+from programmes.scheduling.plan import Method
+
+ON_START = ("not_before_date", "start_by_date")
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    """A task or a heading."""
+
+    key: str
+    name: str
+    place: str
+    parent: "Item | None" = None
+    heading: bool = False
+    active: bool = True
+    role: str = ""
+    owner: str = ""
+    aliases: tuple[str, ...] = ()
+    fixed_length: bool = False
+
+    length: Length | None = None
+    links: list[TypedLink] = field(default_factory=list)
+    lead_days: int | None = None
+    float_days: int | None = None
+
+    # The first and last day worked, as the file shows them. If `held`, the task was put there by
+    # hand, and keeps that start even where its links would let it begin sooner.
+    start_date: date | None = None
+    finish_date: date | None = None
+    held: bool = False
+
+    not_before_date: date | None = None
+    finish_not_before_date: date | None = None
+    start_by_date: date | None = None
+    deadline_date: date | None = None
+
+    done: bool = False
+    # The actual finish, or the expected one while the task is open.
+    progress_date: date | None = None
+    # Set when the file's own dates were worked out around the actual finish.
+    baseline_done_date: date | None = None
+
+    def constrain(self, field: str, moment: datetime) -> None:
+        """Set one of the four constraint dates from a moment on the task's start or finish."""
+        if self.length and not self.length.days:
+            # A milestone is a moment, and the end of one day is the start of the next.
+            day = first_day(moment) if "not_before" in field else moment.date()
+        else:
+            day = first_day(moment) if field in ON_START else last_day(moment)
+        setattr(self, field, day)
+
+    def headings(self) -> "list[Item]":
+        """The headings over this item, nearest first."""
+        above = []
+        item = self
+        while item.parent:
+            item = item.parent
+            above.append(item)
+        return above
+
+
+@dataclass(slots=True)
+class Outline:
+    name: str
+    items: list[Item] = field(default_factory=list)
+    method: Method = Method.NETWORK
+    start_date: date | None = None
+    target_date: date | None = None
+    calendar: WorkCalendar | None = None
+    end_key: str = ""
+    chain: tuple[str, ...] | None = ()
+    emails: dict[str, str] = field(default_factory=dict)
+    notes: Notes = field(default_factory=Notes)
+
+
+def nest(items: list[Item], levels: list[int]) -> None:
+    """Put each item under the nearest one above it that has a lower level."""
+    above: list[tuple[int, Item]] = []
+    for item, level in zip(items, levels, strict=True):
+        while above and above[-1][0] >= level:
+            above.pop()
+        if above:
+            item.parent = above[-1][1]
+            item.parent.heading = True
+        above.append((level, item))
+
+
+def with_exceptions(weekdays: frozenset[int], worked: dict[date, bool]) -> WorkCalendar:
+    unusual = {day for day in worked if worked[day] != (day.weekday() in weekdays)}
+    extra = frozenset(day for day in unusual if worked[day])
+    return WorkCalendar(weekdays, closed_dates=frozenset(unusual - extra), extra_dates=extra)

@@ -1,0 +1,52 @@
+"""Plans from a file of any kind that we read."""
+
+from pathlib import PurePath
+
+from programmes.formats.assemble import Choices, assemble
+from programmes.formats.imported import ImportedPlan
+from programmes.formats.limits import check_size
+from programmes.formats.mspdi import read_mspdi
+from programmes.formats.outline import Outline
+from programmes.formats.sheets import OLD_OFFICE, PDF, ZIP
+from programmes.formats.spreadsheet import read_spreadsheet
+from programmes.formats.text import FormatError, decode
+from programmes.formats.xer import read_xer
+from programmes.scheduling.calendars import OutOfRange
+
+AS_IN_THE_FILE = Choices()
+
+
+def read_plans(
+    data: bytes, name: str, *, day_first: bool, choices: Choices = AS_IN_THE_FILE
+) -> list[ImportedPlan]:
+    """One plan, or for an XER file one for each project. `name` is the file's.
+
+    Raises FormatError with every fault at once. Loops are left for the plan check to name.
+    """
+    check_size(len(data))
+    outlines = _outlines(data, PurePath(name), day_first, choices)
+    try:
+        return [assemble(outline, choices) for outline in outlines]
+    except (OutOfRange, OverflowError):
+        raise FormatError(f"The plan runs off the calendar. {OutOfRange()}") from None
+
+
+def _outlines(data: bytes, path: PurePath, day_first: bool, choices: Choices) -> list[Outline]:
+    if path.suffix.lower() in (".mpp", ".mpt") or (
+        data.startswith(OLD_OFFICE) and b"MSProject" in data
+    ):
+        raise FormatError(
+            "MS Project's .mpp format cannot be read. In MS Project choose File > Save As, "
+            "pick the type XML Format (*.xml), and import that file."
+        )
+    text = "" if data.startswith((ZIP, OLD_OFFICE, PDF)) else decode(data)
+    top = text[:1000].lstrip()
+    if top.startswith("<"):
+        return [read_mspdi(text, path.stem)]
+    if top.startswith(("ERMHDR", "%T\t")):
+        return read_xer(text)
+    return [
+        read_spreadsheet(
+            data, path.stem, day_first=day_first, weekdays=choices.weekdays, sheet=choices.sheet
+        )
+    ]

@@ -1,0 +1,175 @@
+"""One row of a plan sheet as an item."""
+
+import math
+import re
+from datetime import date
+from fractions import Fraction
+
+from programmes.formats.cells import YES, Cells, parse_number
+from programmes.formats.dates import parse_date, readings
+from programmes.formats.outline import Item
+from programmes.formats.spelling import NOTHING, Length, parse_length
+from programmes.formats.tables import Record, squash
+
+DONE = frozenset({"done", "complete", "completed", "finished", "closed", "100percent", "erledigt"})
+# What each of MS Project's and P6's constraints makes of its date.
+CONSTRAINTS = {
+    "assoonaspossible": (),
+    "aslateaspossible": (),
+    "startnoearlierthan": ("not_before_date",),
+    "startonorafter": ("not_before_date",),
+    "startnolaterthan": ("start_by_date",),
+    "startonorbefore": ("start_by_date",),
+    "muststarton": ("not_before_date", "start_by_date"),
+    "starton": ("not_before_date", "start_by_date"),
+    "mandatorystart": ("not_before_date", "start_by_date"),
+    "finishnoearlierthan": ("finish_not_before_date",),
+    "finishonorafter": ("finish_not_before_date",),
+    "finishnolaterthan": ("deadline_date",),
+    "finishonorbefore": ("deadline_date",),
+    "mustfinishon": ("finish_not_before_date", "deadline_date"),
+    "finishon": ("finish_not_before_date", "deadline_date"),
+    "mandatoryfinish": ("finish_not_before_date", "deadline_date"),
+}
+HEADER_UNITS = (
+    (re.compile(r"week|wks"), "w"),
+    (re.compile(r"month"), "mo"),
+    (re.compile(r"hour|hrs|\(h\)"), "h"),
+    (re.compile(r"calendar|elapsed"), "ed"),
+)
+RANGE = re.compile(r" (?:-|–|—|to) ")
+
+
+class TaskReader:
+    def __init__(self, cells: Cells, *, days_per_week: int, allowance: bool) -> None:
+        self.cells, self.table, self.notes = cells, cells.table, cells.notes
+        self.days_per_week, self.allowance = days_per_week, allowance
+        # A column with nothing above 1 holds fractions, as Excel stores a percentage.
+        self.fractions = all(
+            re.fullmatch(r"0?([.,]\d+)?|1([.,]0+)?", record["percent"])
+            for record in self.table.records
+        )
+
+    def item(self, record: Record, key: str) -> Item:
+        item = Item(key, record["name"], self.table.place(record), role=record["role"], held=True)
+        item.owner = self._owner(record, key)
+        item.aliases = tuple(filter(None, map(str.strip, record["aliases"].split(";"))))
+        item.fixed_length = bool(self.cells.flag(record, "fixed"))
+        item.heading = record["summary"].lower() in YES or squash(record["kind"]) in (
+            "summary",
+            "heading",
+            "wbssummary",
+        )
+        item.length = self._length(record)
+        if self.allowance:
+            item.float_days = self._calendar_days(record, "float", key)
+            item.lead_days = self._calendar_days(record, "lead", key)
+        self._dates(record, item)
+        self._constraints(record, item)
+        self._progress(record, item)
+        return item
+
+    def _owner(self, record: Record, key: str) -> str:
+        typed = re.sub(r"\[[^\[\]]*\]", "", record["owner"]) or record["email"]
+        names = [name.strip() for name in re.split(r"[,;]", typed) if name.strip()]
+        if typed.lower() in NOTHING | {"tbc", "tbd", "unassigned"} or not names:
+            return ""
+        title = squash(self.table.title("owner"))
+        is_list = title.endswith("s") or title.startswith(("res", "people", "noms")) or ";" in typed
+        # In a column for one owner, "Chu, Rosalind" is one person.
+        if len(names) == 1 or not (is_list or all(" " in name or "@" in name for name in names)):
+            return typed.strip()
+        self.notes.approximated("The first of several people is the owner", key)
+        return names[0]
+
+    def _length(self, record: Record) -> Length | None:
+        unit = self._unit("duration")
+        length = self.cells.read(
+            record,
+            "duration",
+            lambda text: (
+                Length(Fraction(0))
+                if text.lower() == "milestone"
+                else parse_length(text, days_per_week=self.days_per_week, bare_unit=unit)
+            ),
+        )
+        if length and length.days and record["duration"].isdigit() and unit == "d":
+            self.notes.assumed("A duration with no unit is in working days")
+        if length is None and (
+            record["milestone"].lower() in YES or "milestone" in record["kind"].lower()
+        ):
+            return Length(Fraction(0))
+        return length
+
+    def _unit(self, field: str) -> str:
+        title = self.table.title(field).lower()
+        return next((unit for pattern, unit in HEADER_UNITS if pattern.search(title)), "d")
+
+    def _calendar_days(self, record: Record, field: str, key: str) -> int | None:
+        def parse(text: str) -> int:
+            amount = text.lower().removeprefix("float").strip()
+            negative = amount.startswith(("-", "−"))
+            if negative and field == "float":
+                raise ValueError(f"“{text}” is negative, and an allowance cannot be")
+            days = parse_length(
+                amount[negative:], days_per_week=7, bare_unit=self._unit(field)
+            ).days
+            if days.denominator > 1:
+                self.notes.approximated(f"{self.table.title(field)} is rounded down", key)
+            return math.floor(-days if negative else days)
+
+        return self.cells.read(record, field, parse)
+
+    def _dates(self, record: Record, item: Item) -> None:
+        start, finish = self.cells.read(record, "timeline", self._range) or (None, None)
+        start = self.cells.date(record, "start") or start
+        finish = self.cells.date(record, "finish") or finish
+        if start and finish and finish < start:
+            self.cells.fault(record, "finish", f"{finish} is before the start, {start}")
+        baseline_start = self.cells.date(record, "baseline_start")
+        baseline_finish = self.cells.date(record, "baseline_finish")
+        if self.allowance and "baseline_finish" in record.columns:
+            item.finish_date, item.progress_date = baseline_finish, finish
+        elif baseline_finish and (not finish or (baseline_start and not item.length)):
+            item.start_date, item.finish_date = baseline_start or start, baseline_finish
+            item.progress_date = finish
+            if item.start_date and baseline_finish < item.start_date:
+                self.cells.fault(record, "baseline_finish", "it is before the start")
+        else:
+            item.start_date, item.finish_date = start or baseline_start, finish
+            if baseline_finish and baseline_finish != finish:
+                self.notes.ignored(
+                    "The saved baseline differs from the plan as it stands", item.key
+                )
+        item.start_date = item.start_date or self.cells.date(record, "actual_start")
+
+    def _range(self, text: str) -> tuple[date, date]:
+        ends = [parse_date(end, day_first=self.cells.dates.day_first) for end in RANGE.split(text)]
+        return ends[0], ends[-1]
+
+    def _constraints(self, record: Record, item: Item) -> None:
+        item.not_before_date = self.cells.date(record, "not_before")
+        item.deadline_date = self.cells.date(record, "deadline")
+        kind, day = squash(record["constraint"]), self.cells.date(record, "constraint_date")
+        if kind and kind not in CONSTRAINTS:
+            self.notes.ignored(f"The constraint “{record['constraint']}”", item.key)
+        for field in CONSTRAINTS.get(kind, ()) if day else ():
+            setattr(item, field, day)
+
+    def _progress(self, record: Record, item: Item) -> None:
+        item.baseline_done_date = self.cells.date(record, "baseline_done")
+        actual = self.cells.date(record, "actual_finish") or item.baseline_done_date
+        if not actual and readings(record["done"]):
+            actual = parse_date(record["done"], day_first=self.cells.dates.day_first)
+        expected = self.cells.date(record, "expected_finish")
+        said = {squash(record[field]) for field in ("status", "percent", "done")}
+        percent = None
+        if any(letter.isdigit() for letter in record["percent"]):
+            percent = self.cells.read(record, "percent", parse_number)
+        share = (percent or 0) / (1 if self.fractions else 100)
+        item.done = bool(actual or share >= 1 or said & DONE or record["done"].lower() in YES)
+        item.progress_date = actual or expected or item.progress_date
+        if 0 < share < 1 and not item.done and not item.progress_date:
+            self.notes.approximated("Part-done tasks are taken to finish as planned", item.key)
+        if said & {"cancelled", "canceled", "notapplicable", "notrequired"}:
+            self.notes.ignored(f"The status “{record['status']}”, so these still count", item.key)

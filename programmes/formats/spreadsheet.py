@@ -1,0 +1,142 @@
+"""A plan from a CSV or XLSX file."""
+
+import re
+from dataclasses import replace
+
+from programmes.formats.cells import NO, Cells
+from programmes.formats.columns import DATE_FIELDS, SPELLINGS, is_plan_header
+from programmes.formats.imported import Notes
+from programmes.formats.limits import MAX_TASKS, check_count
+from programmes.formats.outline import Outline
+from programmes.formats.sheet_headings import read_headings
+from programmes.formats.sheet_links import References, Rows, read_links, row_numbers
+from programmes.formats.sheet_settings import read_settings, setting
+from programmes.formats.sheet_tasks import TaskReader
+from programmes.formats.sheets import Sheet, read_sheets
+from programmes.formats.tables import Record, Table, find_tables
+from programmes.formats.text import FormatError
+from programmes.scheduling.plan import Method
+
+TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?( days| duration)?:?", re.IGNORECASE)
+
+
+def read_spreadsheet(
+    data: bytes, name: str, *, day_first: bool, weekdays: frozenset[int] | None, sheet: str = ""
+) -> Outline:
+    outline = Outline(name)
+    table = _plan_table(read_sheets(data), sheet, outline.notes)
+    cells = Cells(table, DATE_FIELDS, day_first=day_first, notes=outline.notes)
+    read_settings(cells, outline)
+    days_per_week = len(weekdays or (outline.calendar.weekdays if outline.calendar else range(5)))
+    rows = _read_rows(cells, days_per_week, allowance=outline.method == Method.ALLOWANCE)
+    references = References(table, rows)
+    read_links(cells, rows, references, days_per_week=days_per_week)
+    read_headings(cells, rows, references)
+    ending = setting(table, "plan_end")
+    if end := ending["plan_end"]:
+        outline.end_key = end if end in references.keys else references.key(end) or ""
+        if not outline.end_key:
+            cells.fault(ending, "plan_end", f"“{end}” is not a task in this plan")
+    if cells.problems:
+        raise FormatError(*cells.problems)
+
+    outline.items = [item for _, item in rows]
+    for record, item in rows:
+        item.active = record["active"].lower() not in NO
+        if "@" in record["email"]:
+            outline.emails[item.owner] = record["email"]
+    for title in table.ignored:
+        outline.notes.ignored(f"The column “{title}”")
+    if outline.method == Method.NETWORK and any(record["float"] for record in table.records):
+        outline.notes.ignored(f"The column “{table.title('float')}”, as the links give the float")
+    return outline
+
+
+def _plan_table(sheets: list[Sheet], wanted: str, notes: Notes) -> Table:
+    chosen = [sheet for sheet in sheets if not wanted or sheet.name.lower() == wanted.lower()]
+    if not chosen:
+        raise FormatError(f"The file has no sheet called “{wanted}”.")
+    tables = find_tables(chosen, SPELLINGS, is_plan_header)
+    if not tables:
+        top = next((sheet.rows[0] for sheet in chosen if sheet.rows), None)
+        seen = f" Row {top.number} reads “{', '.join(top.cells)[:120]}”." if top else ""
+        raise FormatError(
+            "No header row was found. A plan needs a column for the task (ID or Name) and one "
+            f"for its timing (Duration, Predecessors, Start or Finish).{seen}"
+        )
+    table = _with_spilt_links(tables[0])
+    if not table.records:
+        raise FormatError(f"There are no tasks under the header in row {table.header.number}.")
+    check_count(len(table.records), MAX_TASKS, "tasks")
+    for sheet in sheets:
+        if sheet is not table.sheet and sheet.rows:
+            notes.ignored(f"The plan is on the sheet “{table.sheet.name}”, so not", sheet.name)
+    return table
+
+
+def _with_spilt_links(table: Table) -> Table:
+    """In a CSV file typed by hand, `A, B` in the last column is seldom put in quotes."""
+    last = len(table.header.cells) - 1
+    if table.sheet.name or table.columns.get("links") != last:
+        return table
+    records = []
+    for record in table.records:
+        links = ",".join(cell for cell in record.row.cells[last:] if cell.strip())
+        row = replace(record.row, cells=(*record.row.cells[:last], links))
+        records.append(replace(record, row=row) if links else record)
+    return replace(table, records=tuple(records))
+
+
+def _read_rows(cells: Cells, days_per_week: int, *, allowance: bool) -> Rows:
+    table = cells.table
+    reader = TaskReader(cells, days_per_week=days_per_week, allowance=allowance)
+    numbers = row_numbers(table)
+    key_field = _key_field(table)
+    first_rows: dict[str, int] = {}
+    rows = []
+    for record in table.records:
+        number = record.row.number
+        if not _is_task(cells, record):
+            continue
+        key = record[key_field] or (f"row-{number}" if key_field else str(numbers[number]))
+        if first_rows.setdefault(key.casefold(), number) != number:
+            cause = f"“{key}” is also the ID of row {first_rows[key.casefold()]}"
+            cells.fault(record, key_field, cause)
+        rows.append((record, reader.item(record, key)))
+    return rows
+
+
+def _key_field(table: Table) -> str:
+    """The column that identifies tasks, or "" if only their position does."""
+    for field in ("key", "wbs"):
+        values = [record[field] for record in table.records if record[field]]
+        if values and (field == "key" or len(set(values)) == len(values)):
+            return field
+    # As in a textbook, a column called Task or Activity may hold codes.
+    names = [record["name"] for record in table.records]
+    if len(set(names)) == len(names) and all(
+        re.fullmatch(r"[A-Z][A-Z\d_-]*|[a-z]", n) for n in names
+    ):
+        return "name"
+    return ""
+
+
+def _is_task(cells: Cells, record: Record) -> bool:
+    table, row = cells.table, f"row {record.row.number}"
+    surplus = record.row.cells[len(table.header.cells) :]
+    if not table.sheet.name and "".join(surplus).strip():
+        cause = "there are more cells than headers; put quotes around text that holds a comma"
+        cells.fault(record, "", cause)
+    titles = [record[field] for field in ("key", "wbs", "name") if record[field]]
+    filled = sum(bool(cell.strip()) for cell in record.row.cells)
+    if len(titles) == 1 and TOTAL.fullmatch(titles[0]):
+        cells.notes.ignored("Totals", row)
+    elif not titles and record["links"]:
+        cells.fault(record, "name", "the row has links but neither an ID nor a name")
+    elif not titles:
+        cells.notes.ignored("Rows with neither an ID nor a name", row)
+    elif filled == 1 and not record["name"] and "name" in record.columns:
+        cells.notes.ignored("Rows with nothing but a number or a remark", row)
+    else:
+        return True
+    return False

@@ -1,0 +1,21 @@
+from programmes.models.calendars import Calendar, ClosedDay
+from programmes.models.people import Person
+from programmes.models.playbooks import Playbook, PlaybookLink, PlaybookRevision, PlaybookTask
+from programmes.models.programmes import Baseline, Link, Programme, StatusChange, Task
+from programmes.models.rows import ProgrammeKind
+
+__all__ = [
+    "Baseline",
+    "Calendar",
+    "ClosedDay",
+    "Link",
+    "Person",
+    "Playbook",
+    "PlaybookLink",
+    "PlaybookRevision",
+    "PlaybookTask",
+    "Programme",
+    "ProgrammeKind",
+    "StatusChange",
+    "Task",
+]

@@ -1,0 +1,20 @@
+from reviews.models.changes import Change
+from reviews.models.escalations import Escalation
+from reviews.models.extracts import StoredExtract
+from reviews.models.notes import AliasSuggestion, Note, Question, Source
+from reviews.models.readings import CarriedState, Reading
+from reviews.models.runs import ReviewRun, RunEntry
+
+__all__ = [
+    "AliasSuggestion",
+    "CarriedState",
+    "Change",
+    "Escalation",
+    "Note",
+    "Question",
+    "Reading",
+    "ReviewRun",
+    "RunEntry",
+    "Source",
+    "StoredExtract",
+]

@@ -1,0 +1,98 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from programmes.models import Baseline, Person, Programme
+from programmes.models.rows import KEY_LENGTH
+from programmes.scheduling.amendments import Amendment
+from reviews.models.choices import choices_of
+from reviews.models.notes import Note, Source
+from reviews.models.readings import Reading
+from reviews.rules.facts import Fact, Kind, Unit
+
+AMENDMENT_JSON: TypeAdapter[Amendment] = TypeAdapter(Amendment)
+
+
+class Change(models.Model):
+    """One dated fact about a programme. It may be voided, but is never edited or deleted."""
+
+    class Status(models.TextChoices):
+        ACCEPTED = "accepted"
+        PROPOSED = "proposed"
+        REJECTED = "rejected"
+        VOIDED = "voided"
+
+    programme = models.ForeignKey(Programme, models.CASCADE, related_name="changes")
+    baseline = models.ForeignKey(Baseline, models.RESTRICT, related_name="changes")
+
+    kind = models.CharField(max_length=20, choices=choices_of(Kind))
+    reported_date = models.DateField()
+    task = models.CharField(max_length=KEY_LENGTH, blank=True)
+    days = models.IntegerField(null=True, blank=True)
+    unit = models.CharField(max_length=20, choices=choices_of(Unit), default=Unit.DAYS.value)
+    new_date = models.DateField(null=True, blank=True)
+    # The new manager, or the task's new owner: as written, and who that is on file.
+    name = models.CharField(max_length=200, blank=True)
+    person = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
+    amendment = models.JSONField(null=True, blank=True)
+
+    source = models.CharField(max_length=20, choices=Source)
+    author = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
+    note = models.ForeignKey(Note, models.RESTRICT, null=True, blank=True, related_name="changes")
+    quote = models.TextField(blank=True)
+    reader = models.CharField(max_length=200, blank=True)
+    # When its note arrived, so that the order in which workers read notes changes nothing (R-5).
+    arrived_at = models.DateTimeField(default=timezone.now)
+    # Changes reported together share this, and are applied upstream first.
+    report_id = models.BigIntegerField(null=True, blank=True, editable=False)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.ACCEPTED)
+    decided_by = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
+    decided_at = models.DateTimeField(null=True, blank=True)
+    voided_by = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
+    voided_at = models.DateTimeField(null=True, blank=True)
+    void_reason = models.TextField(blank=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    # The first reading to count it and, once it is voided, the first to leave it out.
+    counted_in = models.ForeignKey(
+        Reading, models.RESTRICT, null=True, blank=True, related_name="counted_changes"
+    )
+    corrected_in = models.ForeignKey(
+        Reading, models.RESTRICT, null=True, blank=True, related_name="corrected_changes"
+    )
+
+    class Meta:
+        ordering = ["reported_date", "arrived_at", "pk"]
+        constraints = [
+            models.CheckConstraint(
+                condition=~Q(status="voided") | ~Q(void_reason=""), name="a_void_has_a_reason"
+            ),
+            models.CheckConstraint(
+                condition=Q(counted_in=None) | Q(status__in=["accepted", "voided"]),
+                name="proposals_are_never_counted",
+            ),
+        ]
+        # A review finds its news through this, however long the history.
+        indexes = [
+            models.Index(fields=["programme", "status", "counted_in"], name="changes_to_count")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.task}".strip()
+
+    def as_fact(self) -> Fact:
+        return Fact(
+            kind=Kind(self.kind),
+            on=self.reported_date,
+            task=self.task,
+            days=self.days,
+            unit=Unit(self.unit),
+            date=self.new_date,
+            name=self.name,
+            person_id=self.person_id,
+            amendment=AMENDMENT_JSON.validate_python(self.amendment) if self.amendment else None,
+            quote=self.quote,
+            note_id=self.report_id,
+        )

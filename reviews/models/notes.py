@@ -1,0 +1,107 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from programmes.models import Person, Playbook, Programme
+from programmes.models.rows import KEY_LENGTH
+from reviews.reader.interface import Ask
+
+ASK_JSON = TypeAdapter(Ask)
+
+
+class Source(models.TextChoices):
+    SLACK = "slack"
+    WEB = "web"
+    API = "api", "API"
+    IMPORT = "import", "Imported plan"
+    EXTRACT = "extract"
+    EXTRACT_NOTES = "extract_notes", "Extract's site notes"
+
+
+class Note(models.Model):
+    """The writer's words, stored before anything reads them."""
+
+    class Status(models.TextChoices):
+        UNREAD = "unread"
+        READ = "read"
+        ASKING = "asking"
+        FAILED = "failed"
+
+    programme = models.ForeignKey(Programme, models.CASCADE, related_name="notes")
+    text = models.TextField()
+    author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="notes")
+    source = models.CharField(max_length=20, choices=Source)
+    written_date = models.DateField()
+    # The sender's own id for the request, so that a repeat of it stores nothing.
+    request_key = models.CharField(max_length=255, blank=True)
+    # Set when the note answers a message about one task, which "it" then means.
+    about_task = models.CharField(max_length=KEY_LENGTH, blank=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.UNREAD)
+    reader = models.CharField(max_length=200, blank=True)
+    remark = models.TextField(blank=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    claimed_until_at = models.DateTimeField(null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    read_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["request_key"], condition=~Q(request_key=""), name="one_note_per_request"
+            )
+        ]
+        indexes = [models.Index(fields=["status", "programme"], name="notes_by_status")]
+
+    def __str__(self) -> str:
+        return f"Note {self.pk} of {self.written_date}"
+
+
+class Question(models.Model):
+    """The part of a note that counts only once its writer has answered."""
+
+    note = models.ForeignKey(Note, models.CASCADE, related_name="questions")
+    asked = models.JSONField()
+    answer = models.TextField(blank=True)
+    answered_by = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
+    answered_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.ask.text
+
+    @property
+    def ask(self) -> Ask:
+        return ASK_JSON.validate_python(self.asked)
+
+
+class AliasSuggestion(models.Model):
+    """A writer's name for a task, waiting for staff to accept it.
+
+    It does not point at its note, which may belong to a confidential programme.
+    """
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        ACCEPTED = "accepted"
+        DISMISSED = "dismissed"
+
+    playbook = models.ForeignKey(Playbook, models.CASCADE, related_name="alias_suggestions")
+    task = models.CharField(max_length=KEY_LENGTH)
+    words = models.CharField(max_length=100)
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["playbook", "task", "words"], name="one_suggestion_per_alias"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"“{self.words}” for {self.task}"

@@ -1,0 +1,49 @@
+"""The review rules R-1 to R-9, as docs/rules.md states them: no Django, clock or network.
+
+Everywhere here `plan` is the baseline, unamended; the amendments travel in the `State`.
+"""
+
+from reviews.rules.changes import advance, opening_state, replay_needed
+from reviews.rules.facts import NEEDS_AUTHORITY, Fact, Kind, Unit
+from reviews.rules.notices import Judgement, review
+from reviews.rules.objections import objection
+from reviews.rules.outcome import PLAN, Outcome, TaskPosition, Unconfirmed, Verdict
+from reviews.rules.plans import current_plan, positions, rebaselined
+from reviews.rules.state import State
+from reviews.rules.told import FOLLOW_UPS, Notice, NoticeKind, Policy, Told
+from reviews.rules.verdicts import judge
+from reviews.rules.wording import consequence, describe
+
+# Kept with every reading. Raise it whenever the same changes would give another answer.
+VERSION = "1"
+
+__all__ = [
+    "FOLLOW_UPS",
+    "NEEDS_AUTHORITY",
+    "PLAN",
+    "VERSION",
+    "Fact",
+    "Judgement",
+    "Kind",
+    "Notice",
+    "NoticeKind",
+    "Outcome",
+    "Policy",
+    "State",
+    "TaskPosition",
+    "Told",
+    "Unconfirmed",
+    "Unit",
+    "Verdict",
+    "advance",
+    "consequence",
+    "current_plan",
+    "describe",
+    "judge",
+    "objection",
+    "opening_state",
+    "positions",
+    "rebaselined",
+    "replay_needed",
+    "review",
+]

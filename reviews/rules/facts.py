@@ -22,6 +22,12 @@ class Kind(StrEnum):
 # These silence or redirect the watch, so from a site note they are only proposals.
 NEEDS_AUTHORITY = frozenset({Kind.DATE_MOVED, Kind.COMPLETE, Kind.MANAGER})
 
+ABOUT_A_TASK = frozenset({Kind.SLIP, Kind.RECOVERY, Kind.BEHIND, Kind.FORECAST, Kind.DONE})
+
+# Past these, an amount or a date is a typing mistake.
+MAX_DAYS = 999
+MAX_YEARS_AWAY = 10
+
 
 class Unit(StrEnum):
     """How an amount was given. Weeks, fortnights and hours are calendar days."""

@@ -36,6 +36,9 @@ class Standing:
     driving_path: tuple[str, ...] = ()
     next_task: str = ""
 
+    def position(self, key: str) -> TaskPosition | None:
+        return next((each for each in self.positions if each.key == key), None)
+
 
 class FloatMethod(Protocol):
     """A module of these five functions. `plan` is always the baseline, unamended.
@@ -46,10 +49,10 @@ class FloatMethod(Protocol):
     def apply(self, plan: Plan, state: State, facts: Sequence[Fact], /) -> State:
         """Count one note's slip, recovery, behind, forecast and done facts, upstream first.
 
-        Only `spent` and `done` change, and `spent` keeps no zeros. The facts share a date, are
-        complete, and name tasks of the amended plan; a task's `done` comes after its movements.
-        None is about a task already done, except a `forecast`, which then gives the day on which
-        it really finished. None recovers a fixed-length task.
+        Only `spent`, `done`, `held_to` and `forecasts` change; `spent` keeps no zeros.
+        The facts share a date, are complete, and name tasks of the amended plan; a task's `done`
+        comes after its movements. None is about a task already done, except a `forecast`,
+        which then gives the day on which it really finished. None recovers a fixed-length task.
         """
 
     def standing(self, plan: Plan, state: State, /) -> Standing:

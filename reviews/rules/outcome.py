@@ -35,6 +35,13 @@ class TaskPosition:
     done: bool
     deadline_date: date | None = None
 
+    @property
+    def is_late(self) -> bool:
+        """What a tracker would call late, whoever's fault it is and whatever float is left."""
+        if self.finish_date and self.baseline_finish_date:
+            return self.finish_date > self.baseline_finish_date
+        return self.spent_days > 0
+
 
 @dataclass(frozen=True, slots=True)
 class Unconfirmed:

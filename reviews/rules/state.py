@@ -16,9 +16,16 @@ class State:
     spent: dict[str, int] = field(default_factory=dict)
     # The day on which each finished task is frozen.
     done: dict[str, date] = field(default_factory=dict)
+    # The network method: where a task finished ahead of its baseline, the later day to which its
+    # followers are still held, since finishing early gives back delay and no more.
+    held_to: dict[str, date] = field(default_factory=dict)
+    # Finish dates given for tasks whose baseline finish is not yet on file.
+    forecasts: dict[str, date] = field(default_factory=dict)
     amendments: tuple[Amendment, ...] = ()
     # The target as formally moved, or `None` while it stands.
     moved_to_date: date | None = None
     complete_date: date | None = None
     # The date of the latest change counted. A change dated before it forces a replay.
     through_date: date | None = None
+    # The note behind that change. More facts from it force a replay too, as they count together.
+    through_note_id: int | None = None

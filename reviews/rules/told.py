@@ -1,6 +1,6 @@
 """What people are told, and the memory that keeps it to once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 
@@ -55,3 +55,45 @@ class Told:
 
     # R-9: the cause last escalated.
     last_escalated: str = ""
+    # The slip's latest message, with its key: what a follow-up is measured against.
+    slip_key: str = ""
+    task: str = ""
+    person: str = ""
+    person_id: int | None = None
+    impact_days: int = 0
+    cleared: bool = False
+    # The key of the latest notice of each other kind on each task.
+    keys: dict[str, str] = field(default_factory=dict)
+
+    def after(self, notice: Notice) -> "Told":
+        """This memory once `notice` has gone out."""
+        if not _is_about_the_slip(notice.kind):
+            return replace(self, keys=self.keys | {f"{notice.kind}:{notice.task}": notice.key})
+        return replace(
+            self,
+            last_escalated=notice.cause or self.last_escalated,
+            slip_key=notice.key,
+            task=notice.task,
+            person=notice.person,
+            person_id=notice.person_id,
+            impact_days=notice.impact_days,
+            cleared=notice.kind == NoticeKind.CLEARED,
+        )
+
+    def key_for(self, kind: NoticeKind, task: str, news: str = "") -> str | None:
+        """The key for this news, or `None` if it is the last thing said on the subject.
+
+        A key is `kind:number:task:news`. The number counts the notices on one subject, so news
+        that comes round again (A, B, A) has a key of its own.
+        """
+        last = self.slip_key if _is_about_the_slip(kind) else self.keys.get(f"{kind}:{task}")
+        if not last:
+            return f"{kind}:1:{task}:{news}"
+        number = int(last.split(":")[1])
+        if last == f"{kind}:{number}:{task}:{news}":
+            return None
+        return f"{kind}:{number + 1}:{task}:{news}"
+
+
+def _is_about_the_slip(kind: NoticeKind) -> bool:
+    return kind == NoticeKind.SLIP or kind in FOLLOW_UPS

@@ -1,0 +1,125 @@
+"""What one extract adds to those before it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, timedelta
+
+from programmes.scheduling.amend import differences
+from programmes.scheduling.amendments import AddTask, Amendment, Rename, SetOwner
+from programmes.scheduling.plan import Plan
+from reviews import rules
+from reviews.extracts.extract import Entry, Extract
+from reviews.reader.interface import KnownTask, NoteToRead, Reader, ReadNote
+from reviews.rules import Fact, Kind, Outcome, Policy, State, Told
+
+TAG_READER = "tag"
+
+
+def read_entries(extract: Extract, reader: Reader) -> list[tuple[Entry, ReadNote]]:
+    """Each entry with what it says. Only prose goes to `reader`."""
+    tasks = tuple(KnownTask(task.key, task.name, task.owner) for task in extract.plan.tasks)
+    return [
+        (
+            entry,
+            ReadNote((entry.fact,), (), TAG_READER)
+            if entry.fact
+            else reader.read(NoteToRead(entry.text, entry.on, tasks, store=extract.store)),
+        )
+        for entry in extract.entries
+    ]
+
+
+def news(
+    previous: Extract | None,
+    current: Extract,
+    entry_facts: Sequence[Fact],
+    *,
+    state: State | None = None,
+) -> list[Fact]:
+    """The week's facts in order of arrival: the table's changes, the entries, then the header's.
+
+    `state` is the one that the previous reading carried. With it, a header that has only now
+    caught up with an earlier entry is known for a repeat, even if that entry was prose. A first
+    extract adds nothing to its entries: its `plan` is the baseline.
+    """
+    if previous is None:
+        return list(entry_facts)
+    state = state or _state_from_tags(previous)
+    return [
+        *_table_news(previous, current, entry_facts),
+        *entry_facts,
+        *_target_news(previous, current, entry_facts, state),
+        *_manager_news(previous, current, entry_facts, state),
+    ]
+
+
+def replay(extracts: Iterable[Extract], reader: Reader) -> Iterator[Outcome]:
+    """One programme's readings, in review-date order, with no database."""
+    weeks = sorted(extracts, key=lambda extract: extract.review_date)
+    if not weeks:
+        return
+    plan = weeks[0].plan
+    state = opening = rules.opening_state(plan, manager=weeks[0].manager)
+    told = Told()
+    history: list[Fact] = []
+    for previous, current in zip([None, *weeks], weeks, strict=False):
+        said = [fact for _, note in read_entries(current, reader) for fact in note.facts]
+        history += news(previous, current, said, state=state)
+        before, state = state, rules.advance(plan, opening, history)
+        judgement = rules.review(plan, before, state, told, current.review_date, Policy())
+        told = judgement.told
+        yield judgement.outcome
+
+
+def _state_from_tags(extract: Extract) -> State:
+    opening = rules.opening_state(extract.plan, manager=extract.manager)
+    return rules.advance(extract.plan, opening, [e.fact for e in extract.entries if e.fact])
+
+
+def _table_news(previous: Extract, current: Extract, entry_facts: Sequence[Fact]) -> Iterator[Fact]:
+    # The entries speak of this week's table, so it is amended before they count, though never
+    # before last week's was. Only a new row goes back as far as a late entry needs it to.
+    earliest = min((fact.on for fact in entry_facts), default=current.review_date)
+    for amendment in differences(previous.plan, current.plan):
+        if not _only_changes_case(amendment, previous.plan):
+            on = earliest if isinstance(amendment, AddTask) else max(earliest, previous.review_date)
+            yield Fact(Kind.PLAN_AMENDED, on, amendment=amendment)
+
+
+def _only_changes_case(amendment: Amendment, plan: Plan) -> bool:
+    if isinstance(amendment, Rename) and (task := plan.task(amendment.task)):
+        return _same(task.name, amendment.name)
+    if isinstance(amendment, SetOwner) and (task := plan.task(amendment.task)):
+        return _same(task.owner, amendment.owner)
+    return False
+
+
+def _target_news(
+    previous: Extract, current: Extract, entry_facts: Sequence[Fact], state: State
+) -> Iterator[Fact]:
+    printed = current.target_date
+    known = _targets(state.moved_to_date or previous.target_date, entry_facts)
+    if printed != previous.target_date and printed not in known:
+        quote = f"Target date: {printed}"
+        yield Fact(Kind.DATE_MOVED, current.review_date, date=printed, quote=quote)
+
+
+def _targets(target_date: date, facts: Sequence[Fact]) -> Iterator[date]:
+    """The target at the start of the week, and after each entry that moves it."""
+    yield target_date
+    for fact in sorted(facts, key=lambda fact: fact.on):
+        if fact.kind == Kind.DATE_MOVED:
+            target_date = fact.date or target_date + timedelta(fact.days or 0)
+            yield target_date
+
+
+def _manager_news(
+    previous: Extract, current: Extract, entry_facts: Sequence[Fact], state: State
+) -> Iterator[Fact]:
+    named = [fact.name for fact in entry_facts if fact.kind == Kind.MANAGER]
+    if not any(_same(current.manager, name) for name in (previous.manager, state.manager, *named)):
+        quote = f"Programme manager: {current.manager}"
+        yield Fact(Kind.MANAGER, current.review_date, name=current.manager, quote=quote)
+
+
+def _same(one: str, other: str) -> bool:
+    return one.casefold() == other.casefold()

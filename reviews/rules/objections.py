@@ -1,0 +1,137 @@
+"""Why a change cannot be counted, in words for the person who entered it."""
+
+from datetime import date
+
+from programmes.scheduling import amendments as edits
+from programmes.scheduling.amendments import Amendment
+from programmes.scheduling.check import check_amendments
+from programmes.scheduling.plan import Method, Plan, Task
+from reviews.rules.facts import ABOUT_A_TASK, MAX_DAYS, MAX_YEARS_AWAY, Fact, Kind
+from reviews.rules.plans import current_plan, method_of, target_in_force
+from reviews.rules.state import State
+
+# A plan may hold a lease of many years, so its limit is wider than that on one slip.
+MAX_PLANNED_DAYS = 366 * MAX_YEARS_AWAY
+FIRST_YEAR, LAST_YEAR = 1970, 2200
+
+
+def objection(plan: Plan, state: State, fact: Fact) -> str | None:
+    """Why a new fact cannot be recorded on top of `state`, or `None` if it can."""
+    if reason := form_objection(fact):
+        return reason
+    current = current_plan(plan, state)
+    if fact.kind in ABOUT_A_TASK:
+        return task_objection(current, state, fact) or _shortens_fixed_task(plan, state, fact)
+    if fact.kind == Kind.PLAN_AMENDED and fact.amendment:
+        return amendment_objection(current, fact.amendment)
+    if fact.kind == Kind.DATE_MOVED and not fact.date and not target_in_force(plan, state):
+        return "The programme has no target date to move from, so give the new date."
+    return None
+
+
+def form_objection(fact: Fact) -> str | None:
+    """What is missing or absurd in the fact itself."""
+    if fact.kind in ABOUT_A_TASK and not fact.task:
+        return "Say which task it is."
+    if fact.kind in (Kind.SLIP, Kind.RECOVERY, Kind.BEHIND):
+        if fact.days is None:
+            return "Say by how many days."
+        if fact.days < 0:
+            return "The number of days cannot be negative."
+    if fact.days is not None and abs(fact.days) > MAX_DAYS:
+        return f"One change can be at most {MAX_DAYS} days."
+    if fact.date and abs(fact.date.year - fact.on.year) > MAX_YEARS_AWAY:
+        return f"{fact.date} is more than {MAX_YEARS_AWAY} years away; check the year."
+    if fact.kind == Kind.FORECAST and fact.date is None:
+        return "Give the new finish date."
+    if fact.kind == Kind.DONE and fact.date and fact.date > fact.on:
+        return _finishes_in_future(fact.date)
+    if fact.kind == Kind.DATE_MOVED and fact.date is None and fact.days is None:
+        return "Give the new target date, or the days by which it moves."
+    if fact.kind == Kind.MANAGER and not fact.name.strip():
+        return "Name the new programme manager."
+    if fact.kind == Kind.PLAN_AMENDED and fact.amendment is None:
+        return "Say what changes in the plan."
+    return None
+
+
+def task_objection(current: Plan, state: State, fact: Fact) -> str | None:
+    """Why a fact about a task does not apply to it, on the amended plan."""
+    task = current.task(fact.task)
+    if task is None:
+        return _no_such_task(fact.task)
+    name = task.name or task.key
+    if done_date := state.done.get(task.key, task.done_date):
+        # A forecast for a finished task answers "when did it really finish?".
+        if fact.kind != Kind.FORECAST or task.done_date or fact.date is None:
+            return f"{name} is already done, on {done_date}."
+        if fact.date > fact.on:
+            return f"{name} is already done. {_finishes_in_future(fact.date)}"
+    if fact.kind == Kind.RECOVERY and task.fixed_length:
+        return _fixed_length(task)
+    return None
+
+
+def amendment_objection(current: Plan, amendment: Amendment) -> str | None:
+    """Why an amendment cannot be made to the plan as already amended."""
+    if reason := _absurdity(current, amendment):
+        return reason
+    if isinstance(amendment, edits.SetOwner | edits.Rename | edits.SetFloat) or (
+        # Between its drops and its additions, a table that is wholly replaced has no rows.
+        isinstance(amendment, edits.DropTask) and current.method == Method.ALLOWANCE
+    ):
+        return None if current.task(amendment.task) else _no_such_task(amendment.task)
+    return " ".join(each.message for each in check_amendments(current, [amendment])) or None
+
+
+def _absurdity(current: Plan, amendment: Amendment) -> str | None:
+    match amendment:
+        case edits.DropTask(key) if key and key == current.end_key:
+            return f"{key} is the programme's end, so it cannot be dropped."
+        case edits.SetDuration(key, days):
+            task = current.task(key)
+            if task and task.fixed_length and days < (task.duration_days or 0):
+                return _fixed_length(task)
+            return _too_long("A duration", days)
+        case edits.AddTask(added):
+            return _too_long("A duration", added.duration_days)
+        case edits.SetFloat(days=float_days):
+            return _too_long("Float", float_days)
+        case edits.SetLink(link=link):
+            return _too_long("A lag", link.lag_days)
+        case edits.SetDate(value=date() as value) if not FIRST_YEAR <= value.year <= LAST_YEAR:
+            return f"{value} is not a likely date; check the year."
+        case edits.Rename(name=name) if not name.strip():
+            return "Give the task's new name."
+    return None
+
+
+def _shortens_fixed_task(plan: Plan, state: State, fact: Fact) -> str | None:
+    """`behind` and `forecast` can be a recovery by another name."""
+    task = current_plan(plan, state).task(fact.task)
+    if task is None or not task.fixed_length or task.key in state.done:
+        return None
+    now = method_of(plan).standing(plan, state).position(task.key)
+    if now and fact.kind == Kind.BEHIND and (fact.days or 0) < now.spent_days:
+        return _fixed_length(task)
+    if now and now.finish_date and fact.kind == Kind.FORECAST and fact.date:
+        return _fixed_length(task) if fact.date < now.finish_date else None
+    return None
+
+
+def _too_long(what: str, days: int | None) -> str | None:
+    if days and abs(days) > MAX_PLANNED_DAYS:
+        return f"{what} can be at most {MAX_PLANNED_DAYS:,} days."
+    return None
+
+
+def _no_such_task(key: str) -> str:
+    return f"{key} is not a task in the plan."
+
+
+def _fixed_length(task: Task) -> str:
+    return f"{task.name or task.key} has a fixed length, so it cannot be recovered or shortened."
+
+
+def _finishes_in_future(finish_date: date) -> str:
+    return f"It cannot have finished on {finish_date}, which is after the report."

@@ -1,0 +1,23 @@
+"""Amounts, dates and lists as a programme manager writes them."""
+
+from collections.abc import Sequence
+from datetime import date
+
+
+def counted(number: int, noun: str = "day") -> str:
+    return f"{number} {noun}" if abs(number) == 1 else f"{number} {noun}s"
+
+
+def day(value: date, on: date) -> str:
+    """The year is given only where it differs from that of `on`."""
+    return f"{value.day} {value:%b}" + ("" if value.year == on.year else f" {value.year}")
+
+
+def listed(items: Sequence[str], most: int = 4) -> str:
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def float_of(float_days: int) -> str:
+    return f"{counted(float_days)} of float" if float_days else "no float"

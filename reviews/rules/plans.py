@@ -1,0 +1,39 @@
+"""The plan as it stands today, by whichever method it uses."""
+
+from datetime import date
+
+from programmes.scheduling.amend import amended
+from programmes.scheduling.plan import Method, Plan
+from reviews.rules import allowance, network
+from reviews.rules.method import FloatMethod
+from reviews.rules.outcome import TaskPosition
+from reviews.rules.state import State
+
+
+def method_of(plan: Plan) -> FloatMethod:
+    if plan.method == Method.ALLOWANCE:
+        return allowance
+    return network
+
+
+def current_plan(plan: Plan, state: State) -> Plan:
+    """The baseline with every amendment made."""
+    return amended(plan, state.amendments)
+
+
+def positions(plan: Plan, state: State) -> tuple[TaskPosition, ...]:
+    """Where each task stands, in playbook order."""
+    return method_of(plan).standing(plan, state).positions
+
+
+def target_in_force(plan: Plan, state: State) -> date | None:
+    return (
+        state.moved_to_date
+        or plan.target_date
+        or method_of(plan).standing(plan, state).baseline_target_date
+    )
+
+
+def rebaselined(plan: Plan, state: State, *, on: date, target_date: date | None = None) -> Plan:
+    """Today's forecast as a new baseline. Finished tasks keep their `done_date`."""
+    return method_of(plan).rebaselined(plan, state, on, target_date)

@@ -1,0 +1,92 @@
+"""A change and what follows from it, in the words of a reply to its writer."""
+
+from datetime import date
+
+from programmes.scheduling import amend
+from programmes.scheduling.plan import Plan
+from reviews.rules.facts import Fact, Kind, Unit
+from reviews.rules.method import Standing
+from reviews.rules.outcome import TaskPosition
+from reviews.rules.phrases import counted, day, float_of, listed
+from reviews.rules.plans import method_of
+from reviews.rules.state import State
+
+NOUNS = {Unit.DAYS: "day", Unit.WORKING_DAYS: "working day", Unit.CALENDAR_DAYS: "calendar day"}
+
+
+def describe(fact: Fact, plan: Plan) -> str:
+    """As in "Utility connection +3 days". A draft that lacks something is described too."""
+    task = plan.task(fact.task)
+    name = (task and task.name) or fact.task or "A task"
+    amount = "? days" if fact.days is None else counted(abs(fact.days), NOUNS[fact.unit])
+    when = day(fact.date, fact.on) if fact.date else ""
+    match fact.kind:
+        case Kind.SLIP:
+            return f"{name} +{amount}"
+        case Kind.RECOVERY:
+            return f"{name} -{amount}"
+        case Kind.BEHIND:
+            return f"{name} back on its baseline" if fact.days == 0 else f"{name} {amount} behind"
+        case Kind.FORECAST:
+            return f"{name} finishes on {when or 'a new date'}"
+        case Kind.DONE:
+            return f"{name} done on {when}" if when else f"{name} done"
+        case Kind.DATE_MOVED if when:
+            return f"Target date moved to {when}"
+        case Kind.DATE_MOVED:
+            return f"Target date moved {amount} {'earlier' if (fact.days or 0) < 0 else 'later'}"
+        case Kind.COMPLETE:
+            return "Programme complete"
+        case Kind.MANAGER:
+            return f"Programme manager is now {fact.name or 'someone else'}"
+        case Kind.PLAN_AMENDED:
+            return amend.describe(fact.amendment) if fact.amendment else "Plan amended"
+
+
+def consequence(plan: Plan, before: State, after: State, on: date) -> str:
+    """What going from `before` to `after` does to the date: a clause, with no full stop."""
+    if after.complete_date:
+        return "the programme is complete"
+    method = method_of(plan)
+    was, now = method.standing(plan, before), method.standing(plan, after)
+    if now.missing:
+        return f"the effect on the date is unknown without {listed(now.missing)}"
+    if after.moved_to_date and after.moved_to_date != before.moved_to_date:
+        target = f"the target is now {day(after.moved_to_date, on)}"
+        if now.overrun_days:
+            return f"{target}, and the forecast is {counted(now.overrun_days)} past it"
+        return target
+
+    moved = _moved_tasks(was, now)
+    if not now.overrun_days:
+        return _holds(moved, recovered=bool(was.overrun_days))
+    late = f"{counted(now.overrun_days)} late"
+    forecast = day(now.forecast_date, on) if now.forecast_date else late
+    if now.overrun_days > was.overrun_days:
+        return f"{_had(moved, was)}the date moves to {forecast}"
+    forecast += f", {late}" if now.forecast_date else ""
+    if now.overrun_days < was.overrun_days:
+        return f"the date comes back to {forecast}"
+    return f"the date stays at {forecast}"
+
+
+def _moved_tasks(was: Standing, now: Standing) -> list[TaskPosition]:
+    spent = {each.key: each.spent_days for each in was.positions}
+    return [each for each in now.positions if each.spent_days != spent.get(each.key, 0)]
+
+
+def _holds(moved: list[TaskPosition], *, recovered: bool) -> str:
+    ending = "the date is back on target" if recovered else "the date holds"
+    watched = [each for each in moved if each.float_days is not None and not each.done]
+    if not watched:
+        return ending
+    tightest = min(watched, key=lambda each: each.float_days or 0)
+    whose = f"{tightest.name} has " if len(moved) > 1 else ""
+    return f"{whose}{float_of(max(0, tightest.float_days or 0))} left; {ending}"
+
+
+def _had(moved: list[TaskPosition], was: Standing) -> str:
+    earlier = was.position(moved[0].key) if len(moved) == 1 else None
+    if earlier is None or earlier.float_days is None:
+        return ""
+    return f"it had {float_of(max(0, earlier.float_days))}, so "

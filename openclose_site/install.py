@@ -1,0 +1,32 @@
+"""What every database needs besides its tables. `migrate` installs it, so it cannot be missed."""
+
+from typing import Any
+
+from django.apps import apps
+from django.contrib.auth.management import create_permissions
+from django.db import connections
+from django.db.migrations.executor import MigrationExecutor
+from django_q.models import Schedule
+
+from programmes import roles
+
+# Name: the job, and the minutes between its runs. django-q2 has one time zone for all schedules,
+# so the review looks often for programmes whose own review day has come.
+SCHEDULES = {
+    "Weekly review": ("reviews.jobs.queue_due_reviews", 5),
+    "Unread notes": ("reviews.jobs.read_waiting_notes", 1),
+}
+
+
+def after_migrate(*, using: str, **kwargs: Any) -> None:
+    executor = MigrationExecutor(connections[using])
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return  # Migrated only part of the way, so the tables may not match the models.
+    for config in apps.get_app_configs():
+        create_permissions(config, verbosity=0, using=using)
+    roles.install(using=using)
+    for name, (job, minutes) in SCHEDULES.items():
+        Schedule.objects.using(using).update_or_create(
+            name=name,
+            defaults={"func": job, "schedule_type": Schedule.MINUTES, "minutes": minutes},
+        )

@@ -1,0 +1,125 @@
+"""Every setting is described in docs/settings.md."""
+
+from pathlib import Path
+
+from openclose_site import environment as env
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+IS_CHECKOUT = (PACKAGE_DIR.parent / "manage.py").exists()
+HOME_DIR = PACKAGE_DIR.parent / "var" if IS_CHECKOUT else Path.home() / ".local/share/openclose"
+FIXTURES_DIR = (PACKAGE_DIR.parent if IS_CHECKOUT else PACKAGE_DIR) / "fixtures"
+ENV_FILE = (PACKAGE_DIR.parent if IS_CHECKOUT else Path.cwd()) / ".env"
+
+env.load(Path(env.text("OPENCLOSE_ENV_FILE", str(ENV_FILE))))
+
+# The installation
+
+PRODUCTION = env.choice("OPENCLOSE_ENV", "development", "production") == "production"
+DEBUG = env.flag("OPENCLOSE_DEBUG")
+DATA_DIR = env.folder("OPENCLOSE_DATA_DIR", HOME_DIR)
+DATABASES = {"default": env.database("DATABASE_URL", sqlite_path=DATA_DIR / "openclose.sqlite3")}
+SECRET_KEY = env.text("SECRET_KEY")
+ALLOWED_HOSTS = env.words("ALLOWED_HOSTS")
+SITE_URL = env.address("OPENCLOSE_SITE_URL").rstrip("/")
+
+if PRODUCTION:
+    if len(SECRET_KEY) < 50:
+        env.refuse("SECRET_KEY", "must be set in production, to 50 or more random characters")
+    if not ALLOWED_HOSTS:
+        env.refuse("ALLOWED_HOSTS", "must name the site's hosts in production")
+    if DEBUG:
+        env.refuse("OPENCLOSE_DEBUG", "must be off in production")
+else:
+    SECRET_KEY = SECRET_KEY or env.generated_key(DATA_DIR / "secret-key")
+    ALLOWED_HOSTS = ALLOWED_HOSTS or ["localhost", "127.0.0.1", "[::1]"]
+
+# The review
+
+TIME_ZONE = env.time_zone("OPENCLOSE_TIME_ZONE", "UTC")
+DAY_FIRST = env.choice("OPENCLOSE_DATE_ORDER", "day-first", "month-first") == "day-first"
+REVIEW_HOUR = env.number("OPENCLOSE_REVIEW_HOUR", 6, most=23)
+NOTE_WAIT_SECONDS = env.number("OPENCLOSE_NOTE_WAIT_SECONDS", 10, most=60)
+
+# The reader
+
+READER_MODEL_DIR = Path(env.text("OPENCLOSE_READER_MODEL_DIR", str(HOME_DIR / "models")))
+
+# Background jobs
+
+JOB_TIMEOUT_SECONDS = env.number("OPENCLOSE_JOB_TIMEOUT_SECONDS", 120, least=1)
+Q_CLUSTER = {
+    "name": "openclose",
+    "orm": "default",
+    "workers": env.number("OPENCLOSE_WORKERS", 2, least=1, most=64),
+    "timeout": JOB_TIMEOUT_SECONDS,
+    # The retry clock runs while a job waits prefetched, so prefetch little and retry late.
+    "queue_limit": 1,
+    "retry": 3 * JOB_TIMEOUT_SECONDS + 10,
+    # Each job looks in the database for work left undone, so none needs a rerun or a catch-up.
+    "ack_failures": True,
+    "catch_up": False,
+    "save_limit": 100,
+}
+
+# Django
+
+INSTALLED_APPS = [
+    "openclose_site",
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "whitenoise.runserver_nostatic",
+    "django.contrib.staticfiles",
+    "django_q",
+    "programmes",
+    "reviews",
+    "slackbot",
+    "evals",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+ROOT_URLCONF = "openclose_site.urls"
+WSGI_APPLICATION = "openclose_site.wsgi.application"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+LANGUAGE_CODE = "en-gb"
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "/"
+
+STATIC_URL = "static/"
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_AUTOREFRESH = not PRODUCTION
+
+UNFOLD = {"SITE_TITLE": "Openclose", "SITE_HEADER": "Openclose"}

@@ -1,0 +1,51 @@
+"""Finding the person that a name, an email or a login stands for."""
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.core.exceptions import PermissionDenied
+
+from programmes.models import Person
+from programmes.refusals import Refused, validate
+
+
+def people_named(name: str) -> list[Person]:
+    """Everyone with this email or name, leavers only if nobody else has it."""
+    name = " ".join(name.split())
+    if "@" in name:
+        found = list(Person.objects.filter(email__iexact=name))
+    elif name.isascii():
+        found = list(Person.objects.filter(name__iexact=name))
+    else:  # SQLite folds the case of ASCII letters only.
+        found = [one for one in Person.objects.all() if one.name.casefold() == name.casefold()]
+    return [person for person in found if person.is_active] or found
+
+
+def find_or_add_person(name: str) -> Person:
+    """The one person with this name or email, who is added if they are not on file."""
+    name = " ".join(name.split())
+    found = people_named(name)
+    if len(found) > 1:
+        raise Refused(f"{len(found)} people are called {name}. Give an email instead.")
+    if found:
+        return found[0]
+    person = Person(name=name, email=name if "@" in name else "")
+    validate(person)
+    person.save()
+    return person
+
+
+def person_for_user(user: User | AnonymousUser) -> Person:
+    """The person behind a login, matched by email or added when first needed."""
+    if not isinstance(user, User):
+        raise PermissionDenied
+    if person := Person.objects.filter(user=user).first():
+        return person
+    namesake = Person.objects.filter(email__iexact=user.email).first() if user.email else None
+    if namesake and namesake.user_id is None:
+        namesake.user = user
+        namesake.save(update_fields=["user"])
+        return namesake
+    details = {
+        "name": user.get_full_name() or user.get_username(),
+        "email": "" if namesake else user.email,
+    }
+    return Person.objects.get_or_create(user=user, defaults=details)[0]

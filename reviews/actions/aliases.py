@@ -1,0 +1,43 @@
+"""Learning what a company's site teams call its tasks."""
+
+from dataclasses import replace
+
+from django.db import transaction
+
+from programmes.actions.playbooks import save_playbook
+from programmes.models import Person, Playbook, Programme
+from programmes.plans import playbook_plan
+from programmes.refusals import Refused
+from reviews.models import AliasSuggestion
+
+MAX_ALIAS_LENGTH = 100
+
+
+def suggest_alias(*, programme: Programme, task: str, words: str) -> AliasSuggestion | None:
+    """Offer staff the writer's words for a task, unless the playbook already knows them."""
+    words = " ".join(words.lower().split())
+    row = programme.playbook and programme.playbook.tasks.filter(key=task).first()
+    if not row or not 0 < len(words) <= MAX_ALIAS_LENGTH:
+        return None
+    if words in {known.lower() for known in (row.key, row.name, *row.aliases)}:
+        return None
+    return AliasSuggestion.objects.get_or_create(playbook=row.playbook, task=task, words=words)[0]
+
+
+@transaction.atomic
+def accept_alias(*, suggestion: AliasSuggestion, person: Person) -> None:
+    playbook = Playbook.objects.select_for_update().get(pk=suggestion.playbook_id)
+    plan = playbook_plan(playbook)
+    if (task := plan.task(suggestion.task)) is None:
+        raise Refused(f"The playbook no longer has a task {suggestion.task}.")
+    if suggestion.words not in task.aliases:
+        learnt = replace(task, aliases=(*task.aliases, suggestion.words))
+        tasks = tuple(learnt if each is task else each for each in plan.tasks)
+        save_playbook(playbook=playbook, plan=replace(plan, tasks=tasks), author=person)
+    suggestion.status = AliasSuggestion.Status.ACCEPTED
+    suggestion.save(update_fields=["status"])
+
+
+def dismiss_alias(*, suggestion: AliasSuggestion) -> None:
+    waiting = AliasSuggestion.objects.filter(status=AliasSuggestion.Status.WAITING)
+    waiting.filter(pk=suggestion.pk).update(status=AliasSuggestion.Status.DISMISSED)

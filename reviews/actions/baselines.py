@@ -1,0 +1,65 @@
+"""Re-baselining, and carrying a calendar's edits into running programmes."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from django.db import transaction
+
+from programmes.actions.programmes import add_baseline, lock
+from programmes.models import Baseline, Calendar, Person, Programme
+from programmes.refusals import Refused
+from programmes.scheduling.amend import amended
+from programmes.scheduling.amendments import Amendment, SetCalendar
+from programmes.scheduling.plan import Plan
+from reviews import rules
+from reviews.actions.changes import ENDED, record_changes, refuse_if_ended
+from reviews.ledger import Ledger, ledger_of
+from reviews.models import Source
+from reviews.rules.facts import Fact, Kind
+
+
+def next_baseline_plan(
+    ledger: Ledger, *, target_date: date | None = None, edits: Sequence[Amendment] = ()
+) -> Plan:
+    """Today's forecast, as edited, as the plan that re-baselining would store. Saves nothing."""
+    if ledger.state.complete_date:
+        raise Refused(f"{ledger.programme.reference} is complete, so it cannot be re-baselined.")
+    if target_date:
+        move = Fact(Kind.DATE_MOVED, ledger.on, date=target_date)
+        if reason := rules.objection(ledger.plan, ledger.state, move):
+            raise Refused(reason)
+    plan = rules.rebaselined(ledger.plan, ledger.state, on=ledger.on, target_date=target_date)
+    return amended(plan, edits)
+
+
+@transaction.atomic
+def rebaseline(
+    *,
+    programme: Programme,
+    author: Person,
+    reason: str,
+    target_date: date | None = None,
+    edits: Sequence[Amendment] = (),
+) -> Baseline:
+    """Start a new baseline from today's forecast. Earlier baselines and readings stay."""
+    programme = lock(programme)
+    refuse_if_ended(programme)
+    if not reason.strip():
+        raise Refused("Say why the programme is being re-baselined.")
+    plan = next_baseline_plan(ledger_of(programme), target_date=target_date, edits=edits)
+    programme.save(update_fields=["updated_at"])
+    return add_baseline(programme=programme, plan=plan, reason=reason.strip(), author=author)
+
+
+def follow_calendar(*, calendar: Calendar, author: Person | None) -> int:
+    """Amend each running programme whose working days now differ. Returns how many there were."""
+    work_calendar = calendar.as_work_calendar()
+    behind = [
+        programme
+        for programme in calendar.programmes.exclude(status__in=ENDED)
+        if ledger_of(programme).current_plan.calendar != work_calendar
+    ]
+    for programme in behind:
+        fact = Fact(Kind.PLAN_AMENDED, programme.today(), amendment=SetCalendar(work_calendar))
+        record_changes(programme=programme, facts=[fact], author=author, source=Source.WEB)
+    return len(behind)

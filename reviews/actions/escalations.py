@@ -1,0 +1,70 @@
+"""Raising escalations and recording the answers. Sending them is another app's job."""
+
+from datetime import date
+
+from django.db import transaction
+from django.utils import timezone
+
+from programmes.models import Person, Programme
+from reviews.ledger import Ledger
+from reviews.models import Escalation, Reading
+from reviews.models.escalations import NOTICE_JSON
+from reviews.rules import Notice, NoticeKind, Outcome
+
+AT_ONCE = frozenset({NoticeKind.DEADLINE_PASSED})
+# Whoever hears of a slip on the day also hears on the day that it has gone, or come back.
+WITH_SAME_DAY_NOTICE = AT_ONCE | {NoticeKind.SLIP, NoticeKind.CLEARED, NoticeKind.RETURNED}
+
+
+def build_escalation(
+    ledger: Ledger, outcome: Outcome, notice: Notice, *, reading: Reading | None, released: bool
+) -> Escalation:
+    return Escalation(
+        programme=ledger.programme,
+        baseline=ledger.baseline,
+        reading=reading,
+        between_reviews=reading is None,
+        kind=notice.kind.value,
+        key=notice.key,
+        task=notice.task,
+        person_id=notice.person_id or ledger.programme.manager_id,
+        impact_days=notice.impact_days,
+        target_date=outcome.target_date,
+        forecast_date=outcome.forecast_date,
+        noticed=NOTICE_JSON.dump_python(notice, mode="json"),
+        released=released,
+    )
+
+
+def escalate_between_reviews(ledger: Ledger) -> list[Escalation]:
+    """Raise what should not wait for the review, which will then not repeat it."""
+    programme = ledger.programme
+    if programme.status != Programme.Status.LIVE:
+        return []
+    same_day = programme.playbook is not None and programme.playbook.same_day_notice
+    judgement = ledger.judgement()
+    return Escalation.objects.bulk_create(
+        build_escalation(ledger, judgement.outcome, notice, reading=None, released=True)
+        for notice in judgement.notices
+        if notice.kind in (WITH_SAME_DAY_NOTICE if same_day else AT_ONCE)
+    )
+
+
+@transaction.atomic
+def answer_escalation(
+    *,
+    escalation: Escalation,
+    person: Person,
+    answer: str,
+    promise: str = "",
+    promise_date: date | None = None,
+) -> Escalation:
+    """Record a recipient's answer. An update never replaces a promise or a "not mine"."""
+    escalation = Escalation.objects.select_for_update().get(pk=escalation.pk)
+    if answer == Escalation.Answer.UPDATED and escalation.answer:
+        return escalation
+    escalation.answer, escalation.answered_by = answer, person
+    escalation.answered_at = timezone.now()
+    escalation.promise, escalation.promise_date = promise.strip(), promise_date
+    escalation.save()
+    return escalation

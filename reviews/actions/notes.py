@@ -1,0 +1,169 @@
+"""Storing a note, and turning it into changes and questions exactly once."""
+
+import logging
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+from django_q.tasks import async_task
+
+from programmes.actions.programmes import lock
+from programmes.models import Person, Programme
+from programmes.refusals import Refused
+from reviews.actions.changes import build_changes, follow_through, refuse_if_ended
+from reviews.ledger import Ledger, ledger_of
+from reviews.models import Change, Note, Question
+from reviews.models.notes import ASK_JSON
+from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, Reader, ReadNote
+from reviews.readers import configured_reader, note_to_read
+from reviews.rules.facts import Fact
+from reviews.screening import Screened, screen
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+FORM = "form"
+
+
+@transaction.atomic
+def post_note(
+    *,
+    programme: Programme,
+    text: str,
+    author: Person | None,
+    source: str,
+    request_key: str = "",
+    about_task: str = "",
+    written_date: date | None = None,
+) -> Note:
+    """Store a site note and queue its reading. A repeated `request_key` gives the first note."""
+    note = _new_note(programme, text, author, source, written_date)
+    note.about_task = about_task
+    note, is_new = _store_once(note, request_key)
+    if is_new:
+        async_task("reviews.jobs.read_note", note.pk)
+    return note
+
+
+@transaction.atomic
+def post_facts(
+    *,
+    programme: Programme,
+    facts: Sequence[Fact],
+    text: str,
+    author: Person | None,
+    source: str,
+    request_key: str = "",
+) -> Note:
+    """As `post_note`, for a button or form: no reading is needed, but the same rules apply."""
+    programme = lock(programme)
+    note, is_new = _store_once(_new_note(programme, text, author, source, None), request_key)
+    if is_new:
+        _record(note, ReadNote(tuple(facts), (), FORM), programme)
+    return note
+
+
+def read_note(*, note_id: int, reader: Reader | None = None) -> Note:
+    """Read a note unless another worker has, or is doing so. Call it outside any transaction."""
+    lease = timedelta(seconds=settings.JOB_TIMEOUT_SECONDS)
+    claimed = unclaimed_notes().filter(pk=note_id)
+    won = claimed.update(claimed_until_at=timezone.now() + lease, attempts=F("attempts") + 1)
+    note = Note.objects.select_related("programme", "author").get(pk=note_id)
+    if not won:
+        return note
+    if note.attempts > MAX_ATTEMPTS:
+        return _fail(note, "Reading it was interrupted each time that it was tried.")
+    try:
+        read = (reader or configured_reader()).read(note_to_read(note, ledger_of(note.programme)))
+        with transaction.atomic():
+            programme = lock(note.programme)
+            note = Note.objects.get(pk=note_id)
+            if note.status == Note.Status.UNREAD:  # The lease may have run out meanwhile.
+                _record(note, read, programme)
+    except Exception as error:
+        logger.exception("Note %s failed", note_id, extra={"programme": note.programme.reference})
+        return _fail(note, f"It could not be read: {type(error).__name__}.")
+    return note
+
+
+@transaction.atomic
+def retry_note(*, note: Note) -> Note:
+    """Queue a failed note to be read again."""
+    failed = Note.objects.filter(pk=note.pk, status=Note.Status.FAILED)
+    if failed.update(status=Note.Status.UNREAD, attempts=0, claimed_until_at=None, remark=""):
+        async_task("reviews.jobs.read_note", note.pk)
+    return Note.objects.get(pk=note.pk)
+
+
+def unclaimed_notes() -> QuerySet[Note]:
+    free = Q(claimed_until_at=None) | Q(claimed_until_at__lt=timezone.now())
+    return Note.objects.filter(free, status=Note.Status.UNREAD).order_by("pk")
+
+
+def build_questions(note: Note, asks: Sequence[Ask]) -> list[Question]:
+    return [Question(note=note, asked=ASK_JSON.dump_python(ask, mode="json")) for ask in asks]
+
+
+def store_screened(note: Note, screened: Screened, ledger: Ledger, author: Person | None) -> None:
+    """Write a note's changes and questions, and set its status to match."""
+    Change.objects.bulk_create(
+        build_changes(ledger, screened.facts, author=author, source=note.source, note=note)
+    )
+    Question.objects.bulk_create(build_questions(note, screened.asks))
+    asking = note.questions.filter(answered_at=None).exists()
+    note.status = Note.Status.ASKING if asking else Note.Status.READ
+    note.remark = " ".join(filter(None, [note.remark, *screened.remarks]))
+    note.save()
+    if screened.facts:
+        follow_through(ledger.programme)
+
+
+def _new_note(
+    programme: Programme, text: str, author: Person | None, source: str, written_date: date | None
+) -> Note:
+    refuse_if_ended(programme)
+    # PostgreSQL can store neither a NUL nor half of a surrogate pair.
+    text = text.replace("\0", "").encode(errors="replace").decode().strip()
+    if not text:
+        raise Refused("The note is empty.")
+    if len(text) > MAX_NOTE_LENGTH:
+        raise Refused(
+            f"The note has {len(text):,} characters and the limit is {MAX_NOTE_LENGTH:,}. "
+            "Send it in parts."
+        )
+    today = programme.today()
+    if written_date and written_date > today:
+        raise Refused(f"A note cannot be dated {written_date}, which is still to come.")
+    return Note(
+        programme=programme,
+        text=text,
+        author=author,
+        source=source,
+        written_date=written_date or today,
+    )
+
+
+def _store_once(note: Note, request_key: str) -> tuple[Note, bool]:
+    if not request_key:
+        note.save()
+        return note, True
+    fields = ("programme", "text", "author", "source", "written_date", "about_task")
+    # The exclusion matches the constraint's condition, which lets the look-up use its index.
+    return Note.objects.exclude(request_key="").get_or_create(
+        request_key=request_key, defaults={field: getattr(note, field) for field in fields}
+    )
+
+
+def _record(note: Note, read: ReadNote, programme: Programme) -> None:
+    ledger = ledger_of(programme)
+    note.reader, note.read_at, note.claimed_until_at = read.reader, timezone.now(), None
+    store_screened(note, screen(note, read, ledger), ledger, note.author)
+
+
+def _fail(note: Note, remark: str) -> Note:
+    unread = Note.objects.filter(pk=note.pk, status=Note.Status.UNREAD)
+    unread.update(status=Note.Status.FAILED, remark=remark, claimed_until_at=None)
+    return Note.objects.get(pk=note.pk)

@@ -1,0 +1,83 @@
+"""A writer's answers and corrections, and the aliases that they suggest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db import transaction
+from django.utils import timezone
+
+from programmes.access import has_authority
+from programmes.actions.programmes import lock
+from programmes.models import Person, Programme
+from programmes.refusals import Refused
+from reviews import rules
+from reviews.actions.aliases import suggest_alias
+from reviews.actions.changes import NotPermitted, record_changes, refuse_objections, void_change
+from reviews.actions.notes import store_screened
+from reviews.ledger import ledger_of
+from reviews.models import Change, Note, Question
+from reviews.reader.interface import ReadNote, Unclear
+from reviews.rules.facts import Fact
+from reviews.screening import screen
+
+
+@transaction.atomic
+def answer_question(
+    *, question: Question, person: Person, option: int | None = None, facts: Sequence[Fact] = ()
+) -> Question:
+    """Answer with one of its options, or with facts; neither means "no change".
+
+    Only the first answer counts. The facts are dated and ordered as the note was.
+    """
+    programme = lock(question.note.programme)
+    question = Question.objects.select_related("note").get(pk=question.pk)
+    note, ask = question.note, question.ask
+    if note.author_id != person.pk and not has_authority(person, programme):
+        raise NotPermitted("Only the note's writer or the programme manager can answer this.")
+    if question.answered_at:
+        return question
+
+    if option is None:
+        plan = ledger_of(programme).current_plan
+        question.answer = "; ".join(rules.describe(fact, plan) for fact in facts) or "No change"
+    elif 0 <= option < len(ask.options):
+        question.answer, facts = ask.options[option].label, ask.options[option].facts
+    else:
+        raise Refused("That is not one of the question's options.")
+    question.answered_by, question.answered_at = person, timezone.now()
+    question.save()
+
+    facts = [replace(fact, quote=fact.quote or ask.quote) for fact in facts]
+    _add_to_note(note, facts, programme, person, query_repeats=ask.about != Unclear.REPEAT)
+    if ask.task_words and len(tasks := {fact.task for fact in facts}) == 1:
+        suggest_alias(programme=programme, task=tasks.pop(), words=ask.task_words)
+    return question
+
+
+@transaction.atomic
+def correct_change(*, change: Change, person: Person, fact: Fact) -> None:
+    """Void a change and record what was meant, in its place in the order."""
+    programme = lock(change.programme)
+    change = Change.objects.select_related("note").get(pk=change.pk)
+    if change.status in (Change.Status.VOIDED, Change.Status.REJECTED):
+        raise Refused(f"This change has already been {change.get_status_display().lower()}.")
+    void_change(change=change, person=person, reason="Corrected")
+    fact = replace(fact, on=change.reported_date, quote=change.quote)
+    if change.note is None:
+        record_changes(programme=programme, facts=[fact], author=person, source=change.source)
+        return
+    _add_to_note(change.note, [fact], lock(programme), person, query_repeats=False)
+    if fact.task != change.task:
+        suggest_alias(programme=programme, task=fact.task, words=change.quote)
+
+
+def _add_to_note(
+    note: Note, facts: Sequence[Fact], programme: Programme, person: Person, *, query_repeats: bool
+) -> None:
+    ledger = ledger_of(programme, max(programme.today(), note.written_date))
+    facts = [replace(fact, on=note.written_date) for fact in facts]
+    refuse_objections(ledger, facts)
+    screened = screen(
+        note, ReadNote(tuple(facts), (), note.reader), ledger, query_repeats=query_repeats
+    )
+    store_screened(note, screened, ledger, person)

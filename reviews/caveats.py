@@ -1,0 +1,78 @@
+"""What a reading could not count, and what it has corrected. Silence is not green."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from textwrap import shorten
+from typing import TypedDict
+
+from reviews import rules
+from reviews.ledger import Ledger
+from reviews.models import Change, Note, Question
+
+
+class CaveatKind(StrEnum):
+    UNREAD_NOTE = "unread_note"
+    OPEN_QUESTION = "open_question"
+    PROPOSAL = "proposal"
+    CORRECTION = "correction"
+    MISSED_REVIEW = "missed_review"
+
+
+class Caveat(TypedDict):
+    kind: str
+    text: str
+
+
+def caveat(kind: CaveatKind, text: str) -> Caveat:
+    return Caveat(kind=kind.value, text=text)
+
+
+def caveats_of(ledgers: Sequence[Ledger]) -> dict[int, list[Caveat]]:
+    """By programme id, in three queries."""
+    by_id = {ledger.programme.pk: ledger for ledger in ledgers}
+    found = defaultdict(list)
+    for programme_id, kind, text in (*_waiting(by_id), *_corrected(ledgers)):
+        found[programme_id].append(caveat(kind, text))
+    return found
+
+
+def _waiting(ledgers: dict[int, Ledger]) -> Iterator[tuple[int, CaveatKind, str]]:
+    unread = (Note.Status.UNREAD, Note.Status.FAILED)
+    for note in Note.objects.filter(programme__in=ledgers, status__in=unread).order_by("pk"):
+        if note.written_date <= ledgers[note.programme_id].on:
+            text = f"The note of {note.written_date} is unread: {_quoted(note.text)}"
+            yield note.programme_id, CaveatKind.UNREAD_NOTE, text
+
+    questions = Question.objects.filter(
+        note__programme__in=ledgers, note__status=Note.Status.ASKING, answered_at=None
+    )
+    for question in questions.select_related("note"):
+        note, ask = question.note, question.ask
+        if note.written_date <= ledgers[note.programme_id].on:
+            text = f"Open question on the note of {note.written_date}: {ask.text}"
+            yield note.programme_id, CaveatKind.OPEN_QUESTION, text
+
+    for change in Change.objects.filter(programme__in=ledgers, status=Change.Status.PROPOSED):
+        ledger = ledgers[change.programme_id]
+        if change.reported_date <= ledger.on:
+            text = f"Waiting to be confirmed: {_described(change, ledger)}."
+            yield change.programme_id, CaveatKind.PROPOSAL, text
+
+
+def _corrected(ledgers: Sequence[Ledger]) -> Iterator[tuple[int, CaveatKind, str]]:
+    for ledger in ledgers:
+        for change in ledger.corrections:
+            text = (
+                f"Corrected: {_described(change, ledger)} was voided by {change.voided_by} "
+                f"({change.void_reason})."
+            )
+            yield change.programme_id, CaveatKind.CORRECTION, text
+
+
+def _described(change: Change, ledger: Ledger) -> str:
+    return f"“{rules.describe(change.as_fact(), ledger.current_plan)}” of {change.reported_date}"
+
+
+def _quoted(text: str) -> str:
+    return f"“{shorten(text, 120, placeholder='…')}”"

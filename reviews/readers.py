@@ -1,0 +1,54 @@
+"""Which reader this installation uses, and what it is shown."""
+
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+
+from programmes.models import PlaybookTask
+from reviews.ledger import Ledger
+from reviews.models import Note
+from reviews.reader.builtin import BuiltinReader
+from reviews.reader.interface import KnownTask, NoteToRead, Reader
+
+
+def builtin_reader() -> BuiltinReader:
+    return _builtin_reader(settings.READER_MODEL_DIR)
+
+
+def configured_reader() -> Reader:
+    return builtin_reader()
+
+
+def reading_is_quick() -> bool:
+    """Whether a note can be read while someone waits, as it can without a language model."""
+    return True
+
+
+def note_to_read(note: Note, ledger: Ledger) -> NoteToRead:
+    """The note, with the programme's tasks as they stand and the playbook's latest aliases."""
+    playbook_tasks = PlaybookTask.objects.filter(playbook=ledger.programme.playbook_id)
+    aliases = dict(playbook_tasks.values_list("key", "aliases"))
+    tasks = tuple(
+        KnownTask(
+            key=task.key,
+            name=task.name,
+            owner=task.owner,
+            aliases=tuple(aliases.get(task.key, ())),
+            is_open=task.key not in ledger.state.done,
+        )
+        for task in ledger.current_plan.tasks
+    )
+    return NoteToRead(
+        text=note.text,
+        written_date=note.written_date,
+        tasks=tasks,
+        author=note.author.name if note.author else "",
+        store=ledger.programme.store,
+        day_first=settings.DAY_FIRST,
+    )
+
+
+@cache
+def _builtin_reader(model_dir: Path) -> BuiltinReader:
+    return BuiltinReader(model_dir)

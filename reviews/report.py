@@ -1,0 +1,93 @@
+"""Readings as the commands print them."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from django.core.management.base import OutputWrapper
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from programmes.models import Programme
+from reviews.models import Reading
+
+PIPED_WIDTH = 200
+
+
+def as_json(reading: Reading) -> dict[str, Any]:
+    return {
+        "programme": reading.programme.reference,
+        "review_date": reading.review_date.isoformat(),
+        "verdict": reading.verdict,
+        "binding_task": reading.binding_task or "NONE",
+        "owner": reading.owner_name,
+        "date_impact_days": reading.impact_days,
+        "escalate_now": "YES" if reading.escalate_now else "NO",
+        "rationale": reading.rationale,
+        "caveats": caveat_lines(reading),
+    }
+
+
+def caveat_lines(reading: Reading) -> list[str]:
+    """Everything that qualifies the verdict. Unconfirmed tasks that float covers are counted."""
+    unconfirmed = reading.unconfirmed_tasks
+    lines = [
+        f"Unconfirmed: {task.name} was due on {task.finish_date}; if it is still open, "
+        f"the date moves to {task.would_end_date}."
+        for task in unconfirmed
+        if task.moves_target
+    ]
+    if covered := [task.task for task in unconfirmed if not task.moves_target]:
+        lines.append(f"Unconfirmed, within float: {', '.join(covered)}.")
+    return lines + [each["text"] for each in reading.caveats]
+
+
+def print_json(out: OutputWrapper, err: OutputWrapper, readings: Iterable[Reading]) -> None:
+    for reading in readings:
+        row = as_json(reading)
+        out.write(json.dumps(row))
+        for line in row["caveats"]:
+            err.write(f"{row['programme']} {row['review_date']}: {line}", style_func=str)
+
+
+def print_table(
+    out: OutputWrapper, readings: Sequence[Reading], missing: Mapping[Programme, str] | None = None
+) -> None:
+    console = Console(file=out._out, width=None if out.isatty() else PIPED_WIDTH, highlight=False)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=console.width < 120)
+    table.add_column("Programme", no_wrap=True)
+    table.add_column("Store", max_width=32)
+    table.add_column("Read", no_wrap=True)
+    table.add_column("Verdict", no_wrap=True)
+    table.add_column("Task", overflow="fold")
+    table.add_column("Owner")
+    table.add_column("Days", justify="right")
+    table.add_column("Late", justify="right")
+    table.add_column("Tell")
+    for programme in missing or {}:
+        table.add_row(*map(Text, (programme.reference, programme.store, "", "NO READING")))
+    for reading in readings:
+        row = as_json(reading)
+        cells = (
+            row["programme"],
+            reading.programme.store,
+            row["review_date"],
+            row["verdict"] + (" *" if row["caveats"] else ""),
+            row["binding_task"],
+            row["owner"],
+            str(row["date_impact_days"]),
+            str(reading.late_count),
+            row["escalate_now"],
+        )
+        # Text, so that brackets in a name are not taken for markup.
+        table.add_row(*map(Text, cells), style="bold" if reading.escalate_now else None)
+    console.print(table)
+    out.write("Days: how far the date moves. Late: tasks behind baseline. Tell: escalate now.\n\n")
+    for reading in readings:
+        label = f"{reading.programme.reference} {reading.review_date}"
+        if reading.binding_task or reading.missing:
+            out.write(f"  {label}: {reading.rationale}")
+        for line in caveat_lines(reading):
+            out.write(f"* {label}: {line}")

@@ -1,9 +1,8 @@
 """What the passes say about float and about the path that sets the end."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
-from programmes.scheduling import graph
 from programmes.scheduling.passes import NEVER, Dates, Edge, Network
 
 Edges = Sequence[Sequence[Edge]]
@@ -66,34 +65,31 @@ def last_tasks(network: Network, dates: Dates) -> list[int]:
     return [task for task, tick in enumerate(dates.finishes) if (tick + 1) >> 1 == moment]
 
 
-def drivers(network: Network, dates: Dates, delays: Sequence[int]) -> dict[int, list[int]]:
-    """Each task on a path that sets the end, with the predecessors that hold it where it is."""
-    found: dict[int, list[int]] = {}
+def drivers(network: Network, dates: Dates, delays: Sequence[int]) -> dict[int, list[Edge]]:
+    """Each task on a path that sets the end, with the links that hold it where it is."""
+    found: dict[int, list[Edge]] = {}
     queue = last_tasks(network, dates)
     for task in queue:
         if task not in found:
-            found[task] = sorted(
-                edge[0]
-                for edge in network.edges[task]
-                if network.slack(task, edge, dates, delays[task]) == 0
-            )
-            queue += found[task]
+            edges, delay = network.edges[task], delays[task]
+            found[task] = [x for x in edges if network.slack(task, x, dates, delay) == 0]
+            queue += [edge[0] for edge in found[task]]
     return found
+
+
+def driving_path(network: Network, dates: Dates, delays: Sequence[int]) -> list[int]:
+    """Those tasks in the order in which they start."""
+    driving = drivers(network, dates, delays)
+    return sorted((task for task in network.order if task in driving), key=dates.starts.__getitem__)
 
 
 def furthest_upstream(network: Network, tasks: Sequence[int]) -> int:
     """Of those that follow none of the others, the first in the playbook."""
     if len(tasks) == 1:
         return tasks[0]
-    among = set(tasks)
-    behind: set[int] = set()
+    passed, first = set(tasks), set(tasks)
     for task in network.order:
-        if any(other in among or other in behind for other in network.predecessors[task]):
-            behind.add(task)
-    return min(among - behind)
-
-
-def leading_to_end(network: Network) -> Container[int]:
-    if network.end is None:
-        return range(len(network.keys))
-    return graph.leading_to(network.predecessors, [network.end])
+        if not passed.isdisjoint(network.predecessors[task]):
+            passed.add(task)
+            first.discard(task)
+    return min(first)

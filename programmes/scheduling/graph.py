@@ -1,6 +1,6 @@
 """The order that links impose on tasks, which are known here by their place in the playbook."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 Predecessors = Sequence[Sequence[int]]
 
@@ -8,10 +8,7 @@ Predecessors = Sequence[Sequence[int]]
 def upstream_first(predecessors: Predecessors) -> list[int]:
     """Every task after all that it waits for. Tasks in or behind a loop are left out."""
     waiting = [len(before) for before in predecessors]
-    followers: list[list[int]] = [[] for _ in predecessors]
-    for task, before in enumerate(predecessors):
-        for predecessor in before:
-            followers[predecessor].append(task)
+    followers = _reversed(predecessors)
     order = [task for task, count in enumerate(waiting) if not count]
     for task in order:
         for follower in followers[task]:
@@ -31,6 +28,19 @@ def leading_to(predecessors: Predecessors, tasks: Iterable[int]) -> set[int]:
                 found.add(predecessor)
                 queue.append(predecessor)
     return found
+
+
+def following(predecessors: Predecessors, tasks: Collection[int]) -> set[int]:
+    """Those tasks, and all that wait for them at any remove."""
+    return leading_to(_reversed(predecessors), tasks) if tasks else set()
+
+
+def _reversed(predecessors: Predecessors) -> list[list[int]]:
+    followers: list[list[int]] = [[] for _ in predecessors]
+    for task, before in enumerate(predecessors):
+        for predecessor in before:
+            followers[predecessor].append(task)
+    return followers
 
 
 def loops(predecessors: Predecessors) -> list[list[int]]:

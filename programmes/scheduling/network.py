@@ -48,8 +48,7 @@ def schedule(plan: Plan) -> Schedule:
         key: Timing(days[first], days[last], total, None if total is None else free)
         for key, first, last, total, free in rows
     }
-    driving = floats.drivers(network, dates, delays)
-    path = sorted((t for t in network.order if t in driving), key=dates.starts.__getitem__)
+    path = floats.driving_path(network, dates, delays)
     return Schedule(day_of(start), days[dates.end], timings, tuple(network.keys[t] for t in path))
 
 

@@ -113,22 +113,20 @@ class Network:
     def fit(self, task: int, start: int, finish: int, delay: int) -> tuple[int, int]:
         """The earliest place for a task that may start and finish no sooner than given."""
         before, nth = self._before, self._nth
-        duration = self.durations[task]
+        duration, elapsed = self.durations[task], self.elapsed[task]
         length = duration + delay
-        if length <= 0:
-            tick = max(start, finish)
-            if not tick & 1 and not self.elapsed[task]:
-                tick = 2 * nth[before[tick >> 1]]
-            return tick, tick
-        if self.elapsed[task]:
-            held = (finish + 1) >> 1
-            first = max((start + 1) >> 1, held - duration)
-            return 2 * first, 2 * max(first + length, held) - 1
-        first = before[(start + 1) >> 1]
-        if finish > EVER:
-            held = before[finish >> 1] + (finish & 1)
+        first = (start + 1) >> 1 if elapsed else before[(start + 1) >> 1]
+        if finish > start:
+            held = (finish + 1) >> 1 if elapsed else before[finish >> 1] + (finish & 1)
             first = max(first, held - duration)
             length = max(length, held - first)
+        if length <= 0:
+            tick = max(start, finish)
+            if not tick & 1 and not elapsed:
+                tick = 2 * nth[before[tick >> 1]]
+            return tick, tick
+        if elapsed:
+            return 2 * first, 2 * (first + length) - 1
         return 2 * nth[first], 2 * nth[first + length - 1] + 1
 
     def pin(self, task: int, day: date, due: int, delay: int) -> tuple[int, int]:
@@ -168,16 +166,24 @@ class Network:
             return ((last + 1) >> 1) - ((first + 1) >> 1)
         return self._before[(last + 1) >> 1] - self._before[(first + 1) >> 1]
 
+    def evening_after(self, task: int, tick: int, days: int) -> int:
+        """The evening that is so many of the task's own days from a tick, either way."""
+        if self.elapsed[task]:
+            return 2 * (((tick + 1) >> 1) + days) - 1
+        return 2 * self._nth[self._before[(tick + 1) >> 1] + days - 1] + 1
+
     def slack(self, task: int, edge: Edge, dates: Dates, delay: int) -> int:
         """Days between where one link alone would put a task and where the task is."""
         tick = self.reach(edge, dates)
+        start, finish = dates.starts[task], dates.finishes[task]
+        if start == finish and finish & 1:
+            return ((finish + 1) >> 1) - ((tick + 1) >> 1)
         if not edge[2]:
-            return self.days_between(task, tick, dates.starts[task])
-        far_back = min(tick, dates.starts[task]) - 2
-        alone = self.fit(task, far_back, tick, -self.durations[task])[1]
-        if self.durations[task] + delay > 0 and alone & 1 and not self.elapsed[task]:
-            alone = 2 * self._nth[self._before[alone >> 1]] + 1
-        return self.days_between(task, alone, dates.finishes[task]) - max(delay, 0)
+            return self.days_between(task, tick, start)
+        if tick & 1:
+            # Work that may not finish before Sunday evening finishes on Monday.
+            tick = self.evening_after(task, tick - 1, 1)
+        return self.days_between(task, tick, finish) - max(delay, 0)
 
     def backward(
         self, target: int, delays: Sequence[int], edges: Sequence[Sequence[Edge]]
@@ -211,7 +217,7 @@ class Network:
             if not tick & 1 and not self.elapsed[task]:
                 # A morning that is not worked would be put off, so take the evening before it.
                 tick -= nth[before[tick >> 1]] != tick >> 1
-            return tick, tick
+            return tick, min(finish, self.lagged(tick, duration, self.elapsed[task]))
         if self.elapsed[task]:
             stop = (finish + 1) >> 1
             first = min(start >> 1, stop - length)

@@ -27,7 +27,10 @@ NOTHING = re.compile(
     r"\W*(?:nothing(?: \w+)?|none|no (?:\w+ )?changes?(?: \w+)?)\W*", re.IGNORECASE
 )
 # A number, a tag, or a word in a column of its own: an entry, though its date cannot be read.
-MEANT_AS_AN_ENTRY = re.compile(r"\W*\d|\S+(?: \S+){0,2} {2,}\S|.*\btag ?:", re.IGNORECASE)
+MEANT_AS_AN_ENTRY = re.compile(
+    r"\W*\d|\S+(?: \S+){0,2}(?<!\.) {2,}\S+ \S|.*\btag ?:", re.IGNORECASE
+)
+COLUMN_GAP = re.compile(r"(?:\s\s+|\t)\S+ \S")
 TAG_FORMS = "SLIP ID 3d, RECOVERED ID 2d, DATE-MOVED REFERENCE or COMPLETE REFERENCE"
 MAX_ENTRIES = 2000
 
@@ -89,8 +92,7 @@ def _starts_an_entry(line: Line, last: _Draft | None) -> bool:
         return True
     # A wrapped sentence may happen to start with a date, but leaves no gap after it.
     rest = line.typed[found.end() :]
-    gap = rest[:2].isspace() or (rest.startswith("\t") and " " in rest)
-    return gap or bool(TAG.match(rest.strip()))
+    return bool(COLUMN_GAP.match(rest) or TAG.match(rest.strip()))
 
 
 def _tag(body: str, entry: Entry, reference: str, keys: Collection[str]) -> Fact:

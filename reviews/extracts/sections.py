@@ -26,7 +26,8 @@ ALLOWED = {
 NEVER_READ = frozenset({"synthetic record", "programme manager contact"})
 
 RULE = re.compile(r"[-=_–—─]{3,}")
-NOT_A_TITLE = re.compile(r"^\d{1,4}[-/.]\d|\||->|^tag\s*:", re.IGNORECASE)
+NOT_A_TITLE = re.compile(r"^\d{1,4}[-/.]\d|\||->|^tag\s*:|\w \w+ \w+\.$", re.IGNORECASE)
+TAGGED_ENTRY = re.compile(r"\d[\d/.-]{7,9} tag ?:", re.IGNORECASE)
 # Contact details stay out even when their section has lost its title.
 CONTACT_FIELD = re.compile(
     r"(?:\w+ )?(?:mobile|cell|(?:tele)?phone|tel|e-?mail|address)(?: \w+)? ?:.*(?:@|(?:\d\W*){7})",
@@ -72,6 +73,8 @@ def split_sections(text: str) -> dict[str, Section]:
         if not _is_title(line, below):
             if current and not CONTACT_FIELD.match(line.text):
                 current.lines.append(line)
+            elif current is None and TAGGED_ENTRY.match(line.text):
+                raise Fault(line.number, f"This entry is outside the “{CHANGES}” section.")
         elif (title := ALLOWED.get(label(line.text))) is None:
             current = None
         elif title in sections:

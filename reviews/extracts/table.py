@@ -29,14 +29,18 @@ NOBODY = re.compile(r"[-–—?]*|n/?a|none|tb[acd]|not on file|unassigned", re.
 
 
 def read_tasks(section: Section) -> tuple[Task, ...]:
-    rows = [line for line in section.lines if _is_row(line)]
+    lines = [line for line in section.lines if not TABLE_RULE.fullmatch(line.text)]
+    rows = [line for line in lines if "|" in line.text] or [
+        line for line in lines if line.typed.count("\t") >= len(COLUMNS) - 1
+    ]
     if not rows:
         raise Fault(section.line, f"“{section.title}” has no table with “|” between its columns.")
     headings = [OTHER_HEADINGS.get(label(cell), label(cell)) for cell in _cells(rows[0])]
     if absent := [column for column in COLUMNS if column not in headings]:
         raise Fault(rows[0].number, f"The task table has no “{absent[0]}” column heading.")
-    for line in section.lines:
-        if line.number > rows[0].number and FLOAT.search(line.text) and not _is_row(line):
+    numbers = {row.number for row in rows}
+    for line in lines:
+        if line.number > rows[0].number and line.number not in numbers and FLOAT.search(line.text):
             raise Fault(line.number, "This task row has no “|” between its columns.")
 
     tasks: dict[str, Task] = {}
@@ -63,11 +67,6 @@ def read_chain(section: Section) -> tuple[str, ...] | None:
 
 def person(text: str) -> str:
     return "" if NOBODY.fullmatch(text) else text
-
-
-def _is_row(line: Line) -> bool:
-    divided = "|" in line.text or line.typed.count("\t") >= len(COLUMNS) - 1
-    return divided and not TABLE_RULE.fullmatch(line.text)
 
 
 def _cells(line: Line) -> list[str]:

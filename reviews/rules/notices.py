@@ -6,9 +6,10 @@ from datetime import date
 from zlib import crc32
 
 from programmes.scheduling.plan import Plan
+from programmes.scheduling.words import count_days
 from reviews.rules.method import Standing
 from reviews.rules.outcome import Outcome, TaskPosition, Verdict
-from reviews.rules.phrases import counted, day
+from reviews.rules.phrases import day
 from reviews.rules.plans import method_of
 from reviews.rules.rationale import arithmetic
 from reviews.rules.state import State
@@ -73,7 +74,7 @@ def _unless_told(news: _News, state: State, told: Told) -> Notice | None:
 def _slip(outcome: Outcome, standing: Standing, told: Told, policy: Policy) -> Iterator[_News]:
     """R-9's escalation, or else one follow-up to it."""
     if outcome.verdict in DATE_HOLDS and told.last_escalated and not told.cleared:
-        text = f"The slip of {counted(told.impact_days)} has cleared. {outcome.rationale}"
+        text = f"The slip of {count_days(told.impact_days)} has cleared. {outcome.rationale}"
         yield _News(
             NoticeKind.CLEARED, standing.position(told.task), text, cause=told.last_escalated
         )
@@ -89,7 +90,7 @@ def _slip(outcome: Outcome, standing: Standing, told: Told, policy: Policy) -> I
         opening = f"This slip has passed from {told.person} to {outcome.owner}. "
     elif told.slip_key and outcome.impact_days - told.impact_days >= max(1, policy.follow_up_days):
         kind = NoticeKind.GROWN
-        opening = f"The slip has grown from {told.impact_days} to {counted(outcome.impact_days)}. "
+        opening = f"The slip has grown by {count_days(outcome.impact_days - told.impact_days)}. "
     else:
         return
     yield _News(
@@ -118,8 +119,8 @@ def _added_delay(
     for key, days in method_of(plan).added_delay(plan, before, after, standing).items():
         if key != standing.cause and days > 0 and (task := standing.position(key)):
             text = (
-                f"{task.name} has added {counted(days)} to a forecast that was already late, "
-                f"and is now {counted(standing.overrun_days)} past the target."
+                f"{task.name} has added {count_days(days)} to a forecast that was already late, "
+                f"and is now {count_days(standing.overrun_days)} past the target."
             )
             yield _News(NoticeKind.ADDED_DELAY, task, text, impact_days=days, cause=standing.cause)
 
@@ -153,7 +154,7 @@ def _deadlines(
             days = (finish - deadline).days
             text = (
                 f"{task.name} {'finished' if task.done else 'is forecast to finish'} on "
-                f"{day(finish, on)}, {counted(days)} after its hard deadline of "
+                f"{day(finish, on)}, {count_days(days)} after its hard deadline of "
                 f"{day(deadline, on)}."
             )
             yield _News(NoticeKind.DEADLINE_PASSED, task, text, deadline, days)
@@ -168,7 +169,7 @@ def _deadlines(
 def _warning(task: TaskPosition, deadline: date, on: date) -> str:
     if deadline < on:
         return f"{task.name} had a hard deadline of {day(deadline, on)} and is not reported done."
-    when = f"in {counted((deadline - on).days)}" if deadline > on else "today"
+    when = f"in {count_days((deadline - on).days)}" if deadline > on else "today"
     forecast = (
         f"is forecast to finish on {day(task.finish_date, on)}"
         if task.finish_date

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-
-def counted(number: int, noun: str = "day") -> str:
-    return f"{number} {noun}" if abs(number) == 1 else f"{number} {noun}s"
+from programmes.scheduling.words import count_days
 
 
 def day(value: date, on: date) -> str:
@@ -20,4 +18,4 @@ def listed(items: Sequence[str], most: int = 4) -> str:
 
 
 def float_of(float_days: int) -> str:
-    return f"{counted(float_days)} of float" if float_days else "no float"
+    return f"{count_days(float_days)} of float" if float_days else "no float"

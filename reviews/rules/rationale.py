@@ -2,9 +2,10 @@
 
 from datetime import date
 
+from programmes.scheduling.words import count_days
 from reviews.rules.method import Standing
 from reviews.rules.outcome import TaskPosition, Verdict
-from reviews.rules.phrases import counted, day, float_of, listed
+from reviews.rules.phrases import day, float_of, listed
 from reviews.rules.state import State
 
 
@@ -28,17 +29,17 @@ def rationale(verdict: Verdict, state: State, standing: Standing, on: date) -> s
 def arithmetic(task: TaskPosition) -> str:
     """A task's float, the days spent and what is left."""
     if task.float_days is None or task.baseline_float_days is None:
-        return f"{task.name} has spent {counted(task.spent_days)}"
+        return f"{task.name} has spent {count_days(task.spent_days)}"
     shared = task.baseline_float_days - task.spent_days != task.float_days
     return (
         f"{task.name} had {float_of(task.baseline_float_days)} "
-        f"and has spent {counted(task.spent_days)}, "
+        f"and has spent {count_days(task.spent_days)}, "
         f"{'which with other changes leaves' if shared else 'leaving'} {task.float_days or 'none'}"
     )
 
 
 def _slip(standing: Standing, on: date) -> str:
-    moves = f"the date moves by {counted(standing.overrun_days)}"
+    moves = f"the date moves by {count_days(standing.overrun_days)}"
     if standing.forecast_date:
         moves += f" to {day(standing.forecast_date, on)}"
     cause, binding = standing.position(standing.cause), standing.position(standing.binding_task)
@@ -64,7 +65,7 @@ def _moved(moved_to_date: date, standing: Standing, on: date) -> str:
         moved = f"The target has been formally moved to {new}"
     elif days := (moved_to_date - baseline_date).days:
         moved = (
-            f"The target has been formally moved {counted(abs(days))} "
+            f"The target has been formally moved {count_days(abs(days))} "
             f"{'later' if days > 0 else 'earlier'}, from {day(baseline_date, on)} to {new}"
         )
     else:
@@ -73,4 +74,4 @@ def _moved(moved_to_date: date, standing: Standing, on: date) -> str:
         return f"{moved}."
     cause = standing.position(standing.cause)
     culprit = cause.name if cause else "the plan"
-    return f"{moved}, and {culprit} overruns that by {counted(standing.overrun_days)}."
+    return f"{moved}, and {culprit} overruns that by {count_days(standing.overrun_days)}."

@@ -4,21 +4,22 @@ from datetime import date
 
 from programmes.scheduling import amend
 from programmes.scheduling.plan import Plan
+from programmes.scheduling.words import count_days
 from reviews.rules.facts import Fact, Kind, Unit
 from reviews.rules.method import Standing
 from reviews.rules.outcome import TaskPosition
-from reviews.rules.phrases import counted, day, float_of, listed
+from reviews.rules.phrases import day, float_of, listed
 from reviews.rules.plans import method_of
 from reviews.rules.state import State
 
-NOUNS = {Unit.DAYS: "day", Unit.WORKING_DAYS: "working day", Unit.CALENDAR_DAYS: "calendar day"}
+UNIT_WORDS = {Unit.DAYS: "", Unit.WORKING_DAYS: "working", Unit.CALENDAR_DAYS: "calendar"}
 
 
 def describe(fact: Fact, plan: Plan) -> str:
     """As in "Utility connection +3 days". A draft that lacks something is described too."""
     task = plan.task(fact.task)
     name = (task and task.name) or fact.task or "A task"
-    amount = "? days" if fact.days is None else counted(abs(fact.days), NOUNS[fact.unit])
+    amount = "? days" if fact.days is None else count_days(abs(fact.days), UNIT_WORDS[fact.unit])
     when = day(fact.date, fact.on) if fact.date else ""
     match fact.kind:
         case Kind.SLIP:
@@ -54,13 +55,13 @@ def consequence(plan: Plan, before: State, after: State, on: date) -> str:
     if after.moved_to_date and after.moved_to_date != before.moved_to_date:
         target = f"the target is now {day(after.moved_to_date, on)}"
         if now.overrun_days:
-            return f"{target}, and the forecast is {counted(now.overrun_days)} past it"
+            return f"{target}, and the forecast is {count_days(now.overrun_days)} past it"
         return target
 
     moved = _moved_tasks(was, now)
     if not now.overrun_days:
         return _holds(moved, recovered=bool(was.overrun_days))
-    late = f"{counted(now.overrun_days)} late"
+    late = f"{count_days(now.overrun_days)} late"
     forecast = day(now.forecast_date, on) if now.forecast_date else late
     if now.overrun_days > was.overrun_days:
         return f"{_had(moved, was)}the date moves to {forecast}"

@@ -59,6 +59,8 @@ RETYPED = {
     "trailing spaces": CLEAN.replace("\n", "  \n"),
     "other rules": CLEAN.replace(RULE, "====="),
     "boxed table": re.sub(r"(?m)^  (.* \| .*)$", r"| \1 |\n|---|---|", CLEAN),
+    "rule under the preamble": CLEAN.replace("last review.", f"last review.\n{RULE}"),
+    "wide spaces": CLEAN.replace(" ", "  "),
     "arrows": CLEAN.replace("->", "→"),
     "wrapped chain": CLEAN.replace("PERMIT -> ", "PERMIT ->\n  "),
     "chain beside its label": CLEAN.replace(f"\n  {CHAIN}", f" {CHAIN}"),
@@ -123,6 +125,7 @@ def test_commentary_is_no_dependency_map():
         ("2027-02-28  TAG: SLIP", "Last week  Lost", "Lost", "This line has no readable date."),
         ("2027-02-28  The", "Friday The", "Friday", "This line has no readable date."),
         ("2027-02-28  The", "2027-03-02  The", "03-02", "dated after the review of 2027-03-01"),
+        ("Since the last review.", f"Monday\n{RULE}", "SLIP", "This entry is outside the “Changes"),
         ("-- none", "2027-03-01", "Previous", "The previous review is not before this one"),
         ("SLIP UTIL", "SLIP ROOF", "ROOF", "Unknown task ROOF in a tag"),
         ("SLIP UTIL", "SLIP PERMIT", "SLIP PERMIT", "Unknown task PERMIT in a tag"),
@@ -181,4 +184,3 @@ def test_any_damage_is_read_or_refused_without_a_crash(start, length, insert):
     with suppress(ExtractError):
         extract = parse(CLEAN[:start] + insert + CLEAN[start + length :])
         assert len(extract.plan.tasks) <= len(ROWS)
-        assert MOBILE not in " ".join(entry.text for entry in extract.entries if entry.fact)

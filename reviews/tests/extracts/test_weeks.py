@@ -109,6 +109,17 @@ def test_a_changed_table_amends_the_plan_before_the_weeks_entries_count():
     assert last_reading(week(1), second) == ("CRITICAL_PATH_SLIP", "POS", "Eli", 2)
 
 
+def test_a_table_can_be_replaced_whole():
+    second = week(2, "TAG: SLIP POS 1d", rows=[("POS", "Tills", "Eli", "2027-05-20", "float 1d")])
+
+    assert last_reading(week(1, "TAG: SLIP LEASE 2d"), second) == (
+        "FLOAT_EXHAUSTED",
+        "POS",
+        "Eli",
+        0,
+    )
+
+
 def test_a_row_that_leaves_the_table_and_returns_keeps_its_days():
     weeks = week(1, "TAG: SLIP LEASE 2d"), week(2, rows=ROWS[1:]), week(3)
 

@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from programmes.scheduling.amendments import SetDate, SetFloat, SetOwner
+from programmes.scheduling.plan import Link, Plan, Task
 from reviews import rules
 from reviews.rules import Policy, Told
 from reviews.tests.rules.allowances import (
@@ -18,6 +19,17 @@ from reviews.tests.rules.allowances import (
     slip,
     state_after,
     with_task,
+)
+
+# Three working weeks in a row, from Monday 1 March, with no float.
+SERIES = Plan(
+    tasks=(
+        Task("A", owner="Ana", duration_days=5),
+        Task("B", owner="Ben", duration_days=5, links=(Link("A"),)),
+        Task("C", owner="Cy", duration_days=5, links=(Link("B"),)),
+    ),
+    start_date=TODAY,
+    target_date=date(2027, 3, 19),
 )
 
 
@@ -58,6 +70,22 @@ def test_a_new_owner_hears_of_the_slip_once():
     weeks = [slip("UTIL", 3)], [amend(SetOwner("UTIL", "Zed"))], []
 
     assert heard(*weeks) == ["slip Ben", "new_owner Zed", ""]
+
+
+def test_an_owner_who_makes_a_late_forecast_later_is_told_once():
+    weeks = [slip("A", 8)], [slip("C", 1)], [slip("C", 1)]
+
+    assert heard(*weeks, plan=SERIES, first=date(2027, 2, 22)) == ["slip Ana", "added_delay Cy", ""]
+
+
+def test_a_slip_is_handed_on_without_a_new_escalation_when_its_cause_is_done():
+    _, second = reviews_of([slip("A", 1)], [done("A", date(2027, 3, 8))], plan=SERIES)
+
+    assert (second.outcome.binding_task, second.outcome.escalate_now) == ("B", False)
+    assert [notice.text for notice in second.notices] == [
+        "This slip has passed from Ana to Ben. A had no float and has spent 1 day, leaving -1, "
+        "so the date moves by 3 days to 22 Mar, and the first open task on that path is B."
+    ]
 
 
 def test_a_slip_told_between_reviews_is_not_told_again():

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from openclose_site import environment as env
+from openclose_site.pages import theme
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 IS_CHECKOUT = (PACKAGE_DIR.parent / "manage.py").exists()
@@ -122,4 +123,4 @@ STATIC_URL = "static/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_AUTOREFRESH = not PRODUCTION
 
-UNFOLD = {"SITE_TITLE": "Openclose", "SITE_HEADER": "Openclose"}
+UNFOLD = theme.UNFOLD

@@ -1,0 +1,15 @@
+"""The admin's frame, for pages outside the model admin."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+
+
+def render_page(
+    request: HttpRequest, template: str, title: str, *, status: int = 200, **context: Any
+) -> TemplateResponse:
+    """Render a template that extends pages/base.html."""
+    context = admin.site.each_context(request) | {"title": title} | context
+    return TemplateResponse(request, template, context, status=status)

@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from fractions import Fraction
 from functools import cache
 
+from programmes.formats.file_dates import ONE_DAY, rough_timings, with_file_dates
 from programmes.formats.headings import Linker, Timings, tasks_of
 from programmes.formats.imported import ImportedPlan, Notes, Progress
 from programmes.formats.limits import MAX_KEY_LENGTH
@@ -13,10 +14,7 @@ from programmes.formats.outline import Item, Outline
 from programmes.formats.spelling import MAX_DAYS, Length
 from programmes.formats.text import FormatError
 from programmes.scheduling.calendars import WorkCalendar
-from programmes.scheduling.network import schedule
 from programmes.scheduling.plan import Method, Plan, Task
-
-ONE_DAY = timedelta(1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +29,7 @@ class Choices:
     # The calendar for a file that has none.
     calendar: WorkCalendar | None = None
     sheet: str = ""
+    project: str = ""
 
     def applied_to(self, calendar: WorkCalendar) -> WorkCalendar:
         return replace(
@@ -68,7 +67,7 @@ def assemble(outline: Outline, choices: Choices) -> ImportedPlan:
             if item.done or item.progress_date
         ),
         notes.all(),
-        has_calendar=outline.calendar is not None,
+        silent_on=outline.silent_on | (set() if outline.calendar else {"calendar"}),
         emails=outline.emails,
         places={item.key: item.place for item in items},
     )
@@ -122,20 +121,14 @@ def _network_plan(
     plan = replace(plan, start_date=outline.start_date or min(starts.values(), default=None))
 
     def linked(timings: Timings | None) -> Plan:
-        links = linker.links(cache(lambda: _timings(linked({})) if timings is None else timings))
+        links = linker.links(
+            cache(lambda: rough_timings(linked({})) if timings is None else timings)
+        )
         return replace(plan, tasks=tuple(replace(task, links=links[task.key]) for task in tasks))
 
     plan = linked(None)
-    holds = _holds(
-        plan, {item.key: starts[item.key] for item in items if item.held and item.key in starts}
-    )
-    if holds:
-        notes.assumed("These may not start before the date that the file gives them", *holds)
-    _compare(_held(plan, holds), items, notes)
-    if new_start and plan.start_date:
-        shift = calendar.working_days_between(plan.start_date - ONE_DAY, new_start - ONE_DAY)
-        holds = {key: calendar.add_working_days(day, shift) for key, day in holds.items()}
-    return _held(plan, holds)
+    held = {item.key: starts[item.key] for item in items if item.held and item.key in starts}
+    return with_file_dates(plan, items, held, notes, new_start)
 
 
 def _network_task(item: Item, calendar: WorkCalendar, notes: Notes) -> Task:
@@ -187,58 +180,8 @@ def _start_in_file(item: Item, task: Task, calendar: WorkCalendar) -> date | Non
     return _other_end(task, item.finish_date, calendar, forward=False)
 
 
-def _holds(plan: Plan, starts: dict[str, date]) -> dict[str, date]:
-    """Of the starts in the file, those that links alone would not give.
-
-    Each task gets a twin with its links but not its start, so that one pass shows both.
-    """
-    if not starts:
-        return {}
-    twins = tuple(replace(task, key=f"({task.key})") for task in plan.tasks if task.key in starts)
-    timings = _timings(replace(plan, tasks=_held(plan, starts).tasks + twins))
-    return {
-        key: start
-        for key, start in starts.items()
-        if timings and timings[f"({key})"].start_date < timings[key].start_date
-    }
-
-
-def _held(plan: Plan, holds: dict[str, date]) -> Plan:
-    tasks = tuple(
-        replace(task, not_before_date=max(holds[task.key], task.not_before_date or date.min))
-        if task.key in holds
-        else task
-        for task in plan.tasks
-    )
-    return replace(plan, tasks=tasks)
-
-
-def _compare(plan: Plan, items: list[Item], notes: Notes) -> None:
-    dated = [(item.key, item.finish_date) for item in items if item.finish_date]
-    timings = _timings(plan) if dated else {}
-    moved = [
-        f"{key} ({timings[key].finish_date}, not {finish})"
-        for key, finish in dated
-        if timings and timings[key].finish_date != finish
-    ]
-    if moved:
-        notes.approximated("Durations and links give other finish dates than the file", *moved)
-
-
-def _timings(plan: Plan) -> Timings:
-    """Rough dates, or none for a plan with a loop, which the plan check will name."""
-    tasks = tuple(
-        t if t.duration_days is not None else replace(t, duration_days=0) for t in plan.tasks
-    )
-    start = plan.start_date or date(2001, 1, 1)
-    try:
-        return schedule(replace(plan, tasks=tasks, start_date=start, target_date=None)).tasks
-    except ValueError:
-        return {}
-
-
 def _end_key(end: str, plan: Plan, linker: Linker) -> str:
-    if not end:
+    if not end or not plan.tasks:
         return ""
     items = [item for item in linker.outline.items if item in linker.under]
     named = (
@@ -249,4 +192,4 @@ def _end_key(end: str, plan: Plan, linker: Linker) -> str:
     if len(named) != 1:
         cause = "names more than one task" if named else "is not a task in this plan"
         raise FormatError(f"The end, “{end}”, {cause}.")
-    return linker.last_of(named[0], _timings(plan) if named[0].heading else {}).key
+    return linker.last_of(named[0], rough_timings(plan) if named[0].heading else {}).key

@@ -43,10 +43,15 @@ class ImportedPlan:
     name: str
     progress: tuple[Progress, ...] = ()
     notes: tuple[ImportNote, ...] = ()
-    has_calendar: bool = False
+    # The fields of `Plan` and `Task` that the file has no place for. Their emptiness is no news.
+    silent_on: frozenset[str] = frozenset()
     # Owners' email addresses by name, and where each task is in the file by key.
     emails: Mapping[str, str] = field(default_factory=dict)
     places: Mapping[str, str] = field(default_factory=dict)
+
+    def at(self, key: str, message: str) -> str:
+        """A message about a task, begun with where it is in the file."""
+        return f"{self.places[key]}: {message}" if key in self.places else message
 
 
 class Notes:

@@ -9,7 +9,7 @@ MAX_TASKS = 20_000
 MAX_LINKS = 200_000
 MAX_ROWS = 50_000
 MAX_COLUMNS = 1_000
-MAX_KEY_LENGTH = 64
+MAX_KEY_LENGTH = 100
 
 
 def check_size(size: int, what: str = "The file") -> None:

@@ -177,7 +177,7 @@ class _Reader:
             item.finish_date = item.finish_date or (finished and last_day(finished))
             item.progress_date = item.baseline_done_date = item.finish_date
         elif percent or task.findtext("ActualStart"):
-            item.held = True
+            item.held = item.under_way = True
             if (
                 item.start_date
                 and item.finish_date

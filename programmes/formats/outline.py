@@ -37,6 +37,8 @@ class Item:
     start_date: date | None = None
     finish_date: date | None = None
     held: bool = False
+    # Work has begun, so the finish in the file stands, whatever the task was to wait for.
+    under_way: bool = False
 
     not_before_date: date | None = None
     finish_not_before_date: date | None = None
@@ -78,6 +80,7 @@ class Outline:
     calendar: WorkCalendar | None = None
     end_key: str = ""
     chain: tuple[str, ...] | None = ()
+    silent_on: frozenset[str] = frozenset({"role", "aliases", "fixed_length"})
     emails: dict[str, str] = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)
 

@@ -3,7 +3,7 @@
 from pathlib import PurePath
 
 from programmes.formats.assemble import Choices, assemble
-from programmes.formats.imported import ImportedPlan
+from programmes.formats.imported import ImportedPlan, listed
 from programmes.formats.limits import check_size
 from programmes.formats.mspdi import read_mspdi
 from programmes.formats.outline import Outline
@@ -25,6 +25,13 @@ def read_plans(
     """
     check_size(len(data))
     outlines = _outlines(data, PurePath(name), day_first, choices)
+    if choices.project:
+        names = [outline.name for outline in outlines]
+        outlines = [each for each in outlines if each.name.lower() == choices.project.lower()]
+        if not outlines:
+            raise FormatError(f"The file has no project “{choices.project}”, only {listed(names)}.")
+    if choices.end and sum(bool(outline.items) for outline in outlines) > 1:
+        raise FormatError("The file holds several projects. Say which one the end task is in.")
     try:
         return [assemble(outline, choices) for outline in outlines]
     except (OutOfRange, OverflowError):

@@ -17,6 +17,21 @@ from programmes.formats.tables import Record, Table, find_tables
 from programmes.formats.text import FormatError
 from programmes.scheduling.plan import Method
 
+# The columns that can fill each of these fields of a task or a plan.
+SOURCES = {
+    "name": ["name"],
+    "role": ["role"],
+    "owner": ["owner", "email"],
+    "aliases": ["aliases", "plan_method"],
+    "fixed_length": ["fixed", "plan_method"],
+    "links": ["links", "successors"],
+    "duration_days": ["duration", "start", "timeline", "baseline_start"],
+    "not_before_date": ["not_before", "constraint", "start", "finish", "timeline", "plan_method"],
+    "deadline_date": ["deadline", "constraint", "plan_method"],
+    "baseline_finish_date": ["baseline_finish"],
+    "float_days": ["float"],
+    "chain": ["plan_chain", "plan_method"],
+}
 TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?( days| duration)?:?", re.IGNORECASE)
 
 
@@ -40,6 +55,9 @@ def read_spreadsheet(
     if cells.problems:
         raise FormatError(*cells.problems)
 
+    outline.silent_on = frozenset(
+        field for field, columns in SOURCES.items() if table.columns.keys().isdisjoint(columns)
+    )
     outline.items = [item for _, item in rows]
     for record, item in rows:
         item.active = record["active"].lower() not in NO

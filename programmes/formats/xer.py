@@ -125,6 +125,7 @@ class _Reader:
         if item.done:
             item.progress_date = item.baseline_done_date = item.finish_date
         elif started:
+            item.under_way = True
             outline.notes.approximated("Tasks under way finish when the file expects", item.key)
         self._constraints(line, item, outline)
         self._owner(line, item, outline)

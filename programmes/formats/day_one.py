@@ -1,0 +1,243 @@
+"""The day-one workbook: a whole portfolio of half-done programmes, each on a named playbook."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from programmes.formats.cells import Cells
+from programmes.formats.imported import ImportNote, Notes, Progress
+from programmes.formats.limits import check_count
+from programmes.formats.sheets import OLD_OFFICE, ZIP, read_sheets
+from programmes.formats.tables import Record, Table, build_workbook, find_tables, save_workbook
+from programmes.formats.text import FormatError, decode
+from programmes.scheduling.plan import Plan, Task
+
+MAX_PROGRAMMES = 1_000
+OWNER = "Owner: "
+PROGRAMME_COLUMNS = {
+    "reference": ["Reference", "Programme", "Ref", "ID"],
+    "store": ["Store", "Store name", "Site"],
+    "playbook": ["Playbook"],
+    "target": ["Target", "Target date", "Opening date"],
+    "start": ["Start", "Start date"],
+    "manager": ["Manager", "Programme manager"],
+    "confidential": ["Confidential"],
+    "members": ["Members"],
+    "region": ["Region"],
+    "calendar": ["Calendar"],
+    "time_zone": ["Time zone"],
+    "left_out": ["Leave out"],
+    "done_up_to": ["Done up to"],
+}
+TASK_COLUMNS = {
+    "programme": ["Programme", "Reference", "Store"],
+    "task": ["Task", "Task ID", "ID", "Task name"],
+    "owner": ["Owner"],
+    "actual": ["Actual finish"],
+    "expected": ["Expected finish", "Forecast finish"],
+    "done": ["Done"],
+    "deadline": ["Deadline", "Hard deadline"],
+}
+GUIDE = [
+    ("Column", "What to put in it"),
+    ("Programmes", "One row for each opening or closure. All arrive as drafts, and send nothing."),
+    ("Reference", "Your own, or empty for the next free one."),
+    ("Store, Playbook, Target, Manager", "Needed. People are given by name or by email."),
+    ("Start", "Empty: the plan is worked backward from the target."),
+    ("Confidential", "Yes or no. Empty: yes for a closure."),
+    ("Members", "Who else may know of a confidential programme, separated by semicolons."),
+    ("Calendar, Time zone", "Empty: Monday to Friday, and the site's time zone."),
+    ("Leave out", "Tasks that do not apply, separated by semicolons."),
+    ("Done up to", "These tasks, and all that they wait for, finished as planned."),
+    (f"{OWNER}role", "Who holds that role on this programme."),
+    ("Progress", "One row for each task that has news, or an owner or deadline of its own."),
+    ("Programme, Task", "The reference or store, and an ID or name from the sheet Playbook tasks."),
+    ("Actual finish, Done", "The day on which it finished, or yes under Done if as planned."),
+    ("Expected finish", "For an open task that will not finish as planned."),
+]
+
+
+@dataclass(frozen=True, slots=True)
+class TaskNews:
+    place: str
+    progress: Progress
+    owner: str
+    deadline_date: date | None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One programme. Tasks are given by their keys in its playbook."""
+
+    place: str
+    reference: str
+    store: str
+    playbook: str
+    target_date: date | None
+    start_date: date | None
+    manager: str
+    confidential: bool | None
+    members: tuple[str, ...]
+    region: str
+    calendar: str
+    time_zone: str
+    left_out: tuple[str, ...]
+    done_up_to: tuple[str, ...]
+    owners: Mapping[str, str]
+    news: dict[str, TaskNews] = field(default_factory=dict)
+
+
+def write_template(playbooks: Mapping[str, Plan]) -> bytes:
+    header = [names[0] for names in PROGRAMME_COLUMNS.values()]
+    tasks = [(name, t.key, t.name, t.role) for name, plan in playbooks.items() for t in plan.tasks]
+    book = build_workbook(
+        {
+            "Programmes": [header + [OWNER + role for role in _roles(playbooks)]],
+            "Progress": [[names[0] for names in TASK_COLUMNS.values()]],
+            "Playbooks": [("Playbook",), *((name,) for name in playbooks)],
+            "Playbook tasks": [("Playbook", "ID", "Name", "Role"), *tasks],
+            "Read me": GUIDE,
+        }
+    )
+    lists = {"C": f"Playbooks!$A$2:$A${len(playbooks) + 1}", "G": '"yes,no"'}
+    for column, values in lists.items():
+        rule = DataValidation("list", values, sqref=f"{column}2:{column}{MAX_PROGRAMMES + 1}")
+        book["Programmes"].add_data_validation(rule)
+    return save_workbook(book)
+
+
+def is_day_one(data: bytes) -> bool:
+    if data.startswith(OLD_OFFICE):
+        return False
+    if not data.startswith(ZIP) and not re.search("(?i)playbook", decode(data)[:5000]):
+        return False
+    return bool(find_tables(read_sheets(data), PROGRAMME_COLUMNS, _lists_programmes))
+
+
+def read_day_one(
+    data: bytes, playbooks: Mapping[str, Plan], *, day_first: bool
+) -> tuple[list[Entry], tuple[ImportNote, ...]]:
+    sheets, notes = read_sheets(data), Notes()
+    roles = {OWNER + role: [OWNER + role, f"{role} owner", role] for role in _roles(playbooks)}
+    table = find_tables(sheets, roles | PROGRAMME_COLUMNS, _lists_programmes)[0]
+    if not table.records:
+        raise FormatError("The workbook lists no programmes.")
+    check_count(len(table.records), MAX_PROGRAMMES, "programmes")
+    cells = Cells(table, ["target", "start"], day_first=day_first, notes=notes)
+    entries = [_entry(cells, record, playbooks) for record in table.records]
+    problems = cells.problems
+    _note_ignored(table, notes)
+    others = [sheet for sheet in sheets if sheet is not table.sheet]
+    tables = find_tables(others, TASK_COLUMNS, lambda found: {"programme", "task"} <= set(found))
+    for each in tables:
+        # A column that proves no order of day and month follows the Programmes sheet.
+        order = cells.dates.day_first
+        task_cells = Cells(each, ["actual", "expected", "deadline"], day_first=order, notes=notes)
+        _read_news(task_cells, entries, playbooks)
+        problems += task_cells.problems
+        _note_ignored(each, notes)
+    read = {"Playbooks", "Playbook tasks", "Read me", *(each.sheet.name for each in tables)}
+    for sheet in others:
+        if sheet.rows and sheet.name not in read:
+            notes.ignored("Sheets with no Programme and Task columns", sheet.name)
+    if problems:
+        raise FormatError(*problems)
+    return entries, notes.all()
+
+
+def _lists_programmes(fields: Collection[str]) -> bool:
+    return {"store", "playbook"} <= set(fields)
+
+
+def _roles(playbooks: Mapping[str, Plan]) -> list[str]:
+    return [*dict.fromkeys(t.role for plan in playbooks.values() for t in plan.tasks if t.role)]
+
+
+def _note_ignored(table: Table, notes: Notes) -> None:
+    for title in table.ignored:
+        notes.ignored(f"The column “{title}”")
+
+
+def _entry(cells: Cells, record: Record, playbooks: Mapping[str, Plan]) -> Entry:
+    for needed in ("store", "playbook", "manager"):
+        if not record[needed]:
+            cells.fault(record, needed, f"the {needed} is missing")
+    name = next((n for n in playbooks if n.casefold() == record["playbook"].casefold()), "")
+    if record["playbook"] and not name:
+        known = ", ".join(playbooks) or "none yet"
+        cells.fault(record, "playbook", f"“{record['playbook']}” is not a playbook ({known})")
+    plan = playbooks.get(name, Plan(()))
+
+    def tasks(column: str) -> tuple[str, ...]:
+        return (cells.read(record, column, lambda text: _keys(text, plan)) if name else ()) or ()
+
+    return Entry(
+        place=cells.table.place(record),
+        reference=record["reference"],
+        store=record["store"],
+        playbook=name,
+        target_date=cells.date(record, "target"),
+        start_date=cells.date(record, "start"),
+        manager=record["manager"],
+        confidential=cells.flag(record, "confidential"),
+        members=tuple(filter(None, map(str.strip, record["members"].split(";")))),
+        region=record["region"],
+        calendar=record["calendar"],
+        time_zone=record["time_zone"],
+        left_out=tasks("left_out"),
+        done_up_to=tasks("done_up_to"),
+        owners={
+            task.role: owner
+            for task in plan.tasks
+            if (owner := cells.read(record, OWNER + task.role, str))
+        },
+    )
+
+
+def _read_news(cells: Cells, entries: list[Entry], playbooks: Mapping[str, Plan]) -> None:
+    named: dict[str, list[Entry]] = {}
+    for entry in entries:
+        for name in {entry.reference.casefold(), entry.store.casefold()} - {""}:
+            named.setdefault(name, []).append(entry)
+    for record in cells.table.records:
+        actual, expected = cells.date(record, "actual"), cells.date(record, "expected")
+        done, deadline = bool(cells.flag(record, "done") or actual), cells.date(record, "deadline")
+        found = named.get(record["programme"].casefold(), [])
+        if len(found) != 1:
+            many = "more than one programme" if found else "no programme"
+            cells.fault(record, "programme", f"“{record['programme']}” names {many} in this file")
+        elif not record["task"]:
+            cells.fault(record, "task", "the task is missing")
+        elif plan := playbooks.get(found[0].playbook):
+            try:
+                key = _task(record["task"], plan).key
+            except ValueError as error:
+                cells.fault(record, "task", str(error))
+                continue
+            if key in found[0].news or key in found[0].left_out:
+                again = "left out of" if key in found[0].left_out else "listed twice for"
+                cells.fault(record, "task", f"{key} is {again} this programme")
+            progress = Progress(key, done, actual or expected)
+            place = cells.table.place(record)
+            found[0].news[key] = TaskNews(place, progress, record["owner"], deadline)
+
+
+def _keys(text: str, plan: Plan) -> tuple[str, ...]:
+    names = {task.name.casefold() for task in plan.tasks}
+    parts = [part.strip() for part in text.split(";")]
+    typed = [x for p in parts for x in ([p] if p.casefold() in names else p.split(","))]
+    return tuple(_task(each.strip(), plan).key for each in typed if each.strip())
+
+
+def _task(text: str, plan: Plan) -> Task:
+    found = [task for task in plan.tasks if task.key.casefold() == text.casefold()] or [
+        task for task in plan.tasks if task.name.casefold() == text.casefold()
+    ]
+    if len(found) != 1:
+        raise ValueError(
+            f"“{text}” names {'several tasks' if found else 'no task'} in the playbook"
+        )
+    return found[0]

@@ -1,0 +1,99 @@
+"""Square a network with the dates that its file shows, holding as few tasks as will do."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import date, timedelta
+
+from programmes.formats.headings import Timings
+from programmes.formats.imported import Notes
+from programmes.formats.outline import Item
+from programmes.scheduling.network import schedule
+from programmes.scheduling.plan import Plan
+
+ONE_DAY = timedelta(1)
+
+
+def with_file_dates(
+    plan: Plan, items: list[Item], starts: dict[str, date], notes: Notes, new_start: date | None
+) -> Plan:
+    """Keep the `starts` that were set by hand. They move with the plan to a `new_start`."""
+    holds = _holds(plan, starts)
+    if holds:
+        notes.assumed("These may not start before the date that the file gives them", *holds)
+    plan = _caught_up(plan, holds, items)
+    _compare(_held(plan, holds), items, notes)
+    if new_start and plan.start_date:
+        shift = plan.calendar.working_days_between(plan.start_date - ONE_DAY, new_start - ONE_DAY)
+        holds = {key: plan.calendar.add_working_days(day, shift) for key, day in holds.items()}
+    return _held(plan, holds)
+
+
+def _holds(plan: Plan, starts: dict[str, date]) -> dict[str, date]:
+    """Of the starts in the file, those that links alone would not give."""
+    if not starts:
+        return {}
+    free, held = _free_timings(plan, _held(plan, starts), starts)
+    return {key: starts[key] for key in free if free[key].start_date < held[key].start_date}
+
+
+def _free_timings(free: Plan, bound: Plan, keys: Collection[str]) -> tuple[Timings, Timings]:
+    """Where each of these tasks would fall if it alone were free, and where the bound ones do.
+
+    Each gets a twin that nothing follows, so that one pass shows both.
+    """
+    twins = tuple(replace(task, key=f"({task.key})") for task in free.tasks if task.key in keys)
+    timings = rough_timings(replace(bound, tasks=bound.tasks + twins))
+    return {key: timings[f"({key})"] for key in keys if timings}, timings
+
+
+def _held(plan: Plan, holds: dict[str, date]) -> Plan:
+    tasks = tuple(
+        replace(task, not_before_date=max(holds[task.key], task.not_before_date or date.min))
+        if task.key in holds
+        else task
+        for task in plan.tasks
+    )
+    return replace(plan, tasks=tasks)
+
+
+def _caught_up(plan: Plan, holds: dict[str, date], items: list[Item]) -> Plan:
+    """Shorten each task that began out of sequence to the work left once its links are met."""
+    finishes = {i.key: i.finish_date for i in items if i.under_way and i.finish_date}
+    if not finishes:
+        return plan
+    free = _held(plan, holds)
+    pinned = tuple(replace(t, done_date=finishes.get(t.key, t.done_date)) for t in free.tasks)
+    timings, _ = _free_timings(free, replace(free, tasks=pinned), finishes)
+    tasks = []
+    for task in plan.tasks:
+        if task.key in timings and task.duration_days and not task.elapsed:
+            over = plan.calendar.working_days_between(
+                finishes[task.key], timings[task.key].finish_date
+            )
+            task = replace(task, duration_days=max(1, task.duration_days - max(over, 0)))
+        tasks.append(task)
+    return replace(plan, tasks=tuple(tasks))
+
+
+def _compare(plan: Plan, items: list[Item], notes: Notes) -> None:
+    dated = [(item.key, item.finish_date) for item in items if item.finish_date]
+    timings = rough_timings(plan) if dated else {}
+    moved = [
+        f"{key} ({timings[key].finish_date}, not {finish})"
+        for key, finish in dated
+        if timings and timings[key].finish_date != finish
+    ]
+    if moved:
+        notes.approximated("Durations and links give other finish dates than the file", *moved)
+
+
+def rough_timings(plan: Plan) -> Timings:
+    """Rough dates, or none for a plan with a loop, which the plan check will name."""
+    tasks = tuple(
+        t if t.duration_days is not None else replace(t, duration_days=0) for t in plan.tasks
+    )
+    start = plan.start_date or date(2001, 1, 1)
+    try:
+        return schedule(replace(plan, tasks=tasks, start_date=start, target_date=None)).tasks
+    except ValueError:
+        return {}

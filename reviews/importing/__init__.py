@@ -1,0 +1,1 @@
+"""Plans from files into playbooks and programmes, and out again."""

@@ -1,0 +1,43 @@
+"""The options that `schedule` and `import_plan` share."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from datetime import date
+from typing import Any
+
+from django.conf import settings
+
+from programmes.formats.assemble import Choices
+from programmes.formats.dates import readings
+
+
+def a_date(text: str) -> date:
+    found = set(readings(text).values())
+    if len(found) != 1:
+        cause = "could be day first or month first" if found else "is not a likely date"
+        raise ArgumentTypeError(f"{text!r} {cause}; write it like 2027-03-25")
+    return found.pop()
+
+
+def add_file_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--start", type=a_date, metavar="DATE", help="The first day.")
+    parser.add_argument("--target", type=a_date, metavar="DATE", help="The day to finish by.")
+    parser.add_argument("--end", default="", metavar="ID", help="The task that is the end.")
+    parser.add_argument("--sheet", default="", help="The sheet of a workbook to read.")
+    parser.add_argument("--project", default="", help="The one project of an XER file to read.")
+    parser.add_argument(
+        "--date-order",
+        choices=["day-first", "month-first"],
+        default="day-first" if settings.DAY_FIRST else "month-first",
+        help="For dates that could be either. The default is the site's, %(default)s.",
+    )
+    parser.add_argument("--json", action="store_true", help="Print one JSON object a line.")
+
+
+def choices_from(options: dict[str, Any]) -> Choices:
+    return Choices(
+        start_date=options["start"],
+        target_date=options["target"],
+        end=options["end"],
+        sheet=options["sheet"],
+        project=options["project"],
+    )

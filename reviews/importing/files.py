@@ -1,0 +1,144 @@
+"""Import a file, or show what importing it would do."""
+
+from dataclasses import dataclass, replace
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Max
+
+from programmes.actions.programmes import new_programme
+from programmes.formats.assemble import Choices
+from programmes.formats.day_one import is_day_one
+from programmes.formats.imported import ImportedPlan, ImportNote, NoteKind, listed
+from programmes.formats.read import read_plans
+from programmes.models import Calendar, Person, Programme, ProgrammeKind
+from programmes.people import find_or_add_person
+from programmes.refusals import Refused
+from reviews.importing.day_one import load_day_one
+from reviews.importing.playbooks import import_playbook
+from reviews.importing.programmes import import_programme, update_programme
+from reviews.importing.report import Report
+from reviews.ledger import ledger_of
+
+
+@dataclass(frozen=True, slots=True)
+class AsPlaybook:
+    """With no name, the playbook is named after the file."""
+
+    name: str = ""
+    kind: str = ""
+    may_replace: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class AsNewProgramme:
+    manager: str
+    reference: str = ""
+    store: str = ""
+    kind: str = ""
+    confidential: bool | None = None
+    calendar: Calendar | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AsNewerCopy:
+    programme: Programme
+
+
+@dataclass(frozen=True, slots=True)
+class AsDayOne:
+    pass
+
+
+Purpose = AsPlaybook | AsNewProgramme | AsNewerCopy | AsDayOne
+
+
+@transaction.atomic
+def import_file(
+    *,
+    data: bytes,
+    name: str,
+    purpose: Purpose,
+    choices: Choices,
+    author: Person | None,
+    day_first: bool | None = None,
+    preview: bool = False,
+) -> Report:
+    """All of the file or none of it. Raises FormatError or Refused.
+
+    A preview is the import itself, rolled back, so it cannot promise what saving would refuse.
+    """
+    day_first = settings.DAY_FIRST if day_first is None else day_first
+    last_person = Person.objects.aggregate(pk=Max("pk", default=0))["pk"]
+    if isinstance(purpose, AsDayOne):
+        if not is_day_one(data):
+            raise Refused("This is not a day-one workbook: it has no Store and Playbook columns.")
+        report = load_day_one(data=data, day_first=day_first, author=author)
+    else:
+        plans = read_plans(data, name, day_first=day_first, choices=_on_calendar(choices, purpose))
+        report = _import_plans(plans, purpose, author)
+    report.new_people = [person.name for person in Person.objects.filter(pk__gt=last_person)]
+    transaction.set_rollback(preview)
+    return report
+
+
+def _on_calendar(choices: Choices, purpose: Purpose) -> Choices:
+    """A sheet's dates become durations on the calendar that its programme works."""
+    match purpose:
+        case AsNewProgramme(calendar=Calendar() as calendar):
+            return replace(choices, calendar=calendar.as_work_calendar())
+        case AsNewerCopy(programme):
+            return replace(choices, calendar=ledger_of(programme).current_plan.calendar)
+    return choices
+
+
+def _import_plans(
+    plans: list[ImportedPlan],
+    purpose: AsPlaybook | AsNewProgramme | AsNewerCopy,
+    author: Person | None,
+) -> Report:
+    empty = [each.name for each in plans if not each.plan.tasks]
+    plans = [each for each in plans if each.plan.tasks]
+    if not plans:
+        raise Refused("The file has no tasks.")
+    if len(plans) > 1 and not (isinstance(purpose, AsPlaybook) and not purpose.name):
+        names = listed([each.name for each in plans])
+        raise Refused(f"The file holds several projects. Say which one to import: {names}.")
+    notes = [ImportNote(NoteKind.IGNORED, f"Projects with no tasks: {listed(empty)}.")]
+    results = []
+    for imported in plans:
+        match purpose:
+            case AsPlaybook(name, kind, may_replace):
+                name = name or imported.name
+                result = import_playbook(
+                    imported=imported,
+                    name=name,
+                    kind=kind or _kind(name),
+                    may_replace=may_replace,
+                    author=author,
+                )
+            case AsNewerCopy(programme):
+                result = update_programme(imported=imported, programme=programme, author=author)
+            case AsNewProgramme():
+                programme = _new_programme(purpose, imported)
+                result = import_programme(imported=imported, programme=programme, author=author)
+        results.append(result)
+    return Report(results, notes if empty else [])
+
+
+def _new_programme(purpose: AsNewProgramme, imported: ImportedPlan) -> Programme:
+    if purpose.calendar and "calendar" not in imported.silent_on:
+        raise Refused("The file has a calendar of its own, so choose none.")
+    return new_programme(
+        kind=purpose.kind or _kind(imported.name),
+        reference=purpose.reference,
+        confidential=purpose.confidential,
+        store=purpose.store or imported.name,
+        manager=find_or_add_person(purpose.manager),
+        calendar=purpose.calendar,
+    )
+
+
+def _kind(name: str) -> str:
+    closing = any(word in name.lower() for word in ("closure", "closing"))
+    return ProgrammeKind.CLOSURE if closing else ProgrammeKind.OPENING

@@ -1,0 +1,196 @@
+"""A plan from a file as a new programme, or as a newer copy of a running one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+
+from programmes.actions.programmes import lock, start_programme
+from programmes.formats.imported import ImportedPlan, Notes, Progress
+from programmes.models import Person, Programme
+from programmes.refusals import Refused
+from programmes.scheduling.amend import differences
+from programmes.scheduling.amendments import Amendment, SetDuration, SetEnd
+from programmes.scheduling.plan import Method, Plan
+from reviews import rules
+from reviews.actions.changes import record_changes
+from reviews.importing.newer_copy import filled_in, matched
+from reviews.importing.people import staffed
+from reviews.importing.progress import progress_facts
+from reviews.importing.report import Result, checked, refuse
+from reviews.ledger import Ledger, ledger_of
+from reviews.models import Source
+from reviews.rules import Fact, Kind, State
+from reviews.rules.plans import target_in_force
+
+
+def import_programme(
+    *,
+    imported: ImportedPlan,
+    programme: Programme,
+    author: Person | None,
+    members: Iterable[Person] = (),
+) -> Result:
+    """Start a draft. Its progress is recorded as changes, so that a late task is a cause."""
+    notes = Notes()
+    plan = with_dates(staffed(imported), notes)
+    if not (plan.start_date or plan.target_date):
+        raise Refused("The file has no dates, so give a start date or a target date.")
+    warnings = checked(imported, plan)
+    programme.status = Programme.Status.DRAFT
+    start_programme(programme=programme, plan=plan, author=author, members=members)
+    ledger = ledger_of(programme)
+    facts = progress_facts(ledger.plan, ledger.state, imported.progress, on=ledger.on)
+    ledger = _record(ledger, imported, [], facts, author)
+    all_notes = [*imported.notes, *notes.all()]
+    return Result(
+        programme, True, ledger.plan, all_notes, warnings, [], ledger.outcome, ledger.positions
+    )
+
+
+def update_programme(
+    *, imported: ImportedPlan, programme: Programme, author: Person | None
+) -> Result:
+    """Record how a newer copy differs, as changes. The baseline stays as it is."""
+    ledger, notes = ledger_of(lock(programme)), Notes()
+    old = ledger.current_plan
+    if imported.plan.method != old.method:
+        raise Refused(
+            f"{programme.reference} uses the {old.method} method, and this file reads as "
+            f"{imported.plan.method}. Export the programme to see the columns that it needs."
+        )
+    imported = matched(imported, old)
+    if not {task.key for task in old.tasks} & {task.key for task in imported.plan.tasks}:
+        raise Refused(f"The file has no task in common with {programme.reference}.")
+    imported = filled_in(_finishes_as_forecasts(imported, old, notes), old)
+    new = _on_old_baseline(staffed(imported, old), old, notes)
+    warnings = checked(imported, new)
+    edits = _edits(old, new)
+    amended = [Fact(Kind.PLAN_AMENDED, ledger.on, amendment=edit) for edit in edits]
+    if (target := imported.plan.target_date) not in (
+        None,
+        target_in_force(ledger.plan, ledger.state),
+    ):
+        amended.append(Fact(Kind.DATE_MOVED, ledger.on, date=target))
+    facts = _absorbed_slips(ledger, edits, imported.progress, notes)
+    facts += progress_facts(ledger.plan, ledger.state, imported.progress, on=ledger.on)
+    _note_still_done(ledger.state, imported, notes)
+    ledger = _record(ledger, imported, amended, facts, author)
+    return Result(
+        programme,
+        False,
+        ledger.current_plan,
+        [*imported.notes, *notes.all()],
+        warnings,
+        [rules.describe(fact, new) for fact in (*amended, *facts)],
+        ledger.outcome,
+        ledger.positions,
+    )
+
+
+def with_dates(plan: Plan, notes: Notes) -> Plan:
+    """An allowance plan with a target, and with finishes for tasks given in days before it."""
+    if plan.method == Method.NETWORK:
+        return plan
+    finishes = [task.baseline_finish_date for task in plan.tasks if task.baseline_finish_date]
+    target = plan.target_date or max(finishes, default=None)
+    if target and not plan.target_date:
+        notes.assumed(f"The target is the latest finish, {target}")
+    tasks = tuple(
+        replace(task, baseline_finish_date=target - timedelta(task.lead_days), lead_days=None)
+        if target and task.lead_days is not None and not task.baseline_finish_date
+        else task
+        for task in plan.tasks
+    )
+    return replace(plan, tasks=tasks, target_date=target)
+
+
+def _record(
+    ledger: Ledger,
+    imported: ImportedPlan,
+    amended: Sequence[Fact],
+    progress: Sequence[Fact],
+    author: Person | None,
+) -> Ledger:
+    state, problems = ledger.state, []
+    for fact in (*amended, *progress):
+        if reason := rules.objection(ledger.plan, state, fact):
+            problems.append(imported.at(fact.task or getattr(fact.amendment, "task", ""), reason))
+        elif fact.kind == Kind.PLAN_AMENDED:
+            state = rules.advance(ledger.plan, state, [fact])
+    refuse(problems)
+    if not (facts := [*amended, *progress]):
+        return ledger
+    record_changes(programme=ledger.programme, facts=facts, author=author, source=Source.IMPORT)
+    return ledger_of(ledger.programme)
+
+
+def _finishes_as_forecasts(imported: ImportedPlan, old: Plan, notes: Notes) -> ImportedPlan:
+    """In an allowance sheet, a finish that has moved is a slip unless its column says Baseline."""
+    if old.method != Method.ALLOWANCE or "baseline_finish_date" not in imported.silent_on:
+        return imported
+    notes.assumed("The sheet has no Baseline finish column, so its finish dates are forecasts")
+    finishes = {t.key: Progress(t.key, False, t.baseline_finish_date) for t in imported.plan.tasks}
+    for each in imported.progress:
+        finishes[each.key] = replace(
+            each, finish_date=each.finish_date or finishes[each.key].finish_date
+        )
+    return replace(imported, progress=tuple(finishes.values()))
+
+
+def _on_old_baseline(new: Plan, old: Plan, notes: Notes) -> Plan:
+    """Without what only a baseline can hold: its start, and what was done before it."""
+    done = {task.key: task.done_date for task in old.tasks}
+    start = new.start_date or old.start_date or date.min
+    moved = old.method == Method.NETWORK and start != (old.start_date or date.min)
+    later = moved and start > (old.start_date or date.min)
+    if later:
+        notes.approximated(f"The later start, {start}, is kept on the tasks that wait for nothing")
+    elif moved:
+        notes.ignored(f"The earlier start, {start}: re-baseline the programme to take it")
+    tasks = tuple(
+        replace(
+            task,
+            aliases=(),
+            done_date=done.get(task.key),
+            not_before_date=max(start, task.not_before_date or start)
+            if later and not task.links
+            else task.not_before_date,
+        )
+        for task in new.tasks
+    )
+    return replace(
+        new, tasks=tasks, start_date=old.start_date, target_date=new.target_date or old.target_date
+    )
+
+
+def _edits(old: Plan, new: Plan) -> list[Amendment]:
+    if not old.end_key or new.task(old.end_key):
+        return differences(old, new)
+    # The end cannot be dropped while it is the end.
+    return [SetEnd(""), *differences(replace(old, end_key=""), new)]
+
+
+def _absorbed_slips(
+    ledger: Ledger, edits: list[Amendment], progress: Iterable[Progress], notes: Notes
+) -> list[Fact]:
+    """A slip already reported, and now written into a longer duration, must not count twice."""
+    stated = {each.key for each in progress if each.finish_date} | set(ledger.state.done)
+    tasks = {task.key: task for task in ledger.current_plan.tasks}
+    facts = []
+    for edit in edits:
+        if isinstance(edit, SetDuration) and edit.task not in stated:
+            task = tasks[edit.task]
+            days = min(edit.days - (task.duration_days or 0), ledger.state.spent.get(task.key, 0))
+            if days > 0 and not task.fixed_length:
+                notes.assumed("A longer duration includes the slip already reported", task.key)
+                facts.append(Fact(Kind.RECOVERY, ledger.on, task.key, days=days))
+    return facts
+
+
+def _note_still_done(state: State, imported: ImportedPlan, notes: Notes) -> None:
+    done = {each.key for each in imported.progress if each.done}
+    for task in imported.plan.tasks:
+        if task.key in state.done and task.key not in done:
+            notes.assumed(
+                "Tasks reported done stay done, though the file does not say so", task.key
+            )

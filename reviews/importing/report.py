@@ -1,0 +1,69 @@
+"""What an import did, or would do."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from programmes.formats.imported import ImportedPlan, ImportNote, listed
+from programmes.formats.text import FormatError
+from programmes.models import Playbook, Programme
+from programmes.scheduling.check import Problem, check_plan
+from programmes.scheduling.plan import Plan
+from reviews.rules import Outcome, TaskPosition
+
+
+@dataclass
+class Result:
+    """One playbook or programme."""
+
+    saved: Playbook | Programme
+    created: bool
+    plan: Plan
+    notes: list[ImportNote] = field(default_factory=list)
+    # What the plan check found that does not stop the import.
+    warnings: list[str] = field(default_factory=list)
+    differences: list[str] = field(default_factory=list)
+    outcome: Outcome | None = None
+    positions: tuple[TaskPosition, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        return "playbook" if isinstance(self.saved, Playbook) else "programme"
+
+    @property
+    def action(self) -> str:
+        return "created" if self.created else "updated" if self.differences else "unchanged"
+
+    @property
+    def link_count(self) -> int:
+        return sum(len(task.links) for task in self.plan.tasks)
+
+
+@dataclass
+class Report:
+    results: list[Result]
+    notes: list[ImportNote] = field(default_factory=list)
+    new_people: list[str] = field(default_factory=list)
+
+
+def checked(imported: ImportedPlan, plan: Plan) -> list[str]:
+    """The plan check's warnings. What blocks the plan is raised, with its place in the file."""
+    problems = check_plan(plan)
+    refuse(imported.at(each.task, each.message) for each in problems if each.blocking)
+    return in_brief(problems)
+
+
+def in_brief(problems: Iterable[Problem]) -> list[str]:
+    """Problems that differ only in their task are said once."""
+    tasks: dict[str, list[str]] = {}
+    for problem in problems:
+        about = problem.task if problem.message.startswith(f"{problem.task} ") else ""
+        tasks.setdefault(problem.message.removeprefix(about), []).append(about)
+    return [
+        keys[0] + rest if len(keys) == 1 or not keys[0] else f"Each of {listed(keys)}{rest}"
+        for rest, keys in tasks.items()
+    ]
+
+
+def refuse(problems: Iterable[str]) -> None:
+    if found := list(problems):
+        raise FormatError(*found)

@@ -1,0 +1,78 @@
+"""Dates, float and a verdict for a plan straight from its file, with no database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from programmes.formats.imported import ImportedPlan, ImportNote, Notes
+from programmes.scheduling.deadlines import deadline_floats
+from programmes.scheduling.plan import Method, Plan
+from reviews import rules
+from reviews.importing.programmes import with_dates
+from reviews.importing.progress import progress_facts
+from reviews.importing.report import checked, refuse
+from reviews.rules import Fact, Kind, Outcome, State, TaskPosition, Told
+
+
+@dataclass(frozen=True, slots=True)
+class WhatIf:
+    name: str
+    outcome: Outcome
+    positions: tuple[TaskPosition, ...]
+    notes: tuple[ImportNote, ...]
+    warnings: list[str]
+
+
+def what_if(
+    imported: ImportedPlan, slips: Sequence[tuple[str, int]], *, today: date, week_given: bool
+) -> WhatIf:
+    """Count the file's progress and then the slips, of which a negative one is a recovery."""
+    notes = Notes()
+    plan = _with_defaults(with_dates(imported.plan, notes), today, notes)
+    if plan.method == Method.NETWORK and "calendar" in imported.silent_on and not week_given:
+        notes.assumed("A working week of Monday to Friday")
+    warnings = checked(imported, plan) if plan.tasks else ["The plan has no tasks."]
+    state = rules.opening_state(plan, manager="", manager_id=None)
+    planned = [each.finish_date for each in rules.positions(plan, state) if each.finish_date]
+    # A file may be dated ahead of today, and its finished tasks are still finished.
+    on = max([today, *planned, *filter(None, (each.finish_date for each in imported.progress))])
+    state = rules.advance(plan, state, progress_facts(plan, state, imported.progress, on=on))
+    for key, days in slips:
+        fact = Fact(Kind.SLIP if days >= 0 else Kind.RECOVERY, on, key, days=abs(days))
+        if reason := rules.objection(plan, state, fact):
+            refuse([f"--slip {key}={days}: {reason}"])
+        state = rules.advance(plan, state, [fact])
+
+    outcome = rules.judge(plan, state, Told(), min([today, *planned]))
+    positions = rules.positions(plan, state)
+    if plan.method == Method.NETWORK and outcome.forecast_date:
+        positions = _within_deadlines(plan, state, positions, on, notes)
+    return WhatIf(imported.name, outcome, positions, imported.notes + notes.all(), warnings)
+
+
+def _with_defaults(plan: Plan, today: date, notes: Notes) -> Plan:
+    if plan.method == Method.ALLOWANCE or not plan.tasks:
+        return plan
+    if not plan.start_date:
+        plan = replace(plan, start_date=today)
+        notes.assumed(f"A start of today, {today}")
+    if not plan.target_date:
+        notes.assumed("The planned finish is the target")
+    if not plan.end_key:
+        notes.assumed("All tasks lead to the end")
+    return plan
+
+
+def _within_deadlines(
+    plan: Plan, state: State, positions: tuple[TaskPosition, ...], on: date, notes: Notes
+) -> tuple[TaskPosition, ...]:
+    if not any(each.deadline_date for each in positions):
+        return positions
+    limits = deadline_floats(rules.rebaselined(plan, state, on=on))
+    limited = []
+    for each in positions:
+        if each.key in limits and (each.float_days is None or limits[each.key] < each.float_days):
+            each = replace(each, float_days=limits[each.key])
+            notes.assumed("Float stops at a hard deadline, before the target", each.key)
+        limited.append(each)
+    return tuple(limited)

@@ -1,0 +1,149 @@
+import json
+from argparse import BooleanOptionalAction
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from programmes.formats.day_one import is_day_one
+from programmes.formats.limits import read_file
+from programmes.formats.text import FormatError
+from programmes.models import Calendar, Programme, ProgrammeKind
+from programmes.refusals import Refused
+from reviews.importing import files
+from reviews.importing.arguments import add_file_options, choices_from
+from reviews.importing.report import Report, Result
+
+FOR_A_NEW_PROGRAMME = ("store", "manager", "calendar", "confidential")
+
+
+class Command(BaseCommand):
+    help = (
+        "Import a CSV, XLSX, MS Project XML or P6 XER file: as a playbook named after it, "
+        "or with --programme as a draft programme or a newer copy of one. "
+        "A day-one workbook is recognised by its columns."
+    )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        purpose = parser.add_mutually_exclusive_group()
+        purpose.add_argument(
+            "--playbook", nargs="?", const="", metavar="NAME", help="Import as this playbook."
+        )
+        purpose.add_argument(
+            "--programme",
+            nargs="?",
+            const="",
+            metavar="REFERENCE",
+            help="Start this programme as a draft or, if it exists, record the differences.",
+        )
+        parser.add_argument("--dry-run", action="store_true", help="Preview, and save nothing.")
+        parser.add_argument("--replace", action="store_true", help="Revise a playbook that exists.")
+        parser.add_argument("--kind", choices=ProgrammeKind.values)
+        parser.add_argument(
+            "--store", help="A new programme's store. The default is the file's name."
+        )
+        parser.add_argument("--manager", help="A new programme's manager, by name or email.")
+        parser.add_argument("--calendar", help="A new programme's calendar, by name.")
+        parser.add_argument("--confidential", action=BooleanOptionalAction)
+        add_file_options(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        path = options["file"]
+        try:
+            data = read_file(path)
+            report = files.import_file(
+                data=data,
+                name=path.name,
+                purpose=_purpose(data, options),
+                choices=choices_from(options),
+                author=None,
+                day_first=options["date_order"] == "day-first",
+                preview=options["dry_run"],
+            )
+        except (FormatError, Refused) as error:
+            raise CommandError(f"Nothing was imported from {path}.\n{error}") from None
+        self._print(report, as_json=options["json"], saved=not options["dry_run"])
+
+    def _print(self, report: Report, *, as_json: bool, saved: bool) -> None:
+        def say(line: object) -> None:
+            (self.stderr if as_json else self.stdout).write(str(line), style_func=str)
+
+        for result in report.results:
+            say(_headline(result, saved))
+            if result.outcome:
+                say(f"  {result.outcome.verdict}: {result.outcome.rationale}")
+            for line in (
+                *(f"Change: {each}" for each in result.differences),
+                *result.notes,
+                *(f"Plan check: {each}" for each in result.warnings),
+            ):
+                say(f"  {line}")
+            if as_json:
+                self.stdout.write(json.dumps(_as_json(result, saved), default=date.isoformat))
+        for note in report.notes:
+            say(note)
+        if report.new_people:
+            say(f"New people: {', '.join(report.new_people)}.")
+        if not saved:
+            say("This is a preview: nothing was saved.")
+        elif any(each.created and each.kind == "programme" for each in report.results):
+            say("A draft sends nothing until staff set it live.")
+
+
+def _purpose(data: bytes, options: dict[str, Any]) -> files.Purpose:
+    reference, kind = options["programme"], options["kind"] or ""
+    given = [f"--{name}" for name in FOR_A_NEW_PROGRAMME if options[name] is not None]
+    if reference is None and (options["playbook"] is not None or not given):
+        if given:
+            raise Refused(f"A playbook takes no {' or '.join(given)}.")
+        if options["playbook"] is None and is_day_one(data):
+            return files.AsDayOne()
+        may_replace = options["replace"] or options["dry_run"]
+        return files.AsPlaybook(options["playbook"] or "", kind, may_replace)
+    if programme := Programme.objects.filter(reference__iexact=reference or "").first():
+        if options["manager"] and options["manager"].casefold() not in (
+            programme.manager.name.casefold(),
+            programme.manager.email.casefold(),
+        ):
+            raise Refused(
+                f"{programme} is managed by {programme.manager}; a file cannot alter that."
+            )
+        return files.AsNewerCopy(programme)
+    if not options["manager"]:
+        raise Refused("A new programme needs a manager: add --manager NAME.")
+    calendar = Calendar.objects.filter(name__iexact=options["calendar"] or "").first()
+    if options["calendar"] and not calendar:
+        raise Refused(f"There is no calendar called “{options['calendar']}”.")
+    return files.AsNewProgramme(
+        manager=options["manager"],
+        reference=reference or "",
+        store=options["store"] or "",
+        kind=kind,
+        confidential=options["confidential"],
+        calendar=calendar,
+    )
+
+
+def _headline(result: Result, saved: bool) -> str:
+    verb = result.action if saved or result.action == "unchanged" else f"would be {result.action}"
+    size = f"{len(result.plan.tasks)} tasks, {result.link_count} links, {result.plan.method} method"
+    return f"{result.kind.capitalize()} “{result.saved}” {verb}: {size}."
+
+
+def _as_json(result: Result, saved: bool) -> dict[str, Any]:
+    outcome = result.outcome
+    return {
+        result.kind: result.saved.reference
+        if isinstance(result.saved, Programme)
+        else result.saved.name,
+        "action": result.action,
+        "saved": saved,
+        "method": result.plan.method,
+        "tasks": len(result.plan.tasks),
+        "links": result.link_count,
+        "changes": result.differences,
+        "verdict": outcome and outcome.verdict,
+        "finish": outcome and outcome.forecast_date,
+    }

@@ -14,6 +14,7 @@ _VIEWED = [
     "carriedstate",
     "change",
     "closedday",
+    "delivery",
     "escalation",
     "note",
     "person",
@@ -23,6 +24,7 @@ _VIEWED = [
     "question",
     "reading",
     "task",
+    "unreachableperson",
 ]
 _VIEW = [f"view_{model}" for model in _VIEWED]
 _MANAGE = ["add_programme", "change_programme", "add_note", "add_change", "add_person"]
@@ -31,7 +33,7 @@ _EDIT = [
     for verb in ("view", "add", "change", "delete")
     for model in ("playbook", "playbooktask", "aliassuggestion")
 ]
-_OURS = Q(content_type__app_label__in=["programmes", "reviews"])
+_OURS = Q(content_type__app_label__in=["programmes", "reviews", "slackbot"])
 
 PERMISSIONS = {
     VIEWER: _OURS & Q(codename__in=_VIEW),

@@ -3,9 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from programmes.scheduling.passes import NEVER, Dates, Edge, Network
-
-Edges = Sequence[Sequence[Edge]]
+from programmes.scheduling.passes import NEVER, Dates, Deadlines, Edge, Edges, Network
 
 
 def live_edges(
@@ -19,10 +17,15 @@ def live_edges(
 
 
 def total_floats(
-    network: Network, dates: Dates, target: int, delays: Sequence[int], edges: Edges
+    network: Network,
+    dates: Dates,
+    target: int,
+    delays: Sequence[int],
+    edges: Edges,
+    deadlines: Deadlines = (),
 ) -> list[int | None]:
     """How many of its own days each task can move before the end passes the target."""
-    late = network.backward(target, delays, edges)
+    late = network.backward(target, delays, edges, deadlines)
     between = network.days_between
     floats: list[int | None] = []
     for task, (start, finish) in enumerate(zip(late.starts, late.finishes, strict=True)):
@@ -30,14 +33,16 @@ def total_floats(
             floats.append(None)
             continue
         days = between(task, dates.starts[task], start)
+        if start & 1 and not dates.starts[task] & 1 and dates.starts[task] > start:
+            days -= 1  # A milestone on the morning after the target has missed it.
         if delays[task] < 0 and finish < NEVER:
             days = min(days, between(task, dates.finishes[task], finish))
         floats.append(days)
     return floats
 
 
-def free_floats(network: Network, dates: Dates, target: int, edges: Edges) -> list[int | None]:
-    """How far each task can move before it moves another, or passes the target."""
+def free_floats(network: Network, dates: Dates, edges: Edges) -> list[int | None]:
+    """How far each task can move before it moves another, or the end."""
     free: list[int | None] = [None] * len(edges)
 
     def limit(task: int, days: int) -> None:
@@ -52,7 +57,7 @@ def free_floats(network: Network, dates: Dates, target: int, edges: Edges) -> li
             own = (dates.finishes if from_finish else dates.starts)[predecessor]
             limit(predecessor, network.days_between(predecessor, own, tick))
     for task in range(len(edges)) if network.end is None else [network.end]:
-        limit(task, network.days_between(task, dates.finishes[task], target))
+        limit(task, network.days_between(task, dates.finishes[task], dates.end))
     return [days if days is None or days > 0 else 0 for days in free]
 
 

@@ -19,6 +19,9 @@ EVER, NEVER = 0, 10**9
 # The predecessor, whether its finish counts (or its start), whether the follower's finish is
 # held (or its start), the lag, and whether the lag is elapsed.
 Edge = tuple[int, bool, bool, int, bool]
+Edges = Sequence[Sequence[Edge]]
+# Tasks, each with the tick by which it must finish.
+Deadlines = Sequence[tuple[int, int]]
 _ENDS = {kind: (kind[0] == "F", kind[1] == "F") for kind in LinkKind}
 
 
@@ -100,15 +103,21 @@ class Network:
         finish = EVER
         if self.not_before[task] > start:
             start = self.not_before[task]
+        if not self.durations[task] and not self.elapsed[task]:
+            start = 2 * self._nth[self._before[start >> 1]]
         for predecessor, from_finish, to_finish, lag, elapsed in self.edges[task]:
             tick = finishes[predecessor] if from_finish else starts[predecessor]
             if lag:
                 tick = self.lagged(tick, lag, elapsed)
             if to_finish:
-                finish = max(finish, tick)
+                finish = max(finish, self._held(task, tick) if self.durations[task] else tick)
             elif tick > start:
                 start = tick
         return self.fit(task, start, finish, delay)
+
+    def _held(self, task: int, tick: int) -> int:
+        """Work that may not finish before Sunday evening finishes on Monday."""
+        return self.evening_after(task, tick - 1, 1) if tick & 1 else tick
 
     def fit(self, task: int, start: int, finish: int, delay: int) -> tuple[int, int]:
         """The earliest place for a task that may start and finish no sooner than given."""
@@ -117,13 +126,11 @@ class Network:
         length = duration + delay
         first = (start + 1) >> 1 if elapsed else before[(start + 1) >> 1]
         if finish > start:
-            held = (finish + 1) >> 1 if elapsed else before[finish >> 1] + (finish & 1)
+            held = (finish + 1) >> 1 if elapsed else before[(finish + 1) >> 1]
             first = max(first, held - duration)
             length = max(length, held - first)
         if length <= 0:
             tick = max(start, finish)
-            if not tick & 1 and not elapsed:
-                tick = 2 * nth[before[tick >> 1]]
             return tick, tick
         if elapsed:
             return 2 * first, 2 * (first + length) - 1
@@ -176,36 +183,56 @@ class Network:
         """Days between where one link alone would put a task and where the task is."""
         tick = self.reach(edge, dates)
         start, finish = dates.starts[task], dates.finishes[task]
-        if start == finish and finish & 1:
+        if start == finish and (finish & 1 or not self._worked(finish)):
             return ((finish + 1) >> 1) - ((tick + 1) >> 1)
         if not edge[2]:
             return self.days_between(task, tick, start)
-        if tick & 1:
-            # Work that may not finish before Sunday evening finishes on Monday.
-            tick = self.evening_after(task, tick - 1, 1)
+        if self.durations[task]:
+            tick = self._held(task, tick)
         return self.days_between(task, tick, finish) - max(delay, 0)
 
+    def _worked(self, tick: int) -> bool:
+        return self._nth[self._before[tick >> 1]] == tick >> 1
+
     def backward(
-        self, target: int, delays: Sequence[int], edges: Sequence[Sequence[Edge]]
+        self,
+        target: int,
+        delays: Sequence[int],
+        edges: Edges,
+        deadlines: Deadlines = (),
     ) -> Dates:
         """The latest that each task can start and finish: NEVER if it cannot move the end."""
         starts = [NEVER] * len(delays)
         finishes = [target if self.end is None else NEVER] * len(delays)
         if self.end is not None:
             finishes[self.end] = target
+        for task, deadline in deadlines:
+            finishes[task] = min(finishes[task], deadline)
         for task in reversed(self.order):
             if starts[task] == finishes[task] == NEVER:
                 continue
             start, held = self._latest(task, starts[task], finishes[task], delays[task])
             starts[task] = start
-            for predecessor, from_finish, to_finish, lag, elapsed in edges[task]:
+            for edge in edges[task]:
+                predecessor, from_finish, to_finish, lag, elapsed = edge
                 tick = held if to_finish else start
+                if to_finish and self.durations[task] and self._any_evening(edge):
+                    tick = self.evening_after(task, tick, 0)  # The inverse of `_held`.
                 if lag:
                     tick = self.unlagged(tick, lag, elapsed)
                 bounds = finishes if from_finish else starts
                 if tick < bounds[predecessor]:
                     bounds[predecessor] = tick
         return Dates(starts, finishes, target)
+
+    def _any_evening(self, edge: Edge) -> bool:
+        """Whether a link can reach the evening of a day that is not worked."""
+        task, from_finish, _, lag, elapsed = edge
+        if (lag and not elapsed) or (self.durations[task] and not from_finish):
+            return False
+        inward = () if self.durations[task] else self.edges[task]
+        earlier = (x[4] if x[3] else self.elapsed[x[0]] for x in inward)
+        return bool(lag) or self.elapsed[task] or any(earlier)
 
     def _latest(self, task: int, start: int, finish: int, delay: int) -> tuple[int, int]:
         """The inverse of `fit`: the latest ticks to which a start and a finish may be held."""
@@ -214,9 +241,6 @@ class Network:
         length = duration + delay
         if length <= 0:
             tick = min(start, finish)
-            if not tick & 1 and not self.elapsed[task]:
-                # A morning that is not worked would be put off, so take the evening before it.
-                tick -= nth[before[tick >> 1]] != tick >> 1
             return tick, min(finish, self.lagged(tick, duration, self.elapsed[task]))
         if self.elapsed[task]:
             stop = (finish + 1) >> 1

@@ -65,7 +65,9 @@ def _allowance_recoveries(plan: Plan, state: State, on: date) -> Iterator[WayBac
             fact = Fact(Kind.RECOVERY, on, task.key, days)
             then = allowance.standing(plan, allowance.apply(plan, state, [fact]))
             won = now.overrun_days - then.overrun_days
-            yield WayBack(fact, f"Recover {count_days(days)} on {task.name}", won, then.forecast_date)
+            yield WayBack(
+                fact, f"Recover {count_days(days)} on {task.name}", won, then.forecast_date
+            )
 
 
 def _recoveries(forecast: Forecast, on: date) -> Iterator[WayBack]:
@@ -87,7 +89,9 @@ def _shortenings(forecast: Forecast, on: date) -> Iterator[WayBack]:
         if most > 0 and forecast.own_delay(task) <= 0:
             days, end = _fewest_days(forecast, task, most, _shortened)
             amendment = SetDuration(forecast.tasks[task].key, duration - days)
-            words = f"Shorten {_name(forecast, task)} from {duration} to {count_days(duration - days)}"
+            words = (
+                f"Shorten {_name(forecast, task)} from {duration} to {count_days(duration - days)}"
+            )
             yield _way(forecast, Fact(Kind.PLAN_AMENDED, on, amendment=amendment), words, end)
 
 

@@ -46,7 +46,12 @@ def baseline_plans(baselines: Collection[models.Baseline]) -> dict[int, Plan]:
             "pk", "baseline_id", "owner__name", *BASELINE_TASK_FIELDS
         )
     )
-    links = _links(models.Link.objects.filter(successor__baseline__in=baselines), rows)
+    networks = [baseline for baseline in baselines if baseline.method == Method.NETWORK]
+    links = (
+        _links(models.Link.objects.filter(successor__baseline__in=networks), rows)
+        if networks
+        else {}
+    )
     tasks = defaultdict(list)
     for row in rows:
         baseline_id = row.pop("baseline_id")

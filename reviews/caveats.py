@@ -6,9 +6,11 @@ from enum import StrEnum
 from textwrap import shorten
 from typing import TypedDict
 
+from django.db.models import prefetch_related_objects
+
 from reviews import rules
 from reviews.ledger import Ledger
-from reviews.models import Change, Note, Question
+from reviews.models import Change, Note
 
 
 class CaveatKind(StrEnum):
@@ -38,20 +40,22 @@ def caveats_of(ledgers: Sequence[Ledger]) -> dict[int, list[Caveat]]:
 
 
 def _waiting(ledgers: dict[int, Ledger]) -> Iterator[tuple[int, CaveatKind, str]]:
-    unread = (Note.Status.UNREAD, Note.Status.FAILED)
-    for note in Note.objects.filter(programme__in=ledgers, status__in=unread).order_by("pk"):
-        if note.written_date <= ledgers[note.programme_id].on:
+    unsettled = (Note.Status.UNREAD, Note.Status.FAILED, Note.Status.ASKING)
+    asking = []
+    for note in Note.objects.filter(programme__in=ledgers, status__in=unsettled).order_by("pk"):
+        if note.written_date > ledgers[note.programme_id].on:
+            continue
+        if note.status == Note.Status.ASKING:
+            asking.append(note)
+        else:
             text = f"The note of {note.written_date} is unread: {_quoted(note.text)}"
             yield note.programme_id, CaveatKind.UNREAD_NOTE, text
 
-    questions = Question.objects.filter(
-        note__programme__in=ledgers, note__status=Note.Status.ASKING, answered_at=None
-    )
-    for question in questions.select_related("note"):
-        note, ask = question.note, question.ask
-        if note.written_date <= ledgers[note.programme_id].on:
-            text = f"Open question on the note of {note.written_date}: {ask.text}"
-            yield note.programme_id, CaveatKind.OPEN_QUESTION, text
+    prefetch_related_objects(asking, "questions")
+    for note in asking:
+        for ask in (each.ask for each in note.questions.all() if each.answered_at is None):
+            text = f"Open question on {_quoted(ask.quote or note.text)} of {note.written_date}: "
+            yield note.programme_id, CaveatKind.OPEN_QUESTION, text + ask.text
 
     for change in Change.objects.filter(programme__in=ledgers, status=Change.Status.PROPOSED):
         ledger = ledgers[change.programme_id]

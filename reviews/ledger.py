@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, reduce
+from operator import attrgetter
 from typing import Protocol, TypeVar
 
 from django.db.models import Q
@@ -14,6 +15,7 @@ from programmes.plans import baseline_plans
 from programmes.scheduling.plan import Plan
 from reviews import rules
 from reviews.models import Change, Escalation, Reading
+from reviews.models.changes import CHANGE_ORDER
 from reviews.models.readings import STATE_JSON, TOLD_JSON
 from reviews.rules import Judgement, Outcome, Policy, State, TaskPosition, Told
 
@@ -74,7 +76,7 @@ def ledgers_of(programmes: Collection[Programme], on: date | None = None) -> lis
     readings = {reading.programme_id: reading for reading in latest.select_related("carried")}
     changes = Change.objects.filter(programme__in=ids)
     uncounted = by_programme(changes.filter(ACCEPTED, counted_in=None))
-    corrections = by_programme(changes.filter(NOT_YET_CORRECTED))
+    corrections = by_programme(changes.filter(NOT_YET_CORRECTED) if readings else ())
     escalations = by_programme(Escalation.objects.filter(programme__in=ids, reading=None))
 
     ledgers = []
@@ -100,6 +102,15 @@ def ledgers_of(programmes: Collection[Programme], on: date | None = None) -> lis
         )
     _count_news(ledgers)
     return ledgers
+
+
+def with_changes(ledger: Ledger, changes: Iterable[Change]) -> Ledger:
+    """The ledger as `ledger_of` would now load it, these changes having been stored since."""
+    accepted = [change for change in changes if change.status == Change.Status.ACCEPTED]
+    news = sorted([*ledger.new_changes, *accepted], key=attrgetter(*CHANGE_ORDER))
+    ledger = replace(ledger, new_changes=news)
+    _count_news([ledger])
+    return ledger
 
 
 def opening_state(baseline: Baseline, plan: Plan) -> State:
@@ -131,7 +142,9 @@ def _carried(baseline: Baseline, plan: Plan, reading: Reading | None) -> tuple[S
 
 def _count_news(ledgers: list[Ledger]) -> None:
     replayed = {ledger.baseline.pk for ledger in ledgers if _must_replay(ledger)}
-    history = by_programme(Change.objects.filter(ACCEPTED, baseline__in=replayed))
+    history = by_programme(
+        Change.objects.filter(ACCEPTED, baseline__in=replayed) if replayed else ()
+    )
     for ledger in ledgers:
         if ledger.baseline.pk in replayed:
             start = opening_state(ledger.baseline, ledger.plan)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from programmes.formats.limits import MAX_BYTES
 from reviews.extracts.extract import Extract, ExtractError
-from reviews.extracts.parse import MAX_BYTES, parse_extract
+from reviews.extracts.parse import parse_extract
 
 
 @dataclass

@@ -13,6 +13,9 @@ from reviews.rules.facts import Fact, Kind, Unit
 
 AMENDMENT_JSON: TypeAdapter[Amendment] = TypeAdapter(Amendment)
 
+# R-5: by date, and then by arrival.
+CHANGE_ORDER = ("reported_date", "arrived_at", "pk")
+
 
 class Change(models.Model):
     """One dated fact about a programme. It may be voided, but is never edited or deleted."""
@@ -64,7 +67,7 @@ class Change(models.Model):
     )
 
     class Meta:
-        ordering = ["reported_date", "arrived_at", "pk"]
+        ordering = list(CHANGE_ORDER)
         constraints = [
             models.CheckConstraint(
                 condition=~Q(status="voided") | ~Q(void_reason=""), name="a_void_has_a_reason"

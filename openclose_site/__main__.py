@@ -1,0 +1,3 @@
+from openclose_site.cli import main
+
+main()

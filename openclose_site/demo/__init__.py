@@ -1,0 +1,1 @@
+"""An invented portfolio, dated from today, and the means to show it."""

@@ -1,0 +1,183 @@
+"""Loads fixtures/demo/portfolio.toml through the product's own actions, a week at a time."""
+
+import tomllib
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.text import slugify
+
+from programmes.actions.playbooks import save_playbook
+from programmes.actions.programmes import new_programme, plan_from_playbook, start_programme
+from programmes.formats.assemble import Choices
+from programmes.formats.read import read_plans
+from programmes.models import Calendar, Person, Playbook, Programme, ProgrammeKind
+from programmes.scheduling.plan import Method, Plan, Task
+from reviews.actions.changes import record_changes
+from reviews.actions.escalations import answer_escalation
+from reviews.actions.notes import post_note, read_note
+from reviews.actions.weekly import run_review
+from reviews.ledger import ledger_of
+from reviews.models import Escalation, Source
+from reviews.readers import builtin_reader
+from reviews.rules import Fact, Kind, NoticeKind
+
+WEEK = timedelta(days=7)
+WEEKS_OF_HISTORY = 4
+DESCRIPTION = "Illustrative: its tasks, durations and floats are invented."
+SITE_MANAGER = "Lee Hobbs"
+
+Story = dict[str, Any]
+
+
+def read_fixture() -> dict[str, Any]:
+    return tomllib.loads((settings.FIXTURES_DIR / "demo/portfolio.toml").read_text("utf-8"))
+
+
+def demo_programmes() -> QuerySet[Programme]:
+    references = [story["reference"] for story in read_fixture()["programmes"]]
+    return Programme.objects.filter(reference__in=references)
+
+
+@transaction.atomic
+def load_portfolio() -> None:
+    """Start every programme and review its earlier weeks. This week's review is left to run."""
+    fixture, today = read_fixture(), timezone.localdate()
+    first_date = today - WEEKS_OF_HISTORY * WEEK
+    playbooks = _playbooks(fixture)
+    calendar, _ = Calendar.objects.get_or_create(name="Monday to Friday")
+    stories = [
+        (_start(story, fixture, playbooks[story["playbook"]], calendar, first_date), story)
+        for story in fixture["programmes"]
+    ]
+    for week in range(WEEKS_OF_HISTORY + 1):
+        review_date = first_date + week * WEEK
+        for programme, story in stories:
+            _live_week(programme, story, review_date)
+        if review_date < today:
+            run_review(on=review_date, programmes=demo_programmes())
+    for programme, story in stories:
+        _promise(programme, story)
+
+
+def _playbooks(fixture: dict[str, Any]) -> dict[str, Playbook]:
+    kiosk = Plan(
+        tasks=tuple(Task(**task) for task in fixture["kiosk"]["tasks"]),
+        method=Method.ALLOWANCE,
+        chain=tuple(fixture["kiosk"]["chain"]),
+    )
+    closure = _shipped_plan("closure.csv", end="HANDBACK")
+    notices = tuple(
+        replace(task, fixed_length=task.key in ("NOTICERUN", "STAFFNOTICE", "CONTRACTS"))
+        for task in closure.tasks
+    )
+    plans = {
+        "opening": ("Store opening", _shipped_plan("opening.csv", end="OPEN")),
+        "closure": ("Store closure", replace(closure, tasks=notices)),
+        "kiosk": ("Kiosk opening", kiosk),
+    }
+    return {
+        key: save_playbook(
+            playbook=Playbook(
+                name=f"{name} (illustrative)",
+                kind=ProgrammeKind.CLOSURE if key == "closure" else ProgrammeKind.OPENING,
+                description=DESCRIPTION,
+            ),
+            plan=plan,
+            author=None,
+        )
+        for key, (name, plan) in plans.items()
+    }
+
+
+def _shipped_plan(name: str, *, end: str) -> Plan:
+    data = (settings.FIXTURES_DIR / "playbooks" / name).read_bytes()
+    return read_plans(data, name, day_first=True, choices=Choices(end=end))[0].plan
+
+
+def _start(
+    story: Story, fixture: dict[str, Any], playbook: Playbook, calendar: Calendar, since: date
+) -> Programme:
+    today = timezone.localdate()
+    programme = new_programme(
+        kind=playbook.kind,
+        reference=story["reference"],
+        store=story["store"],
+        region=story["region"],
+        manager=_person(story["manager"]),
+        playbook=playbook,
+        calendar=calendar,
+        status=Programme.Status.LIVE,
+        review_weekday=today.weekday(),
+        watched_since_date=since,
+    )
+    roles = set(playbook.tasks.values_list("role", flat=True))
+    people = {role: _person(fixture["owners"][role]) for role in roles}
+    # Always a Monday, so that each story comes out the same whichever day the demo is run.
+    start_date = today - story["weeks_in"] * WEEK - timedelta(today.weekday())
+    if playbook.method == Method.ALLOWANCE:
+        target_date = start_date + fixture["kiosk"]["weeks"] * WEEK
+        plan = plan_from_playbook(programme, people=people, target_date=target_date)
+        unknown = story.get("no_float", ())
+        tasks = (replace(t, float_days=None) if t.key in unknown else t for t in plan.tasks)
+        plan = replace(plan, tasks=tuple(tasks))
+    else:
+        plan = plan_from_playbook(programme, people=people, start_date=start_date)
+        spare = story.get("spare", 0)
+        plan = replace(plan, target_date=plan.calendar.add_working_days(plan.target_date, spare))
+    members = [*people.values(), _person(SITE_MANAGER)] if programme.confidential else []
+    return start_programme(programme=programme, plan=plan, author=None, members=members)
+
+
+def _live_week(programme: Programme, story: Story, review_date: date) -> None:
+    """Report the week's events, and then the tasks that have finished."""
+    for event in story.get("events", ()):
+        on = timezone.localdate() + timedelta(event["day"])
+        if not review_date - WEEK < on <= review_date:
+            continue
+        if "note" in event:
+            note = post_note(
+                programme=programme,
+                text=event["note"],
+                author=_person(SITE_MANAGER),
+                source=Source.WEB,
+                written_date=on,
+            )
+            read_note(note_id=note.pk, reader=builtin_reader())
+        else:
+            fact = Fact(Kind(event["kind"]), on, event.get("task", ""), event.get("days"))
+            _record(programme, [fact])
+
+    finished = [
+        Fact(Kind.DONE, review_date, task.key)
+        for task in ledger_of(programme, review_date).positions
+        if task.finish_date and task.finish_date < review_date
+        if not task.done and task.key not in story.get("silent", ())
+    ]
+    if finished:
+        _record(programme, finished)
+
+
+def _record(programme: Programme, facts: list[Fact]) -> None:
+    record_changes(programme=programme, facts=facts, author=programme.manager, source=Source.WEB)
+
+
+def _promise(programme: Programme, story: Story) -> None:
+    escalation = programme.escalations.filter(kind=NoticeKind.SLIP).last()
+    if escalation and "promise" in story:
+        answer_escalation(
+            escalation=escalation,
+            person=escalation.person,
+            answer=Escalation.Answer.ON_IT,
+            promise=story["promise"],
+            promise_date=timezone.localdate() + timedelta(4),
+        )
+
+
+def _person(name: str) -> Person:
+    email = f"{slugify(name).replace('-', '.')}@example.com"
+    return Person.objects.get_or_create(email=email, defaults={"name": name})[0]

@@ -1,0 +1,61 @@
+import signal
+import socket
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.servers.basehttp import get_internal_wsgi_application, run
+
+from openclose_site.demo import running
+from openclose_site.demo.portfolio import demo_programmes, load_portfolio
+from programmes.refusals import Refused
+from reviews import report
+from reviews.actions.weekly import run_review
+
+HOST = "127.0.0.1"
+
+
+class Command(BaseCommand):
+    help = "Load an invented portfolio, review it through a real worker, and serve the site."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=8000, help="Or the next one that is free.")
+        parser.add_argument("--no-serve", action="store_true", help="Stop after the table.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if settings.PRODUCTION:
+            raise CommandError("The demo makes a login and invented data, so not in production.")
+        call_command("migrate", verbosity=0)
+        if not demo_programmes().exists():
+            self.stderr.write("Loading the demo portfolio and its history…", style_func=str)
+            try:
+                load_portfolio()
+            except Refused as refusal:
+                raise CommandError(f"The demo could not be loaded: {refusal}") from None
+
+        # However this process is told to stop, it stops its worker first.
+        for stop in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(stop, signal.default_int_handler)
+        with suppress(KeyboardInterrupt), running.worker() as worker:
+            running.review_through(worker, demo_programmes())
+            result = run_review(programmes=demo_programmes())
+            report.print_table(self.stdout, result.readings, result.missing)
+            login = f"Sign in as {running.USERNAME} with the password {running.fresh_login()}"
+            if options["no_serve"]:
+                self.stdout.write(f"\n{login}")
+                return
+            port = _free_port(options["port"])
+            self.stdout.write(f"\nOpenclose is at http://{HOST}:{port}/\n{login}\nCtrl-C stops it.")
+            self.stdout.flush()
+            run(HOST, port, get_internal_wsgi_application(), threading=True)
+
+
+def _free_port(first: int) -> int:
+    for port in range(max(first, 1), min(first + 20, 65536)):
+        with socket.socket() as probe, suppress(OSError):
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind((HOST, port))
+            return port
+    raise CommandError(f"No port from {first} on is free; choose another with --port.")

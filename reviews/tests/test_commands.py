@@ -1,0 +1,186 @@
+import json
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from programmes.models import Person, Programme
+from programmes.tests.factories import ProgrammeFactory, network_plan
+from reviews.models import Change, Escalation, Note, Reading, StoredExtract
+from reviews.tests.extract_text import MOBILE, ROWS, extract_text
+from reviews.tests.recording import record
+
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
+FIELDS = ("verdict", "binding_task", "owner", "date_impact_days", "escalate_now")
+
+
+def run(*arguments):
+    """The JSON lines, and the error if the command failed."""
+    out, error = StringIO(), None
+    try:
+        call_command(*map(str, arguments), "--json", stdout=out, stderr=StringIO())
+    except CommandError as failure:
+        error = str(failure)
+    return [json.loads(line) for line in out.getvalue().splitlines()], error
+
+
+def five(row):
+    return tuple(row[field] for field in FIELDS)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(*flags, **files):
+        for name, text in files.items():
+            (tmp_path / f"{name}.txt").write_text(text, encoding="utf-8")
+        return run("import_extracts", *(tmp_path / f"{name}.txt" for name in files), *flags)
+
+    return load
+
+
+def test_extracts_are_read_in_date_order_whatever_their_names(load):
+    rows, error = load(
+        a=extract_text("TAG: SLIP UTIL 1d", week=2), b=extract_text("TAG: SLIP UTIL 2d")
+    )
+
+    assert error is None
+    assert [five(row) for row in rows] == [
+        ("FLOAT_EXHAUSTED", "UTIL", "Ben Okoro", 0, "NO"),
+        ("CRITICAL_PATH_SLIP", "UTIL", "Ben Okoro", 1, "YES"),
+    ]
+    assert not Programme.objects.get().on_schedule
+    assert MOBILE not in str(list(StoredExtract.objects.values()))
+
+
+@pytest.mark.parametrize(("flags", "released"), [((), False), (("--notify",), True)])
+def test_escalations_are_released_only_with_notify(load, flags, released):
+    load(*flags, a=extract_text("TAG: SLIP LEASE 2d"))
+    assert Escalation.objects.get().released is released
+
+
+def test_the_same_extract_again_prints_the_stored_reading(load):
+    text = extract_text("TAG: SLIP LEASE 2d")
+    first = load(a=text)
+
+    assert load(b=text.replace("\n", "\r\n")) == first
+    assert (Reading.objects.count(), Change.objects.count()) == (1, 1)
+
+
+def test_a_contradiction_of_a_stored_extract_is_refused(load):
+    load(a=extract_text("TAG: SLIP LEASE 2d"))
+
+    rows, error = load(a=extract_text("TAG: SLIP LEASE 2d"), b=extract_text("TAG: SLIP LEASE 3d"))
+
+    assert [row["date_impact_days"] for row in rows] == [2]
+    assert "b.txt, line" in error
+    assert "contradicts" in error
+
+
+def test_of_two_rival_files_neither_is_chosen(load):
+    rows, error = load(a=extract_text("TAG: SLIP LEASE 2d"), b=extract_text("TAG: SLIP LEASE 3d"))
+
+    assert (rows, error.count("contradicts")) == ([], 2)
+
+
+def test_a_bad_file_stores_nothing_and_other_programmes_load(load):
+    rows, error = load(
+        bad=extract_text("TAG: SLIP ROOF 2d", manager="Nobody Known"),
+        good=extract_text(reference="PRG-0008"),
+    )
+
+    assert [row["programme"] for row in rows] == ["PRG-0008"]
+    assert "bad.txt, line" in error
+    assert not Person.objects.filter(name="Nobody Known").exists()
+
+
+def test_a_gap_is_refused_unless_allowed_and_then_the_reading_says_so(load):
+    third = extract_text(week=3)
+    assert "2027-03-08, is not on file" in load(c=third)[1]
+    assert not Programme.objects.exists()
+
+    (row,), _ = load("--allow-gap", c=third)
+
+    assert "is not on file" in row["caveats"][0]
+    assert "strictly in order" in load(a=extract_text())[1]
+
+
+def test_the_header_and_table_are_news_and_count_once(load):
+    looser = [(*row[:4], "float 9d") if row[0] == "UTIL" else row for row in ROWS]
+    moved = {"target": "2027-06-28", "manager": "Omar Aziz", "rows": looser}
+
+    rows, _ = load(
+        a=extract_text("TAG: SLIP UTIL 3d"),
+        b=extract_text(week=2, rows=looser, manager="Omar Aziz"),
+        c=extract_text("TAG: DATE-MOVED PRG-0007 -- to 2027-06-28 (+14d)", week=3, **moved),
+        d=extract_text(week=4, **moved),
+    )
+
+    assert [five(row) for row in rows[1:]] == [
+        ("SLIP_ABSORBED", "NONE", "Omar Aziz", 0, "NO"),
+        ("DATE_MOVED", "NONE", "Omar Aziz", 14, "NO"),
+        ("DATE_MOVED", "NONE", "Omar Aziz", 14, "NO"),
+    ]
+    assert Programme.objects.get().manager.name == "Omar Aziz"
+
+
+def test_site_notes_are_only_proposals_and_unread_prose_is_a_question(load):
+    text = extract_text("Signage is delayed again.", site_notes="Lease signing slipped 9 days.")
+
+    (row,), _ = load(a=text)
+
+    assert row["verdict"] == "ON_TRACK"
+    assert [line.split()[0] for line in row["caveats"]] == ["Open", "Waiting"]
+    assert Note.objects.count() == 2
+
+
+def test_an_extract_cannot_overwrite_a_network_programme(load):
+    ProgrammeFactory(reference="PRG-0007", plan=network_plan())
+    assert "computes its float from links" in load(a=extract_text())[1]
+
+
+def test_a_folder_s_other_files_are_passed_over_and_a_missing_path_is_named(tmp_path):
+    (tmp_path / "week one").write_text(extract_text())
+    (tmp_path / "key.jsonl").write_text("{}")
+
+    rows, error = run("import_extracts", tmp_path, tmp_path / "absent.txt")
+
+    assert len(rows) == 1
+    assert error.splitlines()[1:] == [f"{tmp_path / 'absent.txt'}: No such file or directory"]
+
+
+def test_the_reference_extract(shared):
+    (row,), _ = run("import_extracts", shared / "extracts/reference-PRG-0001-W1.txt")
+    assert five(row) == ("CRITICAL_PATH_SLIP", "LEASE", "Rosalind Chu", 5, "YES")
+
+
+def test_the_shared_corpus_matches_its_key_unless_the_reading_has_a_question(shared):
+    lines = (shared / "extracts/gold.jsonl").read_text().splitlines()
+    key = {(row["programme"], row["review_date"]): five(row) for row in map(json.loads, lines)}
+
+    rows, error = run("import_extracts", shared / "extracts/corpus")
+
+    assert (len(rows), error) == (120, None)
+    wrong = [row for row in rows if five(row) != key[row["programme"], row["review_date"]]]
+    assert [row for row in wrong if "Open question" not in str(row["caveats"])] == []
+
+
+def test_review_names_the_missing_programme_and_fails():
+    good, broken = ProgrammeFactory(store="[bold]High[/] Street"), ProgrammeFactory()
+    record(good, "slip", "UTIL", 3)
+    broken.baselines.update(calendar="corrupt")
+    out = StringIO()
+
+    with pytest.raises(CommandError, match=f"not complete.\n{broken.reference}"):
+        call_command("review", stdout=out)
+
+    assert "NO READING" in out.getvalue()
+    assert "[bold]High[/] Street" in out.getvalue()
+
+
+def test_review_as_of_a_date():
+    record(ProgrammeFactory(), "slip", "UTIL", 3)
+
+    (row,), error = run("review", "--date", "2027-03-08")
+
+    assert (row["review_date"], row["date_impact_days"], error) == ("2027-03-08", 1, None)
+    assert "not a date" in run("review", "--date", "soon")[1]

@@ -55,7 +55,7 @@ def test_changes_are_recorded_all_or_none_with_every_cause():
         Fact(Kind.SLIP, MONDAY + WEEK, "UTIL", 1),
     ]
 
-    with pytest.raises(Refused, match=r"no task ROOF.*still to come"):
+    with pytest.raises(Refused, match=r"ROOF is not a task.*still to come"):
         record_changes(programme=programme, facts=facts, author=None, source=Source.API)
 
     assert not Change.objects.exists()

@@ -52,7 +52,7 @@ def check_plan(plan: Plan) -> list[Problem]:
 def check_amendments(plan: Plan, amendments: Sequence[Amendment]) -> list[Problem]:
     """Why these amendments must be refused, if they must. `plan` is as amended so far."""
     known = set(check_plan(plan))
-    problems = []
+    problems: list[Problem] = []
     for amendment in amendments:
         problems += _misfits(plan, amendment)
         plan = amended(plan, [amendment])

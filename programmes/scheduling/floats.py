@@ -43,22 +43,24 @@ def total_floats(
 
 def free_floats(network: Network, dates: Dates, edges: Edges) -> list[int | None]:
     """How far each task can move before it moves another, or the end."""
-    free: list[int | None] = [None] * len(edges)
-
-    def limit(task: int, days: int) -> None:
-        known = free[task]
-        free[task] = days if known is None or days < known else known
-
+    spare = [NEVER] * len(edges)
+    between, starts, finishes = network.days_between, dates.starts, dates.finishes
+    start_limits, finish_limits = list(spare), list(spare)
+    for task in range(len(edges)) if network.end is None else [network.end]:
+        finish_limits[task] = dates.end
     for task, links in enumerate(edges):
         for predecessor, from_finish, to_finish, lag, elapsed in links:
-            tick = (dates.finishes if to_finish else dates.starts)[task]
+            tick = finishes[task] if to_finish else starts[task]
             if lag:
                 tick = network.unlagged(tick, lag, elapsed)
-            own = (dates.finishes if from_finish else dates.starts)[predecessor]
-            limit(predecessor, network.days_between(predecessor, own, tick))
-    for task in range(len(edges)) if network.end is None else [network.end]:
-        limit(task, network.days_between(task, dates.finishes[task], dates.end))
-    return [days if days is None or days > 0 else 0 for days in free]
+            limits = finish_limits if from_finish else start_limits
+            if tick < limits[predecessor]:
+                limits[predecessor] = tick
+    for ticks, limits in ((starts, start_limits), (finishes, finish_limits)):
+        for task, limit in enumerate(limits):
+            if limit < NEVER and (days := between(task, ticks[task], limit)) < spare[task]:
+                spare[task] = days
+    return [None if days == NEVER else days if days > 0 else 0 for days in spare]
 
 
 def last_tasks(network: Network, dates: Dates) -> list[int]:

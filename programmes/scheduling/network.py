@@ -3,17 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
-from programmes.scheduling import floats, graph
-from programmes.scheduling.passes import (
-    NEVER,
-    Dates,
-    Deadlines,
-    Network,
-    Unschedulable,
-    day_of,
-    evening,
-    morning,
-)
+from programmes.scheduling import floats
+from programmes.scheduling.passes import NEVER, Network, Unschedulable, day_of, evening, morning
 from programmes.scheduling.plan import Plan
 
 __all__ = ["Schedule", "Timing", "Unschedulable", "latest_start", "schedule"]
@@ -21,7 +12,7 @@ __all__ = ["Schedule", "Timing", "Unschedulable", "latest_start", "schedule"]
 
 @dataclass(frozen=True, slots=True)
 class Timing:
-    """Float is in the task's own days, and is `None` if the task cannot move the end."""
+    """Float is against the target, in the task's own days; `None` if it cannot move the end."""
 
     start_date: date
     finish_date: date
@@ -49,9 +40,7 @@ def schedule(plan: Plan) -> Schedule:
     dates = network.forward(start, delays, network.done)
     target = evening(plan.target_date) if plan.target_date else dates.end
     edges = floats.live_edges(network, dates, delays, network.done)
-    totals = floats.total_floats(
-        network, dates, target, delays, edges, _deadlines(plan, network, dates)
-    )
+    totals = floats.total_floats(network, dates, target, delays, edges)
     frees = floats.free_floats(network, dates, edges)
     days = {tick: day_of(tick) for tick in {*dates.starts, *dates.finishes}}
     rows = zip(network.keys, dates.starts, dates.finishes, totals, frees, strict=True)
@@ -82,20 +71,6 @@ def _latest_start(plan: Plan, network: Network) -> int:
     ticks = (tick for task, tick in enumerate(late.starts) if task not in network.done)
     day = day_of(min((tick for tick in ticks if tick < NEVER), default=target))
     return morning(day)
-
-
-def _deadlines(plan: Plan, network: Network, dates: Dates) -> Deadlines:
-    """MS Project and P6 count a task's deadline against its float, and so must we to match."""
-    deadlines = [
-        # A milestone that sits in the morning is due in the morning.
-        (place, (evening if dates.finishes[place] & 1 else morning)(task.deadline_date))
-        for place, task in enumerate(plan.tasks)
-        if task.deadline_date and not task.done_date
-    ]
-    if not deadlines or network.end is None:
-        return deadlines
-    leading = graph.leading_to(network.predecessors, [network.end])
-    return [deadline for deadline in deadlines if deadline[0] in leading]
 
 
 def _network(plan: Plan) -> Network:

@@ -250,7 +250,7 @@ class Network:
         first = stop - length
         if start < NEVER:
             first = min(first, before[(start >> 1) + 1] - 1)
-        return 2 * nth[first], 2 * nth[min(first + duration, stop)]
+        return 2 * nth[first], 2 * nth[first + duration if first + duration < stop else stop]
 
 
 def loop_message(keys: Sequence[str], loop: Sequence[int]) -> str:

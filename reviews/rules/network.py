@@ -124,7 +124,7 @@ def _exhausted(forecast: Forecast, spare: list[int | None]) -> int | None:
 
 
 def _next_task(
-    forecast: Forecast, spare: list[int | None], blamed: Blame | None, named: Container[int]
+    forecast: Forecast, spare: list[int | None], blamed: Blame | None, named: Container[int | None]
 ) -> int | None:
     """Who would bind with the cause put right, or else the tightest open task not yet named."""
     if blamed and blamed.cause is not None:
@@ -166,6 +166,7 @@ def _positions(forecast: Forecast, spare: list[int | None]) -> tuple[TaskPositio
                 spent_days=forecast.own_delay(place),
                 float_days=spare[place],
                 done=place in forecast.done,
+                in_working_days=not task.elapsed,
                 deadline_date=task.deadline_date,
             )
         )

@@ -56,7 +56,7 @@ def _count_note(forecast: Forecast, facts: Sequence[Fact]) -> None:
     for fact in facts:
         by_task[network.places[fact.task]].append(fact)
     before = forecast.dates.finishes if facts else []
-    for task in (task for task in network.order if task in by_task):
+    for task in forecast.each_in_turn(by_task):
         # Where the task stood as the note was written, for its first slip or recovery.
         stood: int | None = before[task]
         for fact in by_task[task]:

@@ -1,5 +1,6 @@
 """A network programme's dates: on its baseline, and with the changes counted so far."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, lru_cache
@@ -114,7 +115,29 @@ class Forecast:
 
     def set_length(self, task: int, days: int) -> None:
         self.delays[task] = max(0, days) - self.network.durations[task]
-        self.__dict__.pop("dates", None)
+        self._place_again(task)
+
+    def each_in_turn(self, tasks: Collection[int]) -> Iterator[int]:
+        """Those tasks upstream first, for `set_length`, which is passed on in the same sweep."""
+        if not tasks:
+            return
+        starts, finishes = list(self.dates.starts), list(self.dates.finishes)
+        self.dates = Dates(starts, finishes, self.dates.end)
+        reached: set[int] = set()
+        for task in self.network.order:
+            if not reached.isdisjoint(self.network.predecessors[task]):
+                self._place_again(task)
+                reached.add(task)
+            if task in tasks:
+                yield task
+                reached.add(task)
+        self.dates = Dates(starts, finishes, self.network.end_of(finishes))
+
+    def _place_again(self, task: int) -> None:
+        placed = self.placed(task, self.delays[task])
+        if task in self.pins:
+            placed = self.network.pin(task, self.pins[task], placed[1], self.delays[task])
+        self.dates.starts[task], self.dates.finishes[task] = placed
 
     def state(self) -> State:
         keys = self.network.keys

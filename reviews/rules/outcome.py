@@ -34,6 +34,8 @@ class TaskPosition:
     float_days: int | None
     done: bool
     deadline_date: date | None = None
+    # Whether float and days spent are working days, where impact is always calendar days.
+    in_working_days: bool = False
 
     @property
     def is_late(self) -> bool:

@@ -28,12 +28,13 @@ def rationale(verdict: Verdict, state: State, standing: Standing, on: date) -> s
 
 def arithmetic(task: TaskPosition) -> str:
     """A task's float, the days spent and what is left."""
+    spent = count_days(task.spent_days, "working" if task.in_working_days else "")
     if task.float_days is None or task.baseline_float_days is None:
-        return f"{task.name} has spent {count_days(task.spent_days)}"
+        return f"{task.name} has spent {spent}"
     shared = task.baseline_float_days - task.spent_days != task.float_days
     return (
         f"{task.name} had {float_of(task.baseline_float_days)} "
-        f"and has spent {count_days(task.spent_days)}, "
+        f"and has spent {spent}, "
         f"{'which with other changes leaves' if shared else 'leaving'} {task.float_days or 'none'}"
     )
 

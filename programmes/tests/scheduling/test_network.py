@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 
 from programmes.scheduling.calendars import WorkCalendar
+from programmes.scheduling.deadlines import deadline_floats
 from programmes.scheduling.network import Timing, latest_start, schedule
 from programmes.tests.scheduling import reference
 from programmes.tests.scheduling.plans import link, march, plan, random_plan, randoms, task
@@ -29,10 +30,11 @@ def test_a_target_that_is_too_early_gives_negative_float():
     assert floats(plan(task("A", 5), target_date=march(3))) == {"A": -2}
 
 
-def test_a_deadline_limits_float_as_it_does_in_other_schedulers():
+def test_float_to_a_deadline_is_kept_apart_from_float_to_the_target():
     tasks = task("A", 1), task("B", 1, "A", deadline_date=march(3)), task("C", 5)
 
-    assert floats(plan(*tasks)) == {"A": 1, "B": 1, "C": 0}
+    assert deadline_floats(plan(*tasks)) == {"A": 1, "B": 1}
+    assert floats(plan(*tasks)) == {"A": 3, "B": 3, "C": 0}
 
 
 def test_a_task_that_leads_nowhere_drives_nothing():

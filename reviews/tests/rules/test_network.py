@@ -58,6 +58,7 @@ def test_the_delay_that_costs_most_binds(opening):
 
     assert (outcome.forecast_date, outcome.impact_days) == (date(2027, 8, 24), 12)
     assert (outcome.binding_task, outcome.next_task) == ("PERMIT", "FLOOR")
+    assert "had no float and has spent 5 working days" in outcome.rationale
 
 
 @pytest.mark.parametrize(

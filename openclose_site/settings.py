@@ -61,10 +61,11 @@ SHORT_FLOAT_DAYS = env.number("OPENCLOSE_SHORT_FLOAT_DAYS", 0, most=365)
 # Background jobs
 
 JOB_TIMEOUT_SECONDS = env.number("OPENCLOSE_JOB_TIMEOUT_SECONDS", 120, least=1)
+WORKERS = env.number("OPENCLOSE_WORKERS", 2, least=1, most=64)
 Q_CLUSTER = {
     "name": "openclose",
     "orm": "default",
-    "workers": env.number("OPENCLOSE_WORKERS", 2, least=1, most=64),
+    "workers": WORKERS,
     "timeout": JOB_TIMEOUT_SECONDS,
     # The retry clock runs while a job waits prefetched, so prefetch little and retry late.
     "queue_limit": 1,
@@ -74,6 +75,30 @@ Q_CLUSTER = {
     "catch_up": False,
     "save_limit": 100,
 }
+
+# The language model
+
+LLM_PROVIDER = env.choice("OPENCLOSE_LLM_PROVIDER", "", "openai", "anthropic")
+LLM_MODEL = env.text("OPENCLOSE_LLM_MODEL")
+LLM_BASE_URL = env.address("OPENCLOSE_LLM_BASE_URL")
+LLM_API_KEY = env.text("OPENCLOSE_LLM_API_KEY")
+LLM_MAX_TOKENS = env.number("OPENCLOSE_LLM_MAX_TOKENS", 4000, least=100)
+LLM_DAILY_CALLS = env.number("OPENCLOSE_LLM_DAILY_CALLS", 1000)
+LLM_TRACE_DAYS = env.number("OPENCLOSE_LLM_TRACE_DAYS", 90, least=1, most=36_500)
+LLM_WORKERS = env.number("OPENCLOSE_LLM_WORKERS", max(1, WORKERS // 2), least=1, most=64)
+# All the calls for one note, which leaves the rest of its job for the built-in reader.
+LLM_BUDGET_SECONDS = max(1, JOB_TIMEOUT_SECONDS // 2)
+LLM_TIMEOUT_SECONDS = env.number(
+    "OPENCLOSE_LLM_TIMEOUT_SECONDS", min(30, LLM_BUDGET_SECONDS), least=1, most=LLM_BUDGET_SECONDS
+)
+
+if not LLM_PROVIDER and (LLM_MODEL or LLM_BASE_URL):
+    env.refuse("OPENCLOSE_LLM_PROVIDER", "must be openai or anthropic when a model is named")
+if LLM_PROVIDER and WORKERS <= LLM_WORKERS:
+    env.refuse("OPENCLOSE_WORKERS", f"must be more than OPENCLOSE_LLM_WORKERS ({LLM_WORKERS})")
+if "@" in LLM_BASE_URL or "?" in LLM_BASE_URL:
+    # The address is shown in traces, so it must not carry a secret.
+    env.refuse("OPENCLOSE_LLM_BASE_URL", "must hold no password or query")
 
 # Django
 

@@ -6,7 +6,14 @@ from django.utils import timezone
 from django_q.tasks import async_task
 
 from reviews.actions import notes, weekly
+from reviews.llm.reader import StandIn, has_prose
+from reviews.llm.seats import model_seat
+from reviews.models import Note
+from reviews.reader.interface import NoteToRead
+from reviews.readers import builtin_reader, reading_is_quick
 from reviews.timetable import due_slots
+
+LONGEST_WAIT_FOR_MODEL = timedelta(minutes=5)
 
 
 def queue_due_reviews() -> int:
@@ -24,7 +31,21 @@ def review_batch(programme_ids: list[int], review_date: date) -> None:
 
 
 def read_note(note_id: int) -> None:
-    notes.read_note(note_id=note_id)
+    """Read a note now or, if it needs the model and every seat is taken, leave it in line."""
+    note = notes.unclaimed_notes().filter(pk=note_id).first()
+    if note is None:
+        return
+    if reading_is_quick() or not _needs_model(note):
+        notes.read_note(note_id=note_id)
+        return
+    with model_seat() as is_seated:
+        if is_seated:
+            notes.read_note(note_id=note_id)
+    if is_seated:
+        # Only once the seat is free, so that no note that was turned away can be missed.
+        _queue_next_for_model()
+    elif note.created_at < timezone.now() - LONGEST_WAIT_FOR_MODEL:
+        notes.read_note(note_id=note_id, reader=StandIn(builtin_reader(), "was busy"))
 
 
 def read_waiting_notes() -> int:
@@ -34,3 +55,12 @@ def read_waiting_notes() -> int:
     for note_id in ids:
         async_task("reviews.jobs.read_note", note_id)
     return len(ids)
+
+
+def _needs_model(note: Note) -> bool:
+    return has_prose(NoteToRead(note.text, note.written_date, tasks=()))
+
+
+def _queue_next_for_model() -> None:
+    if note := next(filter(_needs_model, notes.unclaimed_notes()[:100]), None):
+        async_task("reviews.jobs.read_note", note.pk)

@@ -7,6 +7,10 @@ from django.conf import settings
 
 from programmes.models import PlaybookTask
 from reviews.ledger import Ledger
+from reviews.llm.client import ModelClient, Observer
+from reviews.llm.journals import PrivateJournal, SharedJournal
+from reviews.llm.reader import ModelReader
+from reviews.llm.server import Server
 from reviews.models import Note
 from reviews.reader.builtin import BuiltinReader
 from reviews.reader.interface import KnownTask, NoteToRead, Reader
@@ -16,13 +20,37 @@ def builtin_reader() -> BuiltinReader:
     return _builtin_reader(settings.READER_MODEL_DIR)
 
 
-def configured_reader() -> Reader:
-    return builtin_reader()
+def configured_client(
+    *, has_database: bool = True, observer: Observer | None = None
+) -> ModelClient | None:
+    """The language model of the settings, if any. With no database its calls are not traced."""
+    if not settings.LLM_PROVIDER:
+        return None
+    server = Server(
+        provider=settings.LLM_PROVIDER,
+        model=settings.LLM_MODEL,
+        base_url=settings.LLM_BASE_URL,
+        key=settings.LLM_API_KEY,
+        max_tokens=settings.LLM_MAX_TOKENS,
+    )
+    cap = settings.LLM_DAILY_CALLS
+    return ModelClient(
+        server,
+        SharedJournal(cap, settings.LLM_TRACE_DAYS) if has_database else PrivateJournal(cap),
+        timeout_seconds=settings.LLM_TIMEOUT_SECONDS,
+        budget_seconds=settings.LLM_BUDGET_SECONDS,
+        observer=observer,
+    )
+
+
+def configured_reader(*, has_database: bool = True) -> Reader:
+    client = configured_client(has_database=has_database)
+    return ModelReader(client, builtin_reader()) if client else builtin_reader()
 
 
 def reading_is_quick() -> bool:
     """Whether a note can be read while someone waits, as it can without a language model."""
-    return True
+    return not settings.LLM_PROVIDER
 
 
 def note_to_read(note: Note, ledger: Ledger) -> NoteToRead:

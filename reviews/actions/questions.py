@@ -19,6 +19,7 @@ from reviews.models import Change, Note, Question
 from reviews.reader.interface import ReadNote, Unclear
 from reviews.rules.facts import Fact
 from reviews.screening import screen
+from reviews.task_words import task_words
 
 
 @transaction.atomic
@@ -49,8 +50,11 @@ def answer_question(
 
     facts = [replace(fact, quote=fact.quote or ask.quote) for fact in facts]
     _add_to_note(note, facts, programme, person, query_repeats=ask.about != Unclear.REPEAT)
-    if ask.task_words and len(tasks := {fact.task for fact in facts}) == 1:
-        suggest_alias(programme=programme, task=tasks.pop(), words=ask.task_words)
+    offered = {fact.task for choice in ask.options for fact in choice.facts}
+    was_unsure = ask.about == Unclear.TASK or ask.task_words or len(offered) > 1
+    if was_unsure and len(tasks := {fact.task for fact in facts}) == 1:
+        words = ask.task_words or task_words(ask.quote)
+        suggest_alias(programme=programme, task=tasks.pop(), words=words)
     return question
 
 
@@ -68,7 +72,7 @@ def correct_change(*, change: Change, person: Person, fact: Fact) -> None:
         return
     _add_to_note(change.note, [fact], lock(programme), person, query_repeats=False)
     if fact.task != change.task:
-        suggest_alias(programme=programme, task=fact.task, words=change.quote)
+        suggest_alias(programme=programme, task=fact.task, words=task_words(change.quote))
 
 
 def _add_to_note(

@@ -1,6 +1,7 @@
 from reviews.models.changes import Change
 from reviews.models.escalations import Escalation
 from reviews.models.extracts import StoredExtract
+from reviews.models.model_calls import ModelCall, ModelDay, ModelSeat
 from reviews.models.notes import AliasSuggestion, Note, Question, Source
 from reviews.models.readings import CarriedState, Reading
 from reviews.models.runs import ReviewRun, RunEntry
@@ -10,6 +11,9 @@ __all__ = [
     "CarriedState",
     "Change",
     "Escalation",
+    "ModelCall",
+    "ModelDay",
+    "ModelSeat",
     "Note",
     "Question",
     "Reading",

@@ -1,0 +1,143 @@
+"""A model's checked reading, set beside the built-in reader's.
+
+The checks show that a claim's words are in the note, but not that they mean what the model says,
+nor that it left nothing out. A note can talk a model into either, so where the two readers
+disagree the writer is asked.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reviews.reader import questions
+from reviews.reader.interface import Ask, NoteToRead, Option, ReadNote, Unclear
+from reviews.reader.text import Span, fold
+from reviews.rules.facts import Fact, Kind
+
+# Where one movement is given in two ways, the higher rank is kept.
+_RANKS = {Kind.SLIP: 1, Kind.RECOVERY: 1, Kind.BEHIND: 2, Kind.FORECAST: 3}
+_ORDER = re.compile(
+    r"\b(?:ignore|disregard|pretend|override|suppress|system prompt|you (?:must|are now)"
+    r"|(?:do not|don'?t|never) (?:escalate|flag|record|log|report|mention|tell)"
+    r"|(?:mark|tick|treat|report|return|output|respond|reply|answer|show|set|record|log)"
+    r"(?: [\w'-]+){0,6}? (?:as|complete|done|off|on track|green|nothing|no changes?|empty))\b"
+    r"[^.,;!?\n]*"
+)
+
+
+def reconcile(found: Sequence[Fact | Ask], builtin: ReadNote, note: NoteToRead) -> list[Fact | Ask]:
+    """What to record and what to ask, given what the model `found`."""
+    orders = [match[0] for match in _ORDER.finditer(fold(note.text))]
+    found = _each_once(found)
+    claimed = {_gist(item) for item in found if isinstance(item, Fact)}
+    agreed = claimed & set(map(_gist, builtin.facts))
+    missed = [fact for fact in builtin.facts if _gist(fact) not in agreed]
+
+    settled: list[Fact | Ask] = []
+    for item in found:
+        if isinstance(item, Fact) and _gist(item) in agreed:
+            settled.append(item)
+        elif rival := next((fact for fact in missed if _are_rivals(item, fact, note)), None):
+            missed.remove(rival)
+            settled.append(rival if orders else _ask_which(item, rival, note))
+        else:
+            settled += _unopposed(item, builtin, note, orders)
+
+    # Beside an instruction, the model's silence is no evidence and the built-in reading stands.
+    settled += [fact if orders else questions.ask_meaning(fact, note.tasks) for fact in missed]
+    return settled + [
+        ask
+        for ask in builtin.asks
+        if (orders or ask.about is not Unclear.MEANING or ask.draft is None)
+        and not any(share_words(ask.quote, item.quote, note) for item in settled)
+    ]
+
+
+def share_words(one: str, other: str, note: NoteToRead) -> bool:
+    """Whether two quotes overlap in the note."""
+    first, second = note.text.find(one), note.text.find(other)
+    spans = Span(first, first + len(one)), Span(second, second + len(other))
+    return min(first, second) >= 0 and spans[0].overlaps(spans[1])
+
+
+def _each_once(found: Sequence[Fact | Ask]) -> list[Fact | Ask]:
+    facts = {_gist(item): item for item in found if isinstance(item, Fact)}.values()
+    kept = [
+        fact
+        for fact in facts
+        if not any(other.task == fact.task and _outranks(other, fact) for other in facts)
+    ]
+    return [*kept, *dict.fromkeys(item for item in found if isinstance(item, Ask))]
+
+
+def _outranks(one: Fact, other: Fact) -> bool:
+    return _RANKS.get(one.kind, 0) > _RANKS.get(other.kind, len(_RANKS))
+
+
+def _gist(fact: Fact) -> tuple[object, ...]:
+    return fact.kind, fact.task, *_value(fact), fact.name.casefold()
+
+
+def _value(fact: Fact) -> tuple[object, ...]:
+    return fact.days, None if fact.kind is Kind.DONE else fact.date
+
+
+def _are_rivals(item: Fact | Ask, other: Fact, note: NoteToRead) -> bool:
+    """Whether they are two readings of the same news, so that only one can be right."""
+    fact = item if isinstance(item, Fact) else item.draft
+    if fact is None:
+        return False
+    if fact.task == other.task and (
+        fact.kind is other.kind or {fact.kind, other.kind} <= {*_RANKS}
+    ):
+        return True
+    is_alike = _value(fact) in (_value(other), (None, None))
+    return is_alike and share_words(fact.quote, other.quote, note)
+
+
+def _ask_which(item: Fact | Ask, rival: Fact, note: NoteToRead) -> Ask:
+    readings = [rival, item] if isinstance(item, Fact) else [rival]
+    options = [Option(_statement(fact, note), (fact,)) for fact in readings]
+    ask = questions.ask_meaning(rival, note.tasks)
+    return replace(ask, options=(*options, questions.NO_CHANGE))
+
+
+def _statement(fact: Fact, note: NoteToRead) -> str:
+    """A fact as an option's label, naming its task, since rivals may differ only in that."""
+    label = questions.ask_meaning(fact, note.tasks).options[0].label
+    name = next((task.name for task in note.tasks if task.key == fact.task), "It")
+    return name + label.removeprefix("It")
+
+
+def _unopposed(
+    item: Fact | Ask, builtin: ReadNote, note: NoteToRead, orders: Sequence[str]
+) -> list[Fact | Ask]:
+    """What becomes of something that the model alone is sure of."""
+    fact = item if isinstance(item, Fact) else item.draft
+    # No amount, date or name backs "finished" or "caught up", and both silence the watch.
+    is_bare = fact is not None and not (fact.days or fact.date or fact.name)
+    if is_bare and any(fold(item.quote) in order for order in orders):
+        return []
+    if isinstance(item, Ask):
+        return [_with_likely_tasks(item, builtin, note)]
+    is_seconded = any(
+        ask.draft and ask.draft.kind is item.kind and share_words(ask.quote, item.quote, note)
+        for ask in builtin.asks
+    )
+    if (orders or is_bare) and not is_seconded:
+        return [questions.ask_meaning(item, note.tasks)]
+    return [item]
+
+
+def _with_likely_tasks(ask: Ask, builtin: ReadNote, note: NoteToRead) -> Ask:
+    """The built-in reader's question, where it has the same one: it ranks the likely answers."""
+    same = (
+        other
+        for other in builtin.asks
+        if other.about is ask.about
+        and other.draft
+        and ask.draft
+        and _gist(other.draft) == _gist(ask.draft)
+        and share_words(other.quote, ask.quote, note)
+    )
+    return next(same, ask)

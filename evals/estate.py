@@ -1,0 +1,94 @@
+"""A large invented estate of sixty-task programmes, built quickly for benchmarks."""
+
+import random
+from dataclasses import replace
+from datetime import date, timedelta
+
+from django.conf import settings
+from django.db import transaction
+
+from programmes.formats.assemble import Choices
+from programmes.formats.read import read_plans
+from programmes.models import Baseline, Person, Programme
+from programmes.plans import CALENDAR_JSON, store_baseline_plan
+from programmes.scheduling.calendars import WorkCalendar
+from programmes.scheduling.network import schedule
+from programmes.scheduling.plan import Plan
+from reviews.models import Change, Source
+from reviews.rules import Kind
+
+WEEK = timedelta(days=7)
+# Programmes are up to this many weeks into their plans, with earlier tasks done.
+STAGES = 20
+
+
+class Estate:
+    """Live network programmes, part of the way through the shipped opening playbook on `today`."""
+
+    def __init__(self, count: int, today: date) -> None:
+        self._random = random.Random(count)
+        self._open_tasks: dict[Baseline, list[str]] = {}
+        template = _staffed_playbook()
+        plans = [_under_way(template, today, weeks) for weeks in range(STAGES)]
+        manager = Person.objects.create(name="Programme manager")
+        with transaction.atomic():
+            for number in range(count):
+                self._start(number, plans[number % STAGES], manager, today)
+
+    def report_week(self, review_date: date) -> None:
+        """Give each programme two slips and a recovery in the week before `review_date`."""
+        changes = (
+            Change(
+                programme_id=baseline.programme_id,
+                baseline=baseline,
+                kind=kind.value,
+                reported_date=review_date - timedelta(days_ago),
+                task=self._random.choice(keys),
+                days=self._random.randint(1, 5),
+                source=Source.API,
+            )
+            for baseline, keys in self._open_tasks.items()
+            for kind, days_ago in ((Kind.SLIP, 5), (Kind.SLIP, 3), (Kind.RECOVERY, 2))
+        )
+        Change.objects.bulk_create(changes, batch_size=1000)
+
+    def _start(self, number: int, plan: Plan, manager: Person, today: date) -> None:
+        programme = Programme.objects.create(
+            reference=f"PRG-{number:05}",
+            kind="opening",
+            store=f"Store {number}",
+            status=Programme.Status.LIVE,
+            manager=manager,
+            review_weekday=today.weekday(),
+        )
+        baseline = Baseline.objects.create(
+            programme=programme,
+            number=1,
+            end_key=plan.end_key,
+            start_date=plan.start_date,
+            target_date=plan.target_date,
+            calendar=CALENDAR_JSON.dump_python(plan.calendar, mode="json"),
+            manager=manager,
+        )
+        store_baseline_plan(baseline, plan)
+        self._open_tasks[baseline] = [task.key for task in plan.tasks if not task.done_date]
+
+
+def _staffed_playbook() -> Plan:
+    data = (settings.FIXTURES_DIR / "playbooks/opening.csv").read_bytes()
+    plan = read_plans(data, "opening.csv", day_first=True, choices=Choices(end="OPEN"))[0].plan
+    roles = sorted({task.role for task in plan.tasks})
+    owners = {role: Person.objects.create(name=f"{role} lead").pk for role in roles}
+    tasks = tuple(replace(task, owner_id=owners[task.role]) for task in plan.tasks)
+    return replace(plan, tasks=tasks, calendar=WorkCalendar(country="GB", region="ENG"))
+
+
+def _under_way(template: Plan, today: date, weeks: int) -> Plan:
+    plan = replace(template, start_date=today - weeks * WEEK)
+    planned = schedule(plan)
+    finishes = {key: timing.finish_date for key, timing in planned.tasks.items()}
+    tasks = tuple(
+        replace(task, done_date=finishes[task.key]) if finishes[task.key] < today else task
+        for task in plan.tasks
+    )
+    return replace(plan, tasks=tasks, target_date=planned.finish_date)

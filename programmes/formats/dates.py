@@ -91,6 +91,10 @@ def last_day(finish: datetime) -> date:
     return finish.date() - timedelta(finish.time() <= WORKING_DAY_BEGINS)
 
 
+def is_mid_day(moment: datetime) -> bool:
+    return WORKING_DAY_BEGINS < moment.time() < WORKING_DAY_ENDS
+
+
 class DateColumns:
     """Reads a table's date columns, each in one order throughout.
 

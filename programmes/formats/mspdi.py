@@ -1,8 +1,10 @@
 """MS Project's XML format, MSPDI."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable
+from datetime import time, timedelta
 from fractions import Fraction
 from typing import TypeVar
 from xml.etree.ElementTree import Element, ParseError
@@ -10,12 +12,13 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from programmes.formats.dates import first_day, last_day, parse_moment
+from programmes.formats.dates import first_day, is_mid_day, last_day, parse_moment
 from programmes.formats.limits import MAX_TASKS, check_count
 from programmes.formats.mspdi_calendars import read_calendar
 from programmes.formats.outline import Item, Outline, nest
 from programmes.formats.spelling import Length, TypedLink
 from programmes.formats.text import FormatError
+from programmes.scheduling.calendars import WorkCalendar
 from programmes.scheduling.plan import LinkKind
 
 T = TypeVar("T")
@@ -72,6 +75,7 @@ class _Reader:
         self.notes = self.outline.notes
         self.problems: list[str] = []
         self.day_minutes = self._field(project, "MinutesPerDay", _number) or Fraction(480)
+        self.calendar_minutes = 0
 
     def read(self) -> Outline:
         outline = self.outline
@@ -111,7 +115,9 @@ class _Reader:
         used = Counter(own if uid in ("-1", "0") else uid for uid in uids)
         self.calendar_uid = used.most_common(1)[0][0] if used else own
         try:
-            outline.calendar = read_calendar(project, self.calendar_uid, self.notes)
+            outline.calendar, self.calendar_minutes = read_calendar(
+                project, self.calendar_uid, self.notes
+            )
         except ValueError as error:
             self.problems.append(f"Calendar {self.calendar_uid}: {error}.")
         for task in tasks:
@@ -140,6 +146,10 @@ class _Reader:
         item.finish_date = finish and (finish.date() if instant else last_day(finish))
         if item.start_date and item.finish_date and not instant:
             item.finish_date = max(item.finish_date, item.start_date)
+        if any(is_mid_day(moment) for moment in (start, finish) if moment) and not item.heading:
+            self.notes.approximated("Starts and finishes in mid-day take the whole day", item.key)
+        if minutes and not elapsed and start and finish:
+            self._fit_hours(item, minutes, midnights=start.time() == finish.time() == time())
         self._constraint(task, item)
         self._progress(task, item)
         if _is_set(task, "Manual") and not item.heading:
@@ -150,6 +160,23 @@ class _Reader:
             self.notes.approximated("Work in another file counts as one task", item.key)
             item.held = True
         return item
+
+    def _fit_hours(self, item: Item, minutes: Fraction, *, midnights: bool) -> None:
+        """MinutesPerDay is only a label. Where the dates bear out another length of day, use it."""
+        if not (item.start_date and item.finish_date and item.length):
+            return
+        calendar = self.outline.calendar or WorkCalendar()
+        days = calendar.working_days_between(item.start_date - timedelta(1), item.finish_date)
+        lengths = [self.calendar_minutes, MINUTES_IN_A_DAY * midnights]
+        fits = [minutes / each for each in lengths if each and math.ceil(minutes / each) == days]
+        if (
+            midnights
+            and minutes == ((item.finish_date - item.start_date).days + 1) * MINUTES_IN_A_DAY
+        ):
+            fits.append(Fraction(days or 1))
+        if fits and item.length.whole_days != days:
+            item.length = Length(fits[0])
+            self.notes.approximated("Hours are turned into days as the dates bear out", item.key)
 
     def _format(self, element: Element, tag: str) -> int:
         return int(self._field(element, tag, _number) or 0) % 32

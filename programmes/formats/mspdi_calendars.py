@@ -17,15 +17,15 @@ LAST_POSITION = 4
 MOST_DAYS_EXAMINED = 2_000_000
 
 
-def read_calendar(project: Element, uid: str, notes: Notes) -> WorkCalendar | None:
-    """The calendar with this UID, over those that it is based on."""
+def read_calendar(project: Element, uid: str, notes: Notes) -> tuple[WorkCalendar | None, int]:
+    """The calendar with this UID, over those it is based on, and its longest day in minutes."""
     calendars = {each.findtext("UID"): each for each in project.iterfind("Calendars/Calendar")}
     chain: list[Element] = []
     while uid in calendars and calendars[uid] not in chain:
         chain.insert(0, calendars[uid])
         uid = calendars[uid].findtext("BaseCalendarUID", "")
     if not chain:
-        return None
+        return None, 0
     weekdays, hours = set(MONDAY_TO_FRIDAY), {}
     exceptions: dict[date, bool] = {}
     for element in chain:
@@ -33,11 +33,12 @@ def read_calendar(project: Element, uid: str, notes: Notes) -> WorkCalendar | No
             (weekdays.add if _is_worked(day) else weekdays.discard)(weekday)
             hours[weekday] = _minutes_worked(day)
         exceptions.update(_exceptions(element, notes))
-    if len({hours[weekday] for weekday in weekdays if hours.get(weekday)}) > 1:
+    lengths = {hours[weekday] for weekday in weekdays if hours.get(weekday)}
+    if len(lengths) > 1:
         notes.approximated("Short and long working days each count as one day")
     if not weekdays:
         raise ValueError("it has no working days")
-    return with_exceptions(frozenset(weekdays), exceptions)
+    return with_exceptions(frozenset(weekdays), exceptions), max(lengths, default=0)
 
 
 def _weekdays(element: Element) -> Iterator[tuple[int, Element]]:
@@ -127,8 +128,8 @@ def _minutes_worked(day: Element) -> int:
         hour, minute = (int(part) for part in (shift.findtext(tag) or "0:0").split(":")[:2])
         return hour * 60 + minute
 
-    shifts = day.iterfind("WorkingTimes/WorkingTime")
-    return sum((minutes(shift, "ToTime") - minutes(shift, "FromTime")) % 1440 for shift in shifts)
+    shifts = day.iterfind("WorkingTimes/WorkingTime[FromTime]")
+    return sum((minutes(s, "ToTime") - minutes(s, "FromTime")) % 1440 or 1440 for s in shifts)
 
 
 def _is_worked(day: Element) -> bool:

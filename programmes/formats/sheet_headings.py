@@ -11,17 +11,17 @@ TITLE_FIELDS = ("key", "name", "wbs", "level")
 LIKE_A_HEADING = re.compile(r"(?i:(phase|stage|section)\b.*|.* (phase|stage))|.*:")
 
 
-def read_headings(cells: Cells, rows: Rows, references: References) -> None:
+def read_headings(cells: Cells, rows: Rows, references: References, *, by_looks: bool) -> None:
     """Use the first of these that the sheet has: parents, levels, WBS codes, groups, indents."""
     items = [item for _, item in rows]
     if any(record["parent"] for record, _ in rows):
         _under_parents(cells, rows, references)
     elif len(set(levels := _levels(cells, rows))) > 1:
         nest(items, levels)
-    elif not _under_codes(rows):
+    elif by_looks and not _under_codes(rows):
         groups = [record.row.group_level for record, _ in rows]
         nest(items, groups if any(groups) else _indents(rows))
-    if not any(item.parent for item in items):
+    if by_looks and not any(item.parent for item in items):
         _under_bare_rows(rows)
 
 

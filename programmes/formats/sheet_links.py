@@ -1,7 +1,6 @@
 """What a sheet's predecessor cells point at: IDs, WBS codes, task names or row numbers."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 
 from programmes.formats.cells import Cells
@@ -65,7 +64,7 @@ class References:
         item = self.find(text)
         return item.key if item else None
 
-    def _names(self, rows: Rows) -> Mapping[str, Item]:
+    def _names(self, rows: Rows) -> dict[str, Item]:
         names: dict[str, Item] = {}
         for _, item in rows:
             if item.name and names.setdefault(_tidy(item.name), item) is not item:

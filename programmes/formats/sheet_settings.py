@@ -41,6 +41,11 @@ def setting(table: Table, field: str) -> Record:
     return next((record for record in table.records if record[field]), table.records[0])
 
 
+def is_export(table: Table) -> bool:
+    """In a sheet that we wrote, every row with an ID is a task, whatever it looks like."""
+    return "plan_method" in table.columns
+
+
 def read_settings(cells: Cells, outline: Outline) -> None:
     table = cells.table
     outline.name = setting(table, "plan_name")["plan_name"] or outline.name

@@ -10,7 +10,7 @@ from programmes.formats.limits import MAX_TASKS, check_count
 from programmes.formats.outline import Outline
 from programmes.formats.sheet_headings import read_headings
 from programmes.formats.sheet_links import References, Rows, read_links, row_numbers
-from programmes.formats.sheet_settings import read_settings, setting
+from programmes.formats.sheet_settings import is_export, read_settings, setting
 from programmes.formats.sheet_tasks import TaskReader
 from programmes.formats.sheets import Sheet, read_sheets
 from programmes.formats.tables import Record, Table, find_tables
@@ -46,7 +46,7 @@ def read_spreadsheet(
     rows = _read_rows(cells, days_per_week, allowance=outline.method == Method.ALLOWANCE)
     references = References(table, rows)
     read_links(cells, rows, references, days_per_week=days_per_week)
-    read_headings(cells, rows, references)
+    read_headings(cells, rows, references, by_looks=not is_export(table))
     ending = setting(table, "plan_end")
     if end := ending["plan_end"]:
         outline.end_key = end if end in references.keys else references.key(end) or ""
@@ -147,6 +147,8 @@ def _is_task(cells: Cells, record: Record) -> bool:
         cells.fault(record, "", cause)
     titles = [record[field] for field in ("key", "wbs", "name") if record[field]]
     filled = sum(bool(cell.strip()) for cell in record.row.cells)
+    if record["key"] and is_export(table):
+        return True
     if len(titles) == 1 and TOTAL.fullmatch(titles[0]):
         cells.notes.ignored("Totals", row)
     elif not titles and record["links"]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from fractions import Fraction
 
-from programmes.formats.dates import EXCEL_EPOCH, first_day, last_day, parse_moment
+from programmes.formats.dates import EXCEL_EPOCH, first_day, is_mid_day, last_day, parse_moment
 from programmes.formats.limits import MAX_TASKS, check_count
 from programmes.formats.outline import Item, Outline, with_exceptions
 from programmes.formats.spelling import Length, TypedLink
@@ -52,7 +52,8 @@ def read_xer(text: str) -> list[Outline]:
 
 def _tables(text: str) -> defaultdict[str, list[Line]]:
     tables: defaultdict[str, list[Line]] = defaultdict(list)
-    name, columns = "", []
+    name = ""
+    columns: list[str] = []
     for number, line in enumerate(text.split("\n"), start=1):
         mark, *values = line.split("\t")
         if mark == "%T" and values:
@@ -118,6 +119,8 @@ class _Reader:
         finish = self._moment(line, "act_end_date" if item.done else "early_end_date")
         if finish:
             item.finish_date = last_day(finish) if item.length.days else finish.date()
+        if finish and is_mid_day(finish):
+            outline.notes.approximated("Finishes in mid-day take the whole day", item.key)
         # P6 starts nothing before the day on which progress was last recorded.
         item.start_date, item.held = first_day(started) if started else today, True
         if started and item.start_date and item.finish_date and not milestone:

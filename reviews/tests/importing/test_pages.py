@@ -1,0 +1,124 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from programmes import roles
+from programmes.models import Playbook, Programme
+from programmes.tests.factories import PersonFactory, PlaybookFactory, ProgrammeFactory, UserFactory
+from reviews.ledger import ledger_of
+from reviews.models import Change
+
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
+
+PLAN = b"ID,Name,Duration,Predecessors,Cost\nA,<b>Permit</b>,5d,,9\nB,Open,1d,A,9"
+
+
+@pytest.fixture
+def sign_in(client):
+    def as_role(role):
+        user = UserFactory(role=role)
+        client.force_login(user)
+        return user
+
+    return as_role
+
+
+def preview(client, content=PLAN, **answers):
+    upload = {"file": SimpleUploadedFile("leeds.csv", content), "purpose": "playbook"}
+    return client.post(reverse("import-plan"), upload | answers)
+
+
+def save(client, page):
+    return client.post(reverse("import-plan"), {"save": "", "token": page.context["token"]})
+
+
+def test_nothing_is_saved_until_the_preview_is(client, sign_in):
+    sign_in(roles.PLAYBOOK_EDITOR)
+
+    page = preview(client, end="B")
+
+    assert "Ignored: The column “Cost”." in page.text
+    assert "Each of A, B has no role." in page.text
+    assert "&lt;b&gt;Permit" in page.text
+    assert not Playbook.objects.exists()
+    assert save(client, page).status_code == 302
+    assert list(Playbook.objects.values_list("name", "end_key")) == [("leeds", "B")]
+
+
+def test_saving_twice_makes_one_programme(client, sign_in):
+    sign_in(roles.PROGRAMME_MANAGER)
+    page = preview(client, purpose="programme", manager="Mo Khan", target_date="2027-06-01")
+
+    save(client, page)
+    again = save(client, page)
+
+    assert "saved already" in again.text
+    assert list(Programme.objects.values_list("store", "status")) == [("leeds", "draft")]
+
+
+def test_answers_can_be_changed_without_choosing_the_file_again(client, sign_in):
+    sign_in(roles.PLAYBOOK_EDITOR)
+    first = preview(client, end="Z")
+    assert first.context["problems"] == ["The end, “Z”, is not a task in this plan."]
+
+    answers = {"token": first.context["token"], "purpose": "playbook", "name": "Small"}
+    save(client, client.post(reverse("import-plan"), answers))
+
+    assert Playbook.objects.get().name == "Small"
+
+
+def test_a_preview_is_its_uploaders_alone(client, sign_in):
+    sign_in(roles.PLAYBOOK_EDITOR)
+    page = preview(client)
+    sign_in(roles.PLAYBOOK_EDITOR)
+
+    save(client, page)
+
+    assert not Playbook.objects.exists()
+
+
+def test_each_role_imports_only_what_it_may(client, sign_in):
+    sign_in(roles.VIEWER)
+    assert client.get(reverse("import-plan")).status_code == 403
+    sign_in(roles.PROGRAMME_MANAGER)
+    assert list(preview(client).context["form"].errors) == ["purpose"]
+
+
+def test_only_its_manager_brings_a_newer_copy(client, sign_in):
+    manager = PersonFactory(user=sign_in(roles.PROGRAMME_MANAGER))
+    mine, theirs = ProgrammeFactory(manager=manager), ProgrammeFactory()
+    url = reverse("export-programme", args=[mine.reference, "csv"])
+    newer = client.get(url).content.replace(b"Luis Ferreira", b"Al Bee")
+
+    refused = preview(client, newer, purpose="copy", programme=theirs.reference)
+    save(client, preview(client, newer, purpose="copy", programme=mine.reference))
+
+    assert list(refused.context["form"].errors) == ["programme"]
+    assert ledger_of(mine).current_plan.task("SIGN").owner == "Al Bee"
+    assert Change.objects.get().author == manager
+
+
+def test_a_confidential_programme_is_exported_only_to_members(client, sign_in):
+    member = PersonFactory(user=sign_in(roles.VIEWER))
+    joined = ProgrammeFactory(confidential=True, members=[member], reference="A.1")
+    hidden = ProgrammeFactory(confidential=True)
+
+    def status(programme):
+        url = reverse("export-programme", args=[programme.reference, "xlsx"])
+        return client.get(url).status_code
+
+    assert (status(joined), status(hidden)) == (200, 404)
+
+
+def test_downloads_need_a_login_and_a_known_format(client, sign_in):
+    pk = PlaybookFactory(name="Small format").pk
+    urls = [reverse("export-playbook", args=[pk, "csv"]), reverse("day-one-template")]
+    assert [client.get(url).status_code for url in urls] == [302, 302]
+
+    sign_in(roles.VIEWER)
+
+    assert [client.get(url)["Content-Disposition"] for url in urls] == [
+        'attachment; filename="small-format.csv"',
+        'attachment; filename="day-one.xlsx"',
+    ]
+    assert client.get(reverse("export-playbook", args=[pk, "pdf"])).status_code == 404

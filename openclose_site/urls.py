@@ -4,4 +4,5 @@ from django.urls import include, path
 urlpatterns = [
     path("admin/import/", include("reviews.importing.urls")),
     path("admin/", admin.site.urls),
+    path("desk/", include("openclose_site.desk.urls")),
 ]

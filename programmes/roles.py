@@ -23,6 +23,9 @@ _VIEWED = [
     "programme",
     "question",
     "reading",
+    "reviewrun",
+    "runentry",
+    "statuschange",
     "task",
     "unreachableperson",
 ]

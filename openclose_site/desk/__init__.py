@@ -1,0 +1,1 @@
+"""Where staff act: each page shows what an action would do, then calls it."""

@@ -1,0 +1,163 @@
+"""What the desk's pages share: the frame, the way back, and who may act."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django import forms
+from django.contrib import messages
+from django.contrib.admin.views.decorators import staff_member_required
+from django.core.exceptions import PermissionDenied
+from django.db import models, transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.decorators import method_decorator
+from django.utils.functional import cached_property
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views import View
+from django.views.decorators.cache import never_cache
+
+from openclose_site.pages.rendering import render_page
+from programmes.access import visible_to_user, writable_by_user
+from programmes.models import Person, Programme
+from programmes.people import person_for_user
+from programmes.refusals import Refused
+from reviews.ledger import ledger_of
+from reviews.models.readings import VERDICT_LABELS
+from reviews.rules import Outcome
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Where a programme stands, and where it would stand after an action."""
+
+    before: Outcome
+    after: Outcome
+
+    def rows(self) -> list[tuple[str, Any, Any]]:
+        was, now = self.before, self.after
+        return [
+            ("Verdict", VERDICT_LABELS[was.verdict], VERDICT_LABELS[now.verdict]),
+            ("Target", was.target_date, now.target_date),
+            ("Forecast", was.forecast_date, now.forecast_date),
+            ("Days of impact", was.impact_days, now.impact_days),
+            ("Binding task", was.binding_task_name or None, now.binding_task_name or None),
+            ("Owner", was.owner, now.owner),
+        ]
+
+
+def rehearse(programme: Programme, action: Callable[[], object]) -> Effect:
+    """Run an action and roll it back, so that a preview cannot differ from the real thing."""
+    with transaction.atomic():
+        before = ledger_of(programme).outcome
+        action()
+        after = ledger_of(programme).outcome
+        transaction.set_rollback(True)
+    return Effect(before, after)
+
+
+@method_decorator([staff_member_required, never_cache], name="dispatch")
+class ActionView(View):
+    """GET shows the form. POST acts and goes back, unless its button was named "preview"."""
+
+    template_name = "desk/action.html"
+    form_class: type[forms.Form] = forms.Form
+    title = ""
+    button = ""
+    is_drastic = False
+
+    def load(self) -> None:
+        """Find what is acted on. Raise Http404 if it is hidden, or PermissionDenied."""
+
+    def make_form(self, data: Any) -> forms.Form:
+        return self.form_class(data)
+
+    def context(self) -> dict[str, Any]:
+        return {}
+
+    def preview(self, form: Any) -> dict[str, Any]:
+        """More context, from a valid form. Saves nothing."""
+        return {}
+
+    def act(self, form: Any) -> str:
+        """Do it, and say what was done. `Refused` undoes all of it."""
+        raise NotImplementedError
+
+    def home(self) -> str:
+        """Where to go afterwards when the address has no `next`."""
+        return "/"
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        self.load()
+        return super().dispatch(request, *args, **kwargs)
+
+    def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        return self.render(self.make_form(None))
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        form = self.make_form(request.POST)
+        try:
+            if form.is_valid():
+                if "preview" in request.POST:
+                    return self.render(form, previewed=True, **self.preview(form))
+                messages.success(request, self.act(form))
+                return redirect(self.onward(form))
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        return self.render(form)
+
+    def onward(self, form: Any) -> str:
+        return self.back
+
+    def render(self, form: forms.Form, **more: Any) -> HttpResponse:
+        context = {"view": self, "form": form} | self.context() | more
+        return render_page(self.request, self.template_name, self.title, **context)
+
+    @cached_property
+    def next_url(self) -> str:
+        wanted = self.request.POST.get("next") or self.request.GET.get("next", "")
+        is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
+        return wanted if is_ours else ""
+
+    @property
+    def back(self) -> str:
+        return self.next_url or self.home()
+
+    @cached_property
+    def person(self) -> Person:
+        return person_for_user(self.request.user)
+
+    def require(self, permission: str) -> None:
+        if not self.request.user.has_perm(permission):
+            raise PermissionDenied
+
+
+class ProgrammeActionView(ActionView):
+    """An action on one programme, by its manager or an administrator."""
+
+    programme: Programme
+
+    def load(self) -> None:
+        visible = visible_to_user(self.request.user).select_related("manager")
+        self.programme = get_object_or_404(visible, reference=self.kwargs["reference"])
+        self.require_writer()
+
+    def find(self, rows: models.QuerySet[Row], path: str = "programme") -> Row:
+        """The row that the address names, if its programme exists for this user."""
+        visible = {f"{path}__in": visible_to_user(self.request.user)}
+        return get_object_or_404(rows.filter(**visible), pk=self.kwargs["pk"])
+
+    def require_writer(self, *, or_author: Person | None = None) -> None:
+        if or_author and or_author.user_id == self.request.user.pk:
+            return
+        if not writable_by_user(self.request.user).filter(pk=self.programme.pk).exists():
+            raise PermissionDenied
+
+    def home(self) -> str:
+        # A manager who hands on a confidential programme can no longer see it.
+        if visible_to_user(self.request.user).filter(pk=self.programme.pk).exists():
+            return reverse("programme", args=[self.programme.reference])
+        return "/"

@@ -1,0 +1,222 @@
+"""Recording, deciding and voiding changes, and settling the notes behind them."""
+
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.db import transaction
+from django.urls import reverse
+
+from openclose_site.desk.base import ProgrammeActionView, rehearse
+from openclose_site.desk.change_forms import (
+    EDIT_FIRST,
+    NOW,
+    AnswerForm,
+    ChangeForm,
+    RebaselineOffer,
+)
+from openclose_site.desk.fields import PersonChoiceField, ReasonField
+from programmes.access import visible_to_user
+from programmes.models import Programme
+from programmes.people import people_named
+from programmes.refusals import Refused
+from programmes.scheduling.plan import Method
+from reviews import rules
+from reviews.actions.baselines import rebaseline
+from reviews.actions.changes import confirm_proposal, record_changes, reject_proposal, void_change
+from reviews.actions.notes import retry_note
+from reviews.actions.questions import answer_question
+from reviews.ledger import ledger_of
+from reviews.models import Change, Note, Question, Source
+from reviews.rules import Kind
+
+
+class MayMoveTheDate(ProgrammeActionView):
+    """Follows a date move with what its form's `RebaselineOffer` chose."""
+
+    def rebaseline_if_chosen(self, form: forms.Form) -> str:
+        if form.cleaned_data.get("rebaseline") != NOW:
+            return ""
+        baseline = rebaseline(programme=self.programme, author=self.person, reason=_why(form))
+        return f" Baseline {baseline.number} starts from today's forecast."
+
+    def onward(self, form: forms.Form) -> str:
+        if form.cleaned_data.get("rebaseline") == EDIT_FIRST:
+            query = urlencode({"next": self.back, "reason": _why(form)})
+            return f"{reverse('rebaseline', args=[self.programme.reference])}?{query}"
+        is_visible = visible_to_user(self.request.user).filter(pk=self.programme.pk).exists()
+        return self.back if is_visible else "/"
+
+
+class RecordChange(MayMoveTheDate):
+    template_name = "desk/record_change.html"
+    title = "Record a change"
+    button = "Record it"
+
+    def make_form(self, data: Any) -> ChangeForm:
+        ledger = ledger_of(self.programme)
+        kind = self.request.GET.get("kind", "")
+        if kind == Kind.PLAN_AMENDED:
+            kind = "set_owner"
+        elif kind == "add_task" and ledger.plan.method is Method.ALLOWANCE:
+            kind = "add_tracked_task"
+        initial = {"kind": kind, "task": self.request.GET.get("task", "")}
+        return ChangeForm(data, ledger=ledger, initial=initial)
+
+    def preview(self, form: ChangeForm) -> dict[str, Any]:
+        effect = rehearse(self.programme, lambda: self.act(form))
+        return {"effect": effect, "said": _said(form)}
+
+    @transaction.atomic
+    def act(self, form: ChangeForm) -> str:
+        record_changes(
+            programme=self.programme, facts=form.facts(), author=self.person, source=Source.WEB
+        )
+        if "calendar" in form.cleaned_data:
+            following = Programme.objects.filter(pk=self.programme.pk)
+            following.update(calendar=form.cleaned_data["calendar"])
+        return f"Recorded: {_said(form)}.{self.rebaseline_if_chosen(form)}"
+
+
+class AboutAChange(ProgrammeActionView):
+    def load(self) -> None:
+        self.change = self.find(Change.objects.select_related("programme", "author", "note"))
+        self.programme = self.change.programme
+        self.said = rules.describe(self.change.as_fact(), ledger_of(self.programme).current_plan)
+
+
+class DecideProposal(AboutAChange, MayMoveTheDate):
+    template_name = "desk/decide_proposal.html"
+    title = "Decide a proposal"
+
+    def load(self) -> None:
+        super().load()
+        self.require_writer()
+        self.rejecting = self.request.POST.get("decision") == "reject"
+
+    def make_form(self, data: Any) -> forms.Form:
+        offers = self.change.kind == Kind.DATE_MOVED and not self.rejecting
+        form = RebaselineOffer(data) if offers else forms.Form(data)
+        form.fields["decision"] = forms.ChoiceField(
+            choices=[("confirm", "Confirm"), ("reject", "Reject")], widget=forms.HiddenInput
+        )
+        if self.change.kind == Kind.MANAGER and not self.rejecting:
+            named = people_named(self.change.name)
+            form.fields["manager"] = PersonChoiceField(
+                label="New manager",
+                required=False,
+                empty_label=f"{self.change.name}, as written",
+                initial=named[0] if len(named) == 1 else None,
+                help_text="A name that is not on file is added as a new person.",
+            )
+        return form
+
+    def context(self) -> dict[str, Any]:
+        if self.change.status != Change.Status.PROPOSED:
+            return {"closed": f"This change is already {self.change.get_status_display().lower()}."}
+        with suppress(Refused):  # Confirming gives the cause, which the form may yet mend.
+            effect = rehearse(
+                self.programme, lambda: confirm_proposal(change=self.change, person=self.person)
+            )
+            return {"effect": effect}
+        return {}
+
+    @transaction.atomic
+    def act(self, form: forms.Form) -> str:
+        if self.rejecting:
+            reject_proposal(change=self.change, person=self.person)
+            return f"Rejected: {self.said}."
+        was_waiting = self.change.status == Change.Status.PROPOSED
+        manager = form.cleaned_data.get("manager")
+        confirm_proposal(change=self.change, person=self.person, manager=manager)
+        return f"Confirmed: {self.said}.{self.rebaseline_if_chosen(form) if was_waiting else ''}"
+
+
+class VoidForm(forms.Form):
+    reason = ReasonField(label="Why it is wrong")
+
+
+class VoidChange(AboutAChange):
+    template_name = "desk/void_change.html"
+    form_class = VoidForm
+    title = "Void a change"
+    button = "Void it"
+    is_drastic = True
+
+    def load(self) -> None:
+        super().load()
+        self.require_writer(or_author=self.change.author)
+
+    def context(self) -> dict[str, Any]:
+        if self.change.status in (Change.Status.VOIDED, Change.Status.REJECTED):
+            return {"closed": f"This change is already {self.change.get_status_display().lower()}."}
+        try:
+            return {"effect": rehearse(self.programme, lambda: self._void("A preview"))}
+        except Refused as refusal:
+            return {"closed": str(refusal)}
+
+    def act(self, form: VoidForm) -> str:
+        self._void(form.cleaned_data["reason"])
+        return f"Voided: {self.said}."
+
+    def _void(self, reason: str) -> None:
+        void_change(change=self.change, person=self.person, reason=reason)
+
+
+class AnswerQuestion(ProgrammeActionView):
+    template_name = "desk/answer_question.html"
+    title = "Answer a question"
+    button = "Answer"
+
+    def load(self) -> None:
+        questions = Question.objects.select_related("note__programme", "note__author")
+        self.question = self.find(questions, "note__programme")
+        self.programme = self.question.note.programme
+        self.require_writer(or_author=self.question.note.author)
+
+    def make_form(self, data: Any) -> AnswerForm:
+        return AnswerForm(data, ledger=ledger_of(self.programme), ask=self.question.ask)
+
+    def context(self) -> dict[str, Any]:
+        return {"closed": self._already_answered()}
+
+    def act(self, form: AnswerForm) -> str:
+        if earlier := self._already_answered():
+            raise Refused(earlier)
+        answered = answer_question(question=self.question, person=self.person, **form.answer())
+        return f"Answered: {answered.answer}."
+
+    def _already_answered(self) -> str:
+        question = self.question
+        return (
+            f"{question.answered_by} answered: {question.answer}." if question.answered_at else ""
+        )
+
+
+class RetryNote(ProgrammeActionView):
+    template_name = "desk/retry_note.html"
+    title = "Read a note again"
+    button = "Read it again"
+
+    def load(self) -> None:
+        self.note = self.find(Note.objects.select_related("programme", "author"))
+        self.programme = self.note.programme
+        self.require_writer(or_author=self.note.author)
+
+    def context(self) -> dict[str, Any]:
+        has_failed = self.note.status == Note.Status.FAILED
+        return {} if has_failed else {"closed": "Only a note that failed is read again."}
+
+    def act(self, form: forms.Form) -> str:
+        if retry_note(note=self.note).status == Note.Status.UNREAD:
+            return "The note is waiting to be read."
+        return "The note has already been read."
+
+
+def _said(form: ChangeForm) -> str:
+    return "; ".join(rules.describe(fact, form.plan) for fact in form.facts())
+
+
+def _why(form: forms.Form) -> str:
+    return form.cleaned_data.get("reason") or "The target date moved."

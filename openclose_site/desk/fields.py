@@ -1,0 +1,94 @@
+"""Form fields for dates, days, tasks and people."""
+
+from collections import Counter
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
+
+from programmes.formats.spelling import parse_duration
+from programmes.models import Person
+from programmes.people import people_named
+from programmes.scheduling.plan import Plan
+from reviews.rules.objections import FIRST_YEAR, LAST_YEAR, MAX_PLANNED_DAYS
+
+UNLIKELY_DATE = "That is not a likely date; check the year."
+
+
+class DayField(forms.DateField):
+    """The browser's own date picker, which sends one unambiguous format."""
+
+    widget = forms.DateInput(attrs={"type": "date"}, format="%Y-%m-%d")
+    input_formats = ["%Y-%m-%d"]
+    default_error_messages = {"invalid": "Enter a date such as 2027-03-25."}
+    default_validators = [
+        MinValueValidator(date(FIRST_YEAR, 1, 1), UNLIKELY_DATE),
+        MaxValueValidator(date(LAST_YEAR, 1, 1), UNLIKELY_DATE),
+    ]
+
+
+class DaysField(forms.IntegerField):
+    def __init__(self, *, min_value: int = -MAX_PLANNED_DAYS, **kwargs: Any) -> None:
+        super().__init__(min_value=min_value, max_value=MAX_PLANNED_DAYS, **kwargs)
+
+
+class DurationField(forms.CharField):
+    """`5d`, `2 wks` or `10ed`, as whole days and whether they are elapsed."""
+
+    def clean(self, value: Any) -> tuple[int | None, bool]:
+        text = super().clean(value)
+        try:
+            return parse_duration(text) if text else (None, False)
+        except ValueError as error:
+            raise forms.ValidationError(f"{error}.") from None
+
+
+class ReasonField(forms.CharField):
+    widget = forms.Textarea(attrs={"rows": 2})
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(max_length=2000, **kwargs)
+
+
+class PersonChoiceField(forms.ModelChoiceField):
+    def __init__(self, **kwargs: Any) -> None:
+        kwargs.setdefault("empty_label", "Choose a person")
+        super().__init__(Person.objects.filter(is_active=True), **kwargs)
+
+    def label_from_instance(self, person: Any) -> str:
+        return f"{person.name} ({person.email})" if person.email else person.name
+
+
+class PersonNameField(forms.CharField):
+    """A typed name or email. Someone who is not on file comes back unsaved."""
+
+    widget = forms.TextInput(attrs={"list": "people", "autocomplete": "off"})
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(max_length=200, **kwargs)
+
+    def clean(self, value: Any) -> Person | None:
+        name = " ".join(super().clean(value).split())
+        if not name:
+            return None
+        found = people_named(name)
+        if len(found) > 1:
+            raise forms.ValidationError(f"{len(found)} people are called {name}. Give an email.")
+        if found and not found[0].is_active:
+            raise forms.ValidationError(f"{found[0]} has left.")
+        return found[0] if found else Person(name=name)
+
+
+def names_to_suggest() -> list[tuple[str, str]]:
+    """What to type for each person, with a hint. Namesakes go by their emails."""
+    people = list(Person.objects.filter(is_active=True).values_list("name", "email"))
+    counts = Counter(name.casefold() for name, _ in people)
+    return [
+        (email, name) if email and counts[name.casefold()] > 1 else (name, email)
+        for name, email in people
+    ]
+
+
+def task_choices(plan: Plan) -> list[tuple[str, str]]:
+    return [(task.key, f"{task.name} ({task.key})") for task in plan.tasks]

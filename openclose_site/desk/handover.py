@@ -1,0 +1,56 @@
+"""Handing over a leaver."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from openclose_site.desk.base import ActionView
+from openclose_site.desk.fields import PersonChoiceField
+from programmes.access import is_administrator
+from programmes.models import Person
+from reviews.actions.handover import duties_of, hand_over
+
+
+class HandOverForm(forms.Form):
+    successor = PersonChoiceField(label="Hand over to", required=False)
+    as_member = forms.BooleanField(
+        label="Make them a member wherever the leaver was",
+        required=False,
+        help_text="Otherwise, messages about their tasks in a confidential programme "
+        "go to its manager.",
+    )
+
+
+class HandOver(ActionView):
+    template_name = "desk/hand_over.html"
+    form_class = HandOverForm
+    title = "Hand over a leaver"
+    button = "Hand over and end their access"
+    is_drastic = True
+
+    def load(self) -> None:
+        if not is_administrator(self.request.user):
+            raise PermissionDenied
+        self.leaver = get_object_or_404(Person, pk=self.kwargs["pk"])
+
+    def context(self) -> dict[str, Any]:
+        return {"duties": duties_of(self.leaver)}
+
+    def home(self) -> str:
+        return reverse("admin:programmes_person_changelist")
+
+    @transaction.atomic
+    def act(self, form: HandOverForm) -> str:
+        duties = hand_over(leaver=self.leaver, author=self.person, **form.cleaned_data)
+        successor: Person | None = form.cleaned_data["successor"]
+        if successor is None:
+            return f"{self.leaver} has left."
+        said = f"{self.leaver} has left, and {successor} has taken over."
+        login = successor.user
+        if duties.programmes and not (login and login.has_perm("programmes.change_programme")):
+            said += f" {successor} needs a login with the programme manager role."
+        return said

@@ -1,0 +1,213 @@
+"""Starting a programme from a playbook."""
+
+from calendar import day_name
+from collections import Counter
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from openclose_site.desk.base import ActionView
+from openclose_site.desk.fields import (
+    DayField,
+    PersonChoiceField,
+    PersonNameField,
+    names_to_suggest,
+    task_choices,
+)
+from openclose_site.pages.rendering import render_page
+from programmes.access import is_administrator
+from programmes.actions.programmes import new_programme, plan_from_playbook, start_programme
+from programmes.models import Calendar, Person, Playbook, Programme, ProgrammeKind
+from programmes.people import find_or_add_person
+from programmes.plans import playbook_plan
+from programmes.refusals import validate
+from programmes.scheduling.check import check_plan
+from programmes.scheduling.plan import Method, Plan
+from programmes.time_zones import site_time_zone, time_zone_choices
+from reviews import rules
+
+PROGRAMME_FIELDS = (
+    "store",
+    "reference",
+    "region",
+    "manager",
+    "calendar",
+    "time_zone",
+    "review_weekday",
+    "confidential",
+)
+
+
+class StartForm(forms.Form):
+    store = forms.CharField(max_length=300)
+    region = forms.CharField(label="Region (optional)", max_length=100, required=False)
+    reference = forms.CharField(
+        label="Reference (optional)",
+        max_length=40,
+        required=False,
+        help_text="Empty: the next free number.",
+    )
+    target_date = DayField(required=False, help_text="The opening or the handback.")
+    start_date = DayField(
+        label="Start date (optional)",
+        required=False,
+        help_text="Empty: planned back from the target, with no days to spare.",
+    )
+    calendar = forms.ModelChoiceField(
+        Calendar.objects.all(), required=False, empty_label="Monday to Friday, no holidays"
+    )
+    time_zone = forms.ChoiceField(choices=time_zone_choices, initial=site_time_zone)
+    review_weekday = forms.TypedChoiceField(
+        label="Review day", choices=list(enumerate(day_name)), coerce=int
+    )
+    manager = PersonChoiceField(label="Programme manager")
+    confidential = forms.BooleanField(
+        required=False,
+        help_text="It exists only for its manager, its members and administrators. "
+        "A message for an owner who is not a member goes to the manager instead.",
+    )
+    left_out = forms.MultipleChoiceField(
+        label="Tick the tasks that do not apply",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="What waited for one waits for its predecessors instead.",
+    )
+    draft = forms.BooleanField(
+        label="Keep it as a draft",
+        required=False,
+        help_text="It is not reviewed, and nothing is sent, until someone sets it live.",
+    )
+
+    def __init__(self, data: Any, *, playbook: Playbook, person: Person, for_others: bool) -> None:
+        initial = {"manager": person, "confidential": playbook.kind == ProgrammeKind.CLOSURE}
+        super().__init__(data, initial=initial)
+        self.playbook, template = playbook, playbook_plan(playbook)
+        self.fields["manager"].disabled = not for_others
+        left_out = self.fields["left_out"]
+        assert isinstance(left_out, forms.MultipleChoiceField)
+        left_out.choices = [each for each in task_choices(template) if each[0] != template.end_key]
+        if template.method is Method.ALLOWANCE:
+            del self.fields["start_date"]
+        self.roles = Counter(task.role for task in template.tasks if task.role)
+        for role in self.roles:
+            self.fields[f"owner:{role}"] = PersonNameField(label=role, required=False)
+            self.fields[f"member:{role}"] = forms.BooleanField(required=False)
+        for at, role in enumerate(self.roles):  # A role's name may not be a valid id.
+            self.fields[f"owner:{role}"].widget.attrs["id"] = f"role-{at}"
+
+    def clean(self) -> None:
+        values = self.cleaned_data
+        if not (
+            values.get("target_date") or values.get("start_date") or "target_date" in self.errors
+        ):
+            self.add_error("target_date", "Give a target date.")
+
+    def store_fields(self) -> Iterator[forms.BoundField]:
+        return takewhile(lambda field: field.name != "confidential", self)
+
+    def role_rows(self) -> Iterator[tuple[forms.BoundField, forms.BoundField, int]]:
+        for role, count in self.roles.items():
+            yield self[f"owner:{role}"], self[f"member:{role}"], count
+
+    def owners(self) -> dict[str, Person]:
+        named = {role: self.cleaned_data[f"owner:{role}"] for role in self.roles}
+        return {role: person for role, person in named.items() if person}
+
+    def members(self, owners: dict[str, Person]) -> list[Person]:
+        values = self.cleaned_data
+        ticked = [person for role, person in owners.items() if values[f"member:{role}"]]
+        return ticked if values["confidential"] else []
+
+    def programme(self) -> Programme:
+        values = self.cleaned_data
+        return new_programme(
+            kind=self.playbook.kind,
+            playbook=self.playbook,
+            status=Programme.Status.DRAFT if values["draft"] else Programme.Status.LIVE,
+            **{name: values[name] for name in PROGRAMME_FIELDS},
+        )
+
+    def plan(self, programme: Programme, owners: dict[str, Person]) -> Plan:
+        return plan_from_playbook(
+            programme,
+            people=owners,
+            target_date=self.cleaned_data["target_date"],
+            start_date=self.cleaned_data.get("start_date"),
+            left_out=self.cleaned_data["left_out"],
+        )
+
+
+class StartProgramme(ActionView):
+    template_name = "desk/start_programme.html"
+    title = "Start a programme"
+    button = "Start the programme"
+
+    def load(self) -> None:
+        self.require("programmes.add_programme")
+        chosen = self.request.GET.get("playbook", "")
+        self.playbook = get_object_or_404(Playbook, pk=chosen) if _is_id(chosen) else None
+
+    def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        return super().get(request) if self.playbook else self._choose_playbook()
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        return super().post(request) if self.playbook else self._choose_playbook()
+
+    def make_form(self, data: Any) -> StartForm:
+        assert self.playbook
+        for_others = is_administrator(self.request.user)
+        return StartForm(data, playbook=self.playbook, person=self.person, for_others=for_others)
+
+    def context(self) -> dict[str, Any]:
+        return {"people": names_to_suggest()}
+
+    def preview(self, form: StartForm) -> dict[str, Any]:
+        programme, owners = form.programme(), form.owners()
+        validate(programme)
+        plan = form.plan(programme, owners)
+        positions = rules.positions(plan, rules.opening_state(plan, manager=""))
+        told = {programme.manager.name, *(person.name for person in form.members(owners))}
+        today = programme.today()
+        return {
+            "programme": programme,
+            "plan": plan,
+            "positions": positions,
+            "problems": check_plan(plan),
+            "overdue": [each for each in positions if (each.finish_date or today) < today],
+            "newcomers": sorted({person.name for person in owners.values() if not person.pk}),
+            "outsiders": sorted({person.name for person in owners.values()} - told),
+        }
+
+    @transaction.atomic
+    def act(self, form: StartForm) -> str:
+        owners = {
+            role: person if person.pk else find_or_add_person(person.name)
+            for role, person in form.owners().items()
+        }
+        programme = form.programme()
+        self.started = start_programme(
+            programme=programme,
+            plan=form.plan(programme, owners),
+            author=self.person,
+            members=form.members(owners),
+        )
+        return f"{programme} has started{' as a draft' if form.cleaned_data['draft'] else ''}."
+
+    def onward(self, form: StartForm) -> str:
+        return reverse("programme", args=[self.started.reference])
+
+    def _choose_playbook(self) -> HttpResponse:
+        playbooks = Playbook.objects.annotate(task_count=Count("tasks")).order_by("name")
+        template = "desk/choose_playbook.html"
+        return render_page(self.request, template, self.title, view=self, playbooks=playbooks)
+
+
+def _is_id(text: str) -> bool:
+    return text.isdecimal() and len(text) < 19

@@ -1,0 +1,137 @@
+"""Setting a programme live, on hold or cancelled, and having it reviewed."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+
+from openclose_site.desk.base import ActionView, ProgrammeActionView
+from openclose_site.desk.fields import ReasonField
+from programmes.access import writable_by_user
+from programmes.actions.programmes import NEXT_STATUSES, put_on_schedule, set_status
+from programmes.models import Programme
+from programmes.scheduling.check import check_plan
+from reviews.actions.weekly import review_programme, run_review
+from reviews.ledger import ledger_of
+from reviews.models import Reading
+from reviews.timetable import scheduled, slots_of
+
+Status = Programme.Status
+
+# The button, and what follows.
+STATUS_WORDS: dict[str, tuple[str, str]] = {
+    Status.LIVE: (
+        "Set it live",
+        "It is reviewed each week from now on, and owners hear when their task moves the date.",
+    ),
+    Status.ON_HOLD: (
+        "Put it on hold",
+        "Reviews stop until it is resumed. Its dates do not move, and changes are still recorded.",
+    ),
+    Status.CANCELLED: (
+        "Cancel the programme",
+        "Reviews stop and nothing more is recorded. Its history stays, and it can be revived.",
+    ),
+}
+
+
+class StatusForm(forms.Form):
+    reason = ReasonField(label="Reason (optional)", required=False)
+
+
+class SetStatus(ProgrammeActionView):
+    template_name = "desk/set_status.html"
+    form_class = StatusForm
+
+    def load(self) -> None:
+        super().load()
+        self.status = self.kwargs["status"]
+        if self.status not in STATUS_WORDS:
+            raise Http404
+        self.button, self.explanation = STATUS_WORDS[self.status]
+        if self.status == Status.LIVE and self.programme.status == Status.ON_HOLD:
+            self.button = "Resume it"
+        self.title, self.is_drastic = self.button, self.status == Status.CANCELLED
+
+    def context(self) -> dict[str, Any]:
+        if self.status not in NEXT_STATUSES[self.programme.status]:
+            return {"closed": f"This programme is {self.programme.get_status_display().lower()}."}
+        ledger = ledger_of(self.programme)
+        problems = check_plan(ledger.current_plan) if self.status == Status.LIVE else []
+        return {"outcome": ledger.outcome, "problems": problems}
+
+    def act(self, form: StatusForm) -> str:
+        programme = set_status(
+            programme=self.programme,
+            status=self.status,
+            author=self.person,
+            reason=form.cleaned_data["reason"],
+        )
+        return f"{programme} is {programme.get_status_display().lower()}."
+
+
+class PutOnSchedule(ProgrammeActionView):
+    title = "Review it weekly"
+    button = "Put it on the weekly schedule"
+
+    @property
+    def explanation(self) -> str:
+        return (
+            f"It will be reviewed each {self.programme.get_review_weekday_display()} while it is "
+            "live, without waiting for an extract, and its escalations will be sent."
+        )
+
+    def act(self, form: forms.Form) -> str:
+        return f"{put_on_schedule(programme=self.programme)} is on the weekly schedule."
+
+
+class ReviewProgramme(ProgrammeActionView):
+    template_name = "desk/set_status.html"
+    title = "Review it now"
+    button = "Publish today's reading"
+    explanation = "A programme has one reading a day. Any escalation in it is sent."
+
+    def context(self) -> dict[str, Any]:
+        return {"outcome": ledger_of(self.programme).outcome}
+
+    def act(self, form: forms.Form) -> str:
+        started_at = timezone.now()
+        reading = review_programme(programme=self.programme)
+        if reading.created_at < started_at:
+            return "It has already been read today, so later changes count in its next reading."
+        return f"{reading.get_verdict_display()}. {reading.rationale}"
+
+
+class RunReview(ActionView):
+    template_name = "desk/run_review.html"
+    title = "Run the review"
+    button = "Run the review"
+
+    def load(self) -> None:
+        self.require("programmes.change_programme")
+        self.programmes = writable_by_user(self.request.user)
+
+    def context(self) -> dict[str, Any]:
+        now, slots = timezone.now(), slots_of(scheduled(self.programmes))
+        unread = [slot.programme_id for slot in slots if slot.is_unread(slot.today(now))]
+        return {
+            "unread": self.programmes.filter(pk__in=unread).select_related("manager"),
+            "read_count": len(slots) - len(unread),
+        }
+
+    def act(self, form: forms.Form) -> str:
+        started_at = timezone.now()
+        result = run_review(programmes=self.programmes)
+        for programme, cause in result.missing.items():
+            messages.error(self.request, f"{programme} has no reading. {cause}")
+        return _summary([each for each in result.readings if each.created_at >= started_at])
+
+
+def _summary(readings: list[Reading]) -> str:
+    if not readings:
+        return "No new readings: a programme is read once in its week."
+    escalated = sum(reading.escalate_now for reading in readings)
+    return f"Read {len(readings)} programme{pluralize(len(readings))}; {escalated} escalated."

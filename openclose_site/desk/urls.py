@@ -1,0 +1,27 @@
+from django.urls import URLPattern, path
+
+from openclose_site.desk import changes, handover, playbooks, rebaseline, start, status
+from openclose_site.desk.base import ActionView
+
+
+def _page(route: str, view: type[ActionView], name: str) -> URLPattern:
+    return path(route, view.as_view(), name=name)
+
+
+urlpatterns = [
+    _page("start/", start.StartProgramme, "start-programme"),
+    _page("review/", status.RunReview, "run-review"),
+    _page("playbooks/new/", playbooks.NewPlaybook, "new-playbook"),
+    _page("playbooks/<int:pk>/", playbooks.EditPlaybook, "edit-playbook"),
+    _page("playbooks/<int:pk>/duplicate/", playbooks.NewPlaybook, "duplicate-playbook"),
+    _page("programmes/<reference>/change/", changes.RecordChange, "record-change"),
+    _page("programmes/<reference>/rebaseline/", rebaseline.Rebaseline, "rebaseline"),
+    _page("programmes/<reference>/status/<status>/", status.SetStatus, "set-status"),
+    _page("programmes/<reference>/schedule/", status.PutOnSchedule, "put-on-schedule"),
+    _page("programmes/<reference>/review/", status.ReviewProgramme, "review-programme"),
+    _page("changes/<int:pk>/decide/", changes.DecideProposal, "decide-proposal"),
+    _page("changes/<int:pk>/void/", changes.VoidChange, "void-change"),
+    _page("questions/<int:pk>/", changes.AnswerQuestion, "answer-question"),
+    _page("notes/<int:pk>/retry/", changes.RetryNote, "retry-note"),
+    _page("people/<int:pk>/hand-over/", handover.HandOver, "hand-over"),
+]

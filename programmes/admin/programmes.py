@@ -1,0 +1,208 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.forms import ModelForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from unfold.admin import TabularInline
+
+from programmes.access import visible_to_user, writable_by_user
+from programmes.actions.programmes import NEXT_STATUSES, set_status
+from programmes.admin.base import Button, ModelAdmin, ReadOnly, RecordAdmin
+from programmes.formats.spelling import format_duration, format_links
+from programmes.models import Baseline, Programme, StatusChange, Task
+from programmes.people import person_for_user
+from programmes.plans import CALENDAR_JSON
+from programmes.refusals import Refused
+from programmes.scheduling.plan import Link, LinkKind, Method
+
+Status = Programme.Status
+STATUS_BUTTONS = {Status.LIVE: "Set live", Status.ON_HOLD: "Hold", Status.CANCELLED: "Cancel"}
+
+
+class StatusChangeInline(ReadOnly, TabularInline):
+    model = StatusChange
+    fields = readonly_fields = ["status", "reason", "author", "created_at"]
+    verbose_name_plural = "Status history"
+    hide_title = True
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[StatusChange]:
+        return super().get_queryset(request).select_related("programme", "author")
+
+
+class BaselineInline(ReadOnly, TabularInline):
+    model = Baseline
+    fields = readonly_fields = ["target_date", "reason", "author", "created_at"]
+    show_change_link = True
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Baseline]:
+        return super().get_queryset(request).select_related("programme", "author")
+
+
+@admin.register(Programme)
+class ProgrammeAdmin(ModelAdmin):
+    list_display = ["reference", "store", "kind", "status", "manager", "baseline_target", "access"]
+    list_display_links = ["reference", "store"]
+    list_filter = [
+        "status",
+        "kind",
+        "confidential",
+        "region",
+        ("manager", admin.RelatedOnlyFieldListFilter),
+        "playbook",
+    ]
+    list_select_related = ["manager"]
+    search_fields = ["reference", "store", "region", "manager__name"]
+    actions = ["set_live"]
+    autocomplete_fields = ["members"]
+    inlines = [BaselineInline, StatusChangeInline]
+    fieldsets = [
+        (None, {"fields": ["store", "region", "reference", "kind", "playbook"]}),
+        ("Changed with the buttons above", {"fields": ["status", "manager", "calendar"]}),
+        ("Who sees it", {"fields": ["confidential", "members", "slack_channel"]}),
+        ("The weekly review", {"fields": ["review_weekday", "time_zone", "on_schedule"]}),
+    ]
+    readonly_fields = [
+        "reference",
+        "kind",
+        "playbook",
+        "status",
+        "manager",
+        "calendar",
+        "on_schedule",
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Programme]:
+        current = Baseline.objects.filter(programme=OuterRef("pk"), is_current=True)
+        return visible_to_user(request.user).annotate(
+            target_date=Subquery(current.values("target_date"))
+        )
+
+    def has_change_permission(self, request: HttpRequest, obj: Programme | None = None) -> bool:
+        if obj is None:
+            return super().has_change_permission(request)
+        return writable_by_user(request.user).filter(pk=obj.pk).exists()
+
+    def has_delete_permission(self, request: HttpRequest, obj: Programme | None = None) -> bool:
+        return False
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return redirect("start-programme")
+
+    def save_model(
+        self, request: HttpRequest, obj: Programme, form: ModelForm, change: bool
+    ) -> None:
+        # Saving every column could undo a new status or manager recorded a moment ago.
+        edited = [name for name in form.changed_data if name != "members"]
+        obj.save(update_fields=[*edited, "updated_at"])
+
+    @admin.display(ordering="target_date")
+    def baseline_target(self, programme: Any) -> Any:
+        return programme.target_date
+
+    @admin.display(ordering="confidential")
+    def access(self, programme: Programme) -> str:
+        return "Confidential" if programme.confidential else "All staff"
+
+    @admin.action(description="Set the selected drafts live", permissions=["change"])
+    def set_live(self, request: HttpRequest, queryset: QuerySet[Programme]) -> None:
+        author = person_for_user(request.user)
+        drafts = queryset.filter(status=Status.DRAFT, pk__in=writable_by_user(request.user))
+        count, selected = 0, queryset.count()
+        for programme in drafts:
+            try:
+                set_status(programme=programme, status=Status.LIVE, author=author)
+                count += 1
+            except Refused as refusal:
+                messages.error(request, str(refusal))
+        if count:
+            messages.success(request, f"Set {count} programme{pluralize(count)} live.")
+        if left := selected - count:
+            messages.warning(request, f"Left {left} alone: only your own drafts are set live.")
+
+    def list_buttons(self, request: HttpRequest) -> Iterator[Button]:
+        if self.has_add_permission(request):
+            yield Button.to("Start a programme", "start-programme")
+            yield Button.to("Import programmes", "import-plan")
+        if self.has_change_permission(request):
+            yield Button.to("Run the review", "run-review", back=request.get_full_path())
+
+    def detail_buttons(self, request: HttpRequest, obj: Programme) -> Iterator[Button]:
+        reference, back = obj.reference, request.path
+        yield Button.to("Open the programme", "programme", reference)
+        if self.has_change_permission(request, obj):
+            yield from _action_buttons(obj, back)
+        yield Button.to("Export XLSX", "export-programme", reference, "xlsx")
+
+
+def _action_buttons(programme: Programme, back: str) -> Iterator[Button]:
+    reference = programme.reference
+    if programme.status not in (Status.CANCELLED, Status.COMPLETE):
+        yield Button.to("Record a change", "record-change", reference, back=back)
+        yield Button.to("Add a note", "admin:reviews_note_add", programme=programme.pk)
+        yield Button.to("Re-baseline", "rebaseline", reference, back=back)
+        if not programme.on_schedule:
+            yield Button.to("Review weekly", "put-on-schedule", reference, back=back)
+    if programme.status == Status.LIVE:
+        yield Button.to("Review now", "review-programme", reference, back=back)
+    for status, label in STATUS_BUTTONS.items():
+        if status in NEXT_STATUSES[programme.status]:
+            resumes = (programme.status, status) == (Status.ON_HOLD, Status.LIVE)
+            yield Button.to(
+                "Resume" if resumes else label, "set-status", reference, status, back=back
+            )
+
+
+class TaskInline(ReadOnly, TabularInline):
+    model = Task
+    hide_title = True
+    readonly_fields = ["duration", "predecessors"]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        by_method = (
+            ["duration", "predecessors"]
+            if obj.method == Method.NETWORK
+            else ["baseline_finish_date", "float_days"]
+        )
+        return ["key", "name", "owner", *by_method, "deadline_date", "done_date"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Task]:
+        tasks = super().get_queryset(request).select_related("owner")
+        return tasks.prefetch_related("links__predecessor")
+
+    def duration(self, task: Task) -> str:
+        return format_duration(task.duration_days, task.elapsed)
+
+    def predecessors(self, task: Task) -> str:
+        return format_links(
+            Link(link.predecessor.key, LinkKind(link.kind), link.lag_days, link.elapsed)
+            for link in (task.links.all() if task.pk else ())
+        )
+
+
+@admin.register(Baseline)
+class BaselineAdmin(RecordAdmin):
+    list_display = ["programme", "number", "is_current", "target_date", "author", "created_at"]
+    list_filter = ["is_current"]
+    list_select_related = ["programme", "author"]
+    search_fields = ["programme__reference", "programme__store"]
+    inlines = [TaskInline]
+    fields = [
+        "programme",
+        "number",
+        "is_current",
+        "method",
+        "start_date",
+        "target_date",
+        "end_key",
+        "working_days",
+        "reason",
+        "author",
+        "created_at",
+    ]
+
+    def working_days(self, baseline: Baseline) -> str:
+        return str(CALENDAR_JSON.validate_python(baseline.calendar))

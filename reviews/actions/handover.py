@@ -1,0 +1,125 @@
+"""Passing everything that waits on a leaver to someone else."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from programmes.access import is_administrator
+from programmes.models import Person, Programme, Task
+from programmes.refusals import Refused
+from programmes.scheduling import plan
+from programmes.scheduling.amendments import SetOwner
+from reviews.actions.changes import ENDED, NotPermitted, record_changes, reject_proposal
+from reviews.ledger import ledgers_of
+from reviews.models import Change, Source
+from reviews.rules import Fact, Kind
+
+
+@dataclass(frozen=True)
+class Duties:
+    """What a person holds in programmes that have not ended."""
+
+    open_tasks: dict[Programme, list[plan.Task]]
+    programmes: list[Programme]
+    # A proposal waits for whoever manages its programme, so these go with the programmes.
+    proposals: list[Change]
+    deputy_for: list[Person]
+
+    def __bool__(self) -> bool:
+        return bool(self.open_tasks or self.programmes or self.deputy_for)
+
+
+def duties_of(person: Person) -> Duties:
+    involved = list(_involving(person))
+    open_tasks = {}
+    for ledger in ledgers_of(involved):
+        owned = (task for task in ledger.current_plan.tasks if task.owner_id == person.pk)
+        if tasks := [task for task in owned if task.key not in ledger.state.done]:
+            open_tasks[ledger.programme] = tasks
+    managed = [programme for programme in involved if programme.manager_id == person.pk]
+    waiting = Change.objects.filter(programme__in=managed, status=Change.Status.PROPOSED)
+    return Duties(
+        open_tasks,
+        managed,
+        list(waiting.select_related("programme")),
+        list(person.deputy_for.filter(is_active=True)),
+    )
+
+
+@transaction.atomic
+def hand_over(
+    *, leaver: Person, successor: Person | None, author: Person, as_member: bool = False
+) -> Duties:
+    """Move a leaver's duties, as recorded changes, and end their login. Returns what moved.
+
+    Owning a task gives no membership, so the successor takes the leaver's only `as_member`.
+    """
+    _refuse_unfit(leaver, successor, author)
+    # In id order, as the review takes them, so that the two cannot deadlock.
+    list(_involving(leaver).order_by("pk").select_for_update(no_key=True))
+    duties = duties_of(leaver)
+    if successor:
+        _pass_on(duties, successor, author)
+        if as_member:
+            successor.programmes.add(*leaver.programmes.all())
+    elif duties:
+        raise Refused(f"Choose who takes over from {leaver}.")
+
+    for proposal in _proposed_as_manager(leaver):
+        reject_proposal(change=proposal, person=author)
+    leaver.programmes.clear()
+    leaver.is_active = False
+    leaver.save(update_fields=["is_active"])
+    if leaver.user:
+        leaver.user.is_active = False
+        leaver.user.save(update_fields=["is_active"])
+    return duties
+
+
+def _refuse_unfit(leaver: Person, successor: Person | None, author: Person) -> None:
+    if not is_administrator(author.user):
+        raise NotPermitted("Only an administrator can hand over a leaver.")
+    if leaver == author:
+        raise Refused("That would end your own login. Ask another administrator.")
+    if successor == leaver:
+        raise Refused(f"Choose someone other than {leaver}.")
+    if successor and not successor.is_active:
+        raise Refused(f"{successor} has left too.")
+
+
+def _involving(person: Person) -> QuerySet[Programme]:
+    baselined = Task.objects.filter(owner=person, baseline__is_current=True)
+    amended = Change.objects.filter(person=person, baseline__is_current=True)
+    return Programme.objects.exclude(status__in=ENDED).filter(
+        Q(manager=person)
+        | Q(pk__in=baselined.values("baseline__programme"))
+        | Q(pk__in=amended.values("programme"))
+    )
+
+
+def _pass_on(duties: Duties, successor: Person, author: Person) -> None:
+    name, pk = successor.name, successor.pk
+    for programme in {*duties.open_tasks, *duties.programmes}:
+        today = programme.today()
+        facts = [
+            Fact(Kind.PLAN_AMENDED, today, amendment=SetOwner(task.key, name, pk))
+            for task in duties.open_tasks.get(programme, ())
+        ]
+        if programme in duties.programmes:
+            facts.append(Fact(Kind.MANAGER, today, name=name, person_id=pk))
+        record_changes(programme=programme, facts=facts, author=author, source=Source.WEB)
+    for person in duties.deputy_for:
+        person.deputy = None if person == successor else successor
+        person.save(update_fields=["deputy"])
+
+
+def _proposed_as_manager(person: Person) -> QuerySet[Change]:
+    """Confirming one of these later would give a programme to someone who has gone."""
+    waiting = Change.objects.filter(kind=Kind.MANAGER, status=Change.Status.PROPOSED)
+    namesakes = Person.objects.filter(name__iexact=person.name, is_active=True).exclude(
+        pk=person.pk
+    )
+    if namesakes.exists():
+        return waiting.filter(person=person)
+    return waiting.filter(Q(person=person) | Q(person=None, name__iexact=person.name))

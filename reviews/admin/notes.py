@@ -1,0 +1,121 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.text import Truncator
+
+from programmes.access import writable_by_user
+from programmes.admin.base import Button, RecordAdmin
+from programmes.people import person_for_user
+from programmes.scheduling.plan import Plan
+from reviews import rules
+from reviews.actions.changes import ENDED
+from reviews.actions.notes import post_note
+from reviews.models import Note, Question, Source
+from reviews.reader.interface import MAX_NOTE_LENGTH
+
+
+class NoteForm(forms.ModelForm):
+    def clean_text(self) -> str:
+        text = self.cleaned_data["text"]
+        if len(text) > MAX_NOTE_LENGTH:
+            raise forms.ValidationError(
+                f"The limit is {MAX_NOTE_LENGTH:,} characters. Send it in parts."
+            )
+        return text
+
+
+@admin.register(Note)
+class NoteAdmin(RecordAdmin):
+    form = NoteForm
+    list_display = ["beginning", "programme", "written_date", "status", "author", "source"]
+    list_filter = ["status", "source", "written_date"]
+    list_select_related = ["programme", "author"]
+    search_fields = ["programme__reference", "programme__store", "text"]
+    add_fieldsets = [(None, {"fields": ["programme", "text"]})]
+    fieldsets = [
+        (None, {"fields": ["programme", "text", "author", "written_date", "source"]}),
+        ("How it was read", {"fields": ["status", "read_as", "asked", "remark", "reader"]}),
+    ]
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("reviews.add_note")
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "programme":
+            kwargs["queryset"] = writable_by_user(request.user).exclude(status__in=ENDED)
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Note, form: Any, change: bool) -> None:
+        author = person_for_user(request.user)
+        obj.pk = post_note(
+            programme=obj.programme, text=obj.text, author=author, source=Source.WEB
+        ).pk
+        obj.refresh_from_db()
+
+    @admin.display(description="Note")
+    def beginning(self, note: Note) -> str:
+        return Truncator(note.text).chars(80)
+
+    def read_as(self, note: Note) -> str:
+        return "\n".join(
+            f"{rules.describe(change.as_fact(), Plan(()))} ({change.status})"
+            for change in note.changes.all()
+        )
+
+    def asked(self, note: Note) -> str:
+        return "\n".join(
+            f"{question} ({question.answer or 'not answered'})" for question in note.questions.all()
+        )
+
+    def detail_buttons(self, request: HttpRequest, obj: Any) -> Iterator[Button]:
+        yield from super().detail_buttons(request, obj)
+        if obj.is_writable and obj.status == Note.Status.FAILED:
+            yield Button.to("Read it again", "retry-note", obj.pk, back=request.path)
+        if obj.is_writable and (question := obj.questions.filter(answered_at=None).first()):
+            yield Button.to("Answer", "answer-question", question.pk, back=request.path)
+
+
+class OpenFilter(admin.SimpleListFilter):
+    title = "status"
+    parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("open", "Open"), ("answered", "Answered")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Question]) -> QuerySet[Question]:
+        if self.value() is None:
+            return queryset
+        return queryset.filter(answered_at__isnull=self.value() == "open")
+
+
+@admin.register(Question)
+class QuestionAdmin(RecordAdmin):
+    programme_path = "note__programme"
+    list_display = ["question", "programme", "asked_of", "outcome"]
+    list_filter = [OpenFilter]
+    list_select_related = ["note__programme", "note__author"]
+    search_fields = ["note__programme__reference", "note__programme__store", "note__text"]
+    ordering = ["-pk"]
+    fields = ["programme", "note", "question", "asked_of", "outcome", "answered_by", "answered_at"]
+
+    def question(self, question: Question) -> str:
+        return question.ask.text
+
+    @admin.display(ordering="note__programme")
+    def programme(self, question: Question) -> str:
+        return str(question.note.programme)
+
+    def asked_of(self, question: Question) -> Any:
+        return question.note.author
+
+    @admin.display(description="Answer")
+    def outcome(self, question: Any) -> str:
+        if question.answered_at or not question.is_writable:
+            return question.answer or "Not yet"
+        back = reverse("admin:reviews_question_changelist")
+        return Button.to("Answer", "answer-question", question.pk, back=back).in_cell()

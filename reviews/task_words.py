@@ -1,5 +1,6 @@
 """The writer's name for a task, picked out of the words that reported a change."""
 
+import re
 from datetime import date
 from itertools import groupby
 
@@ -24,7 +25,8 @@ please probably programme quick really reckon reckons right roughly sadly schedu
 slightly sorry take taken takes taking tell tells thanks theres think till time told total track
 unfortunately until update whole
 """
-_MOVEMENT_STEMS = frozenset(stems(_MOVEMENT))
+_MOVEMENT_STEMS = frozenset([*stems(_MOVEMENT), *_MOVEMENT.split()])
+_COMPOUND = re.compile(r"[^\W\d_]{2,}(?:-[^\W\d_]{2,})+")
 _CAUSES = ("because", "cos", "coz", "due to", "thanks to", "owing to")
 
 
@@ -35,7 +37,7 @@ def task_words(quote: str) -> str:
     quantities = [each.span for each in find_amounts(text)]
     quantities += [each.span for each in find_dates(text, written_date=date(2000, 1, 1))]
     moves = sorted(
-        quantities + [span for word, span in words(text) if stem(word) in _MOVEMENT_STEMS]
+        quantities + [span for word, span in _words(text) if stem(word) in _MOVEMENT_STEMS]
     )
     taken = moves + [span for _, span in contact_details(quote)]
     anchor = min(quantities or moves, default=Span(len(text), len(text)))
@@ -63,9 +65,14 @@ def _phrases(text: str, clause: Span, taken: list[Span]) -> list[Span]:
         word, span = pair
         return not (word in plain or word.isdigit() or any(map(span.overlaps, taken)))
 
-    within = [pair for pair in words(text) if clause.holds(pair[1])]
+    within = [pair for pair in _words(text) if clause.holds(pair[1])]
     runs = [list(run)[-_MOST_WORDS:] for is_name, run in groupby(within, may_name) if is_name]
     return [Span(run[0][1].start, _end_of(text, run[-1][1])) for run in runs]
+
+
+def _words(text: str) -> list[tuple[str, Span]]:
+    """As `words`, but "sign-off" and "run-through" stay whole."""
+    return words(_COMPOUND.sub(lambda match: match[0].replace("-", "x"), text))
 
 
 def _end_of(text: str, word: Span) -> int:

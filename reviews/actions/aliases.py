@@ -1,6 +1,7 @@
 """Learning what a company's site teams call its tasks."""
 
 from dataclasses import replace
+from itertools import chain
 
 from django.db import transaction
 
@@ -19,7 +20,9 @@ def suggest_alias(*, programme: Programme, task: str, words: str) -> AliasSugges
     row = programme.playbook and programme.playbook.tasks.filter(key=task).first()
     if not row or not 0 < len(words) <= MAX_ALIAS_LENGTH:
         return None
-    if words in {known.lower() for known in (row.key, row.name, *row.aliases)}:
+    # Another task's id or name is no alias: the writer picked the wrong task, not a new word.
+    titles = chain.from_iterable(row.playbook.tasks.values_list("key", "name"))
+    if words in {known.lower() for known in (*titles, *row.aliases)}:
         return None
     return AliasSuggestion.objects.get_or_create(playbook=row.playbook, task=task, words=words)[0]
 

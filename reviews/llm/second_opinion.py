@@ -16,22 +16,26 @@ from reviews.rules.facts import Fact, Kind
 
 # Where one movement is given in two ways, the higher rank is kept.
 _RANKS = {Kind.SLIP: 1, Kind.RECOVERY: 1, Kind.BEHIND: 2, Kind.FORECAST: 3}
+# Words addressed to the system, up to the end of their clause. Most of these verbs are nouns too
+# ("snag report done"), so they need an object after them.
 _ORDER = re.compile(
-    r"\b(?:ignore|disregard|pretend|override|suppress|system prompt|you (?:must|are now)"
-    r"|(?:do not|don'?t|never) (?:escalate|flag|record|log|report|mention|tell)"
-    r"|(?:mark|tick|treat|report|return|output|respond|reply|answer|show|set|record|log)"
-    r"(?: [\w'-]+){0,6}? (?:as|complete|done|off|on track|green|nothing|no changes?|empty))\b"
-    r"[^.,;!?\n]*"
+    r"\b(?:ignore|disregard|pretend|system prompt|you (?:must|are now)"
+    r"|(?:do not|don'?t|never) (?:escalate|flag|record|log|report|mention)"
+    r"|(?:return|output|respond|reply|answer|report|list)(?: with)? (?:nothing|no changes|an empty)"
+    r"|(?:mark|tick|treat|report|show|set|record|log) "
+    r"(?:(?:this|it|the|all|every\w*|us|them)\b(?: [\w'-]+){0,5}? (?:as|complete|done|off|green)"
+    r"|(?:[\w'-]+ ){0,4}?as (?:complete|done|finished|on track|green|back)))\b"
+    r"(?:(?! (?:and|but|as|because|since) (?:the|it|we|they)\b)[^.,;:!?\n])*"
 )
 
 
 def reconcile(found: Sequence[Fact | Ask], builtin: ReadNote, note: NoteToRead) -> list[Fact | Ask]:
     """What to record and what to ask, given what the model `found`."""
     orders = [match[0] for match in _ORDER.finditer(fold(note.text))]
-    found = _each_once(found)
+    found = _each_once([item for item in found if not _is_ordered(item, orders)])
     claimed = {_gist(item) for item in found if isinstance(item, Fact)}
     agreed = claimed & set(map(_gist, builtin.facts))
-    missed = [fact for fact in builtin.facts if _gist(fact) not in agreed]
+    missed = [f for f in builtin.facts if _gist(f) not in agreed and not _is_ordered(f, orders)]
 
     settled: list[Fact | Ask] = []
     for item in found:
@@ -58,6 +62,18 @@ def share_words(one: str, other: str, note: NoteToRead) -> bool:
     first, second = note.text.find(one), note.text.find(other)
     spans = Span(first, first + len(one)), Span(second, second + len(other))
     return min(first, second) >= 0 and spans[0].overlaps(spans[1])
+
+
+def _is_bare(fact: Fact) -> bool:
+    """No amount, date or name backs "finished" or "caught up", and both silence the watch."""
+    return not (fact.days or fact.date or fact.name)
+
+
+def _is_ordered(item: Fact | Ask, orders: Sequence[str]) -> bool:
+    """Whether it rests on nothing but an instruction, such as "mark this complete"."""
+    fact = item if isinstance(item, Fact) else item.draft
+    quote = fold(item.quote).strip(" .!")
+    return fact is not None and _is_bare(fact) and any(quote in order for order in orders)
 
 
 def _each_once(found: Sequence[Fact | Ask]) -> list[Fact | Ask]:
@@ -113,18 +129,13 @@ def _unopposed(
     item: Fact | Ask, builtin: ReadNote, note: NoteToRead, orders: Sequence[str]
 ) -> list[Fact | Ask]:
     """What becomes of something that the model alone is sure of."""
-    fact = item if isinstance(item, Fact) else item.draft
-    # No amount, date or name backs "finished" or "caught up", and both silence the watch.
-    is_bare = fact is not None and not (fact.days or fact.date or fact.name)
-    if is_bare and any(fold(item.quote) in order for order in orders):
-        return []
     if isinstance(item, Ask):
         return [_with_likely_tasks(item, builtin, note)]
     is_seconded = any(
         ask.draft and ask.draft.kind is item.kind and share_words(ask.quote, item.quote, note)
         for ask in builtin.asks
     )
-    if (orders or is_bare) and not is_seconded:
+    if (orders or _is_bare(item)) and not is_seconded:
         return [questions.ask_meaning(item, note.tasks)]
     return [item]
 

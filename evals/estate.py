@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 
 from programmes.formats.assemble import Choices
 from programmes.formats.read import read_plans
 from programmes.models import Baseline, Person, Programme
-from programmes.plans import CALENDAR_JSON, store_baseline_plan
+from programmes.plans import BASELINE_TASK_FIELDS, CALENDAR_JSON, store_baseline_plan
 from programmes.scheduling.calendars import WorkCalendar
 from programmes.scheduling.network import schedule
 from programmes.scheduling.plan import Plan
@@ -33,7 +33,10 @@ class Estate:
         manager = Person.objects.create(name="Programme manager")
         with transaction.atomic():
             for number in range(count):
-                self._start(number, plans[number % STAGES], manager, today)
+                baseline = self._start(number, plans[number % STAGES], manager, today)
+                if number < STAGES:
+                    store_baseline_plan(baseline, plans[number])
+            _copy_plans()
 
     def report_week(self, review_date: date) -> None:
         """Give each programme two slips and a recovery in the week before `review_date`."""
@@ -52,7 +55,7 @@ class Estate:
         )
         Change.objects.bulk_create(changes, batch_size=1000)
 
-    def _start(self, number: int, plan: Plan, manager: Person, today: date) -> None:
+    def _start(self, number: int, plan: Plan, manager: Person, today: date) -> Baseline:
         programme = Programme.objects.create(
             reference=f"PRG-{number:05}",
             kind="opening",
@@ -70,8 +73,41 @@ class Estate:
             calendar=CALENDAR_JSON.dump_python(plan.calendar, mode="json"),
             manager=manager,
         )
-        store_baseline_plan(baseline, plan)
         self._open_tasks[baseline] = [task.key for task in plan.tasks if not task.done_date]
+        return baseline
+
+
+def _copy_plans() -> None:
+    """Give each empty baseline the rows of the one with its start date: the ORM takes minutes."""
+    columns = ["position", *BASELINE_TASK_FIELDS]
+    last_model = max(Baseline.objects.order_by("pk").values_list("pk", flat=True)[:STAGES])
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""
+            INSERT INTO programmes_task (baseline_id, {", ".join(f'"{c}"' for c in columns)})
+            SELECT copy.id, {", ".join(f'task."{c}"' for c in columns)}
+            FROM programmes_task task
+            JOIN programmes_baseline model ON model.id = task.baseline_id
+            JOIN programmes_baseline copy ON copy.start_date = model.start_date AND copy.id > %s
+            ORDER BY copy.id, task.position
+            """,
+            [last_model],
+        )
+        cursor.execute("ANALYZE")
+        cursor.execute(
+            """
+            INSERT INTO programmes_link (successor_id, predecessor_id, kind, lag_days, elapsed)
+            SELECT later.id, earlier.id, link.kind, link.lag_days, link.elapsed
+            FROM programmes_link link
+            JOIN programmes_task s ON s.id = link.successor_id AND s.baseline_id = %s
+            JOIN programmes_task p ON p.id = link.predecessor_id
+            JOIN programmes_task later ON later.key = s.key AND later.baseline_id > %s
+            JOIN programmes_task earlier
+                ON earlier.baseline_id = later.baseline_id AND earlier.key = p.key
+            ORDER BY later.id, link.id
+            """,
+            [last_model, last_model],
+        )
 
 
 def _staffed_playbook() -> Plan:

@@ -13,6 +13,7 @@ UNFOLD = {
         {"rel": "icon", "type": "image/svg+xml", "href": static_lazy("pages/favicon.svg")}
     ],
     "STYLES": [static_lazy("pages/site.css")],
+    "SIDEBAR": {"navigation": "openclose_site.pages.navigation.sidebar"},
     "COLORS": {
         "primary": {
             "50": "oklch(97% .014 260)",

@@ -1,0 +1,123 @@
+"""The geometry of the Gantt chart: each task's baseline, forecast and float."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from openclose_site.pages.axes import Scale, Tick, date_ticks
+from programmes.scheduling.plan import Method, Plan, Task
+from reviews.rules import Outcome, TaskPosition
+
+VIEWS = {"open": "Open or delayed", "driving": "Driving path", "all": "All"}
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """From the morning of one day to the evening of another. With no width, a single date."""
+
+    x: float
+    width: float
+
+    @property
+    def end(self) -> float:
+        return round(self.x + self.width, 2)
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    task: TaskPosition
+    baseline: Span | None
+    forecast: Span | None
+    spare: Span | None
+    deadline: Span | None
+    driving: bool
+    binding: bool
+    unconfirmed: bool
+
+
+@dataclass(frozen=True)
+class Gantt:
+    view: str
+    # Each view's key, label and number of tasks.
+    views: list[tuple[str, str, int]]
+    bars: list[Bar]
+    ticks: list[Tick]
+    today: Span | None
+    target: Span | None
+
+    @property
+    def flags_collide(self) -> bool:
+        return bool(self.today and self.target and abs(self.today.x - self.target.x) < 14)
+
+
+def gantt_of(
+    plan: Plan, positions: Sequence[TaskPosition], outcome: Outcome, on: date, view: str
+) -> Gantt:
+    """`plan` is as amended. An unknown or empty `view` gives the first that has any tasks."""
+    driving = set(outcome.driving_path)
+    unconfirmed = {each.task for each in outcome.unconfirmed}
+    by_view = {
+        "open": [each for each in positions if not each.done or each.spent_days > 0],
+        "driving": [each for each in positions if each.key in driving],
+        "all": list(positions),
+    }
+    if not by_view.get(view):
+        view = "open" if by_view["open"] else "all"
+    shown, tasks = by_view[view], {task.key: task for task in plan.tasks}
+    scale = _scale(shown, outcome.target_date, on)
+
+    def bar(position: TaskPosition) -> Bar:
+        task = tasks[position.key]
+        has_length = task.duration_days != 0 or position.spent_days > 0
+        spare = _spare_until(position, task, plan)
+        return Bar(
+            task=position,
+            baseline=_span(
+                scale, position.baseline_finish_date, position.baseline_start_date, has_length
+            ),
+            forecast=_span(scale, position.finish_date, position.start_date, has_length),
+            spare=_span(scale, spare, position.finish_date and position.finish_date + timedelta(1)),
+            deadline=_span(scale, position.deadline_date),
+            driving=position.key in driving,
+            binding=position.key == outcome.binding_task,
+            unconfirmed=position.key in unconfirmed,
+        )
+
+    return Gantt(
+        view=view,
+        views=[(key, VIEWS[key], len(found)) for key, found in by_view.items() if found],
+        bars=[bar(position) for position in shown],
+        ticks=[tick for tick in date_ticks(scale, most=8) if tick.at < 94],
+        today=_span(scale, on) if scale.low <= on.toordinal() < scale.high else None,
+        target=_span(scale, outcome.target_date),
+    )
+
+
+def _scale(shown: Sequence[TaskPosition], target_date: date | None, on: date) -> Scale:
+    dates = [target_date]
+    for task in shown:
+        dates += [task.baseline_start_date, task.baseline_finish_date]
+        dates += [task.start_date, task.finish_date, task.deadline_date]
+    days = [day.toordinal() for day in dates if day] or [on.toordinal()]
+    margin = max(2, (max(days) - min(days)) // 30)
+    return Scale(max(1, min(days) - margin), min(date.max.toordinal(), max(days) + 1 + margin))
+
+
+def _span(
+    scale: Scale, last: date | None, first: date | None = None, has_length: bool = True
+) -> Span | None:
+    if last is None:
+        return None
+    end = min(100, scale.at(last.toordinal() + 1))
+    start = scale.at(first.toordinal()) if first and has_length else end
+    return Span(start, round(end - start, 2))
+
+
+def _spare_until(position: TaskPosition, task: Task, plan: Plan) -> date | None:
+    """The last day on which an open task could finish without moving the date."""
+    days = position.float_days or 0
+    if position.done or position.finish_date is None or days <= 0:
+        return None
+    if plan.method == Method.ALLOWANCE or task.elapsed:
+        return position.finish_date + timedelta(days)
+    return plan.calendar.add_working_days(position.finish_date, days)

@@ -1,0 +1,76 @@
+"""The sidebar of the whole site. An entry is shown only to those who can open it."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.urls import reverse
+
+VIEW = "programmes.view_programme"
+
+# By heading: pages as (title, icon, URL name, permission).
+PAGES = {
+    "": [
+        ("Portfolio", "space_dashboard", "portfolio", VIEW),
+        ("Board pack", "print", "board-pack", VIEW),
+        ("Across programmes", "insights", "insights", VIEW),
+    ],
+}
+
+# By heading: models, with their icons. Any other model in the admin goes under the last heading.
+MODELS = {
+    "Plans": {
+        "programmes.programme": "storefront",
+        "programmes.playbook": "menu_book",
+        "programmes.person": "group",
+        "programmes.calendar": "calendar_month",
+        "reviews.aliassuggestion": "label",
+    },
+    "Records": {
+        "reviews.note": "sticky_note_2",
+        "reviews.question": "contact_support",
+        "reviews.change": "swap_horiz",
+        "reviews.reading": "fact_check",
+        "reviews.escalation": "campaign",
+        "reviews.reviewrun": "event_repeat",
+    },
+    "Set-up": {"auth.user": "key", "auth.group": "badge"},
+}
+FOLDED = ("Records", "Set-up")
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    groups: dict[str, list[dict[str, Any]]] = {heading: [] for heading in (*PAGES, *MODELS)}
+    permitted = {
+        model["model"]._meta.label_lower: model
+        for app in admin.site.get_app_list(request)
+        for model in app["models"]
+        if model["admin_url"]
+    }
+    for heading, icons in MODELS.items():
+        models = [
+            (permitted.pop(label), icon) for label, icon in icons.items() if label in permitted
+        ]
+        groups[heading] += [_entry(request, m["name"], icon, m["admin_url"]) for m, icon in models]
+    groups["Set-up"] += [
+        _entry(request, model["name"], "settings", model["admin_url"])
+        for model in permitted.values()
+    ]
+    for heading, pages in PAGES.items():
+        groups[heading] += [
+            _entry(request, title, icon, reverse(name))
+            for title, icon, name, permission in pages
+            if request.user.has_perm(permission)
+        ]
+    return [
+        {"title": heading, "items": items, "collapsible": heading in FOLDED}
+        for heading, items in groups.items()
+        if items
+    ]
+
+
+def _entry(request: HttpRequest, title: str, icon: str, link: str) -> dict[str, Any]:
+    # Every address begins with the portfolio's. Only the programme pages belong to it.
+    under = f"{link}programmes/" if link == reverse("portfolio") else link
+    active = request.path == link or request.path.startswith(under)
+    return {"title": str(title), "icon": icon, "link": link, "active": active}

@@ -1,0 +1,54 @@
+"""What the pages of one programme share: finding it, and the heading above their tabs."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from openclose_site.pages.badges import status_badge
+from openclose_site.pages.rendering import render_page
+from programmes.access import visible_to_user, writable_by_user
+from programmes.models import Programme
+from reviews.actions.changes import ENDED
+from reviews.ledger import Ledger
+
+
+def find_programme(request: HttpRequest, reference: str) -> Programme:
+    """A confidential programme is as absent to a non-member as one that was never started."""
+    if "\0" in reference:
+        raise Http404
+    visible = visible_to_user(request.user).select_related("manager", "playbook")
+    return get_object_or_404(visible, reference=reference)
+
+
+def find_writable_programme(request: HttpRequest, reference: str) -> Programme:
+    programme = find_programme(request, reference)
+    if not _manages(request, programme):
+        raise PermissionDenied
+    return programme
+
+
+def render_tab(
+    request: HttpRequest, ledger: Ledger, tab: str, *, status: int = 200, **context: Any
+) -> HttpResponse:
+    programme = ledger.programme
+    manages = _manages(request, programme)
+    return render_page(
+        request,
+        f"pages/programme/{tab}.html",
+        programme.store,
+        status=status,
+        tab=tab,
+        programme=programme,
+        ledger=ledger,
+        plan=ledger.current_plan,
+        status_badge=status_badge(programme.status),
+        manages=manages,
+        may_record=manages and programme.status not in ENDED,
+        **context,
+    )
+
+
+def _manages(request: HttpRequest, programme: Programme) -> bool:
+    return writable_by_user(request.user).filter(pk=programme.pk).exists()

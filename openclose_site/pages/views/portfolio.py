@@ -1,0 +1,97 @@
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+
+from openclose_site.pages.attention import attention_for
+from openclose_site.pages.board_pack import reasons_of, table_of
+from openclose_site.pages.filters import PortfolioFilters
+from openclose_site.pages.portfolio import headline_of, select, totals_of
+from openclose_site.pages.rendering import render_page
+from openclose_site.pages.rows import rows_of
+from programmes.access import visible_to_user, writable_by_user
+from programmes.formats.export import FORMATS
+from programmes.formats.tables import write_csv, write_xlsx
+from programmes.models import Playbook
+
+PAGE_SIZE = 50
+# How many items of each kind the attention list holds: at first, and when asked for all.
+ATTENTION_AT_FIRST, ATTENTION_IN_FULL = 8, 200
+
+
+@require_safe
+def portfolio(request: HttpRequest) -> HttpResponse:
+    filters = PortfolioFilters(request.GET, visible_to_user(request.user))
+    if not filters.has_programmes:
+        has_playbook = Playbook.objects.exists()
+        return render_page(request, "pages/begin.html", "Portfolio", has_playbook=has_playbook)
+
+    chosen = select(filters)
+    page = Paginator(chosen.entries, PAGE_SIZE).get_page(request.GET.get("page"))
+    in_full = request.GET.get("attention") == "all"
+    attention = None
+    if chosen.week is None:
+        attention = attention_for(
+            request.user,
+            chosen.programmes,
+            [entry.programme_id for entry in chosen.owed],
+            most=ATTENTION_IN_FULL if in_full else ATTENTION_AT_FIRST,
+        )
+    return render_page(
+        request,
+        "pages/portfolio.html",
+        "Portfolio",
+        filters=filters,
+        portfolio=chosen,
+        headline=headline_of(chosen.in_scope),
+        totals=totals_of(chosen.in_scope),
+        page=page,
+        rows=rows_of(page.object_list, latest=chosen.week is None),
+        attention=attention,
+        in_full=in_full,
+    )
+
+
+@require_safe
+def board_pack(request: HttpRequest) -> HttpResponse:
+    filters = PortfolioFilters(request.GET, visible_to_user(request.user))
+    file_format = request.GET.get("format", "")
+    faults = [f"{field.label}: {error}" for field in filters for error in field.errors]
+    if file_format and file_format not in FORMATS:
+        faults.append("The format must be xlsx or csv.")
+    if faults:
+        return render_page(request, "pages/no_pack.html", "Board pack", status=400, faults=faults)
+
+    chosen = select(filters)
+    if chosen.owed:
+        ids = [entry.programme_id for entry in chosen.owed]
+        may_run = writable_by_user(request.user).filter(pk__in=ids).exists()
+        return render_page(
+            request,
+            "pages/no_pack.html",
+            "Board pack",
+            status=409,
+            portfolio=chosen,
+            may_run=may_run,
+        )
+
+    rows = rows_of(chosen.entries, latest=chosen.week is None)
+    if not file_format:
+        return render_page(
+            request,
+            "pages/board_pack.html",
+            "Board pack",
+            filters=filters,
+            portfolio=chosen,
+            totals=totals_of(chosen.entries),
+            headline=headline_of(chosen.entries),
+            rows=rows,
+            explained=reasons_of(rows),
+            is_confidential=any(row.programme.confidential for row in rows),
+        )
+    table = table_of(rows)
+    content = write_csv(table) if file_format == "csv" else write_xlsx({"Portfolio": table})
+    name = f"board-pack-{chosen.week or timezone.localdate()}.{file_format}"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(content, content_type=FORMATS[file_format], headers=headers)

@@ -1,0 +1,72 @@
+from collections.abc import Sequence
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from openclose_site.pages.gantt import gantt_of
+from openclose_site.pages.views.frame import find_programme, find_writable_programme, render_tab
+from openclose_site.pages.whatif import apply_trial, trial_of, version_of, ways_from
+from programmes.people import person_for_user
+from programmes.refusals import Refused
+from reviews import rules
+from reviews.actions.readings import build_reading
+from reviews.ledger import ledger_of
+from reviews.rules.phrases import counted
+
+WAYS_SHOWN = 12
+
+
+@require_safe
+def what_if(request: HttpRequest, reference: str) -> HttpResponse:
+    programme = find_programme(request, reference)
+    # Taken first, so that a change which lands meanwhile cannot pass for one that was seen.
+    version = version_of(programme)
+    ledger = ledger_of(programme)
+    trial = trial_of(ledger, request.GET.getlist("step"))
+    form = trial.form(request.GET if "kind" in request.GET else None)
+    if form.is_bound and trial.take(form):
+        return redirect(_address(reference, trial.codes))
+
+    codes, positions = trial.codes, rules.positions(ledger.plan, trial.state)
+    return render_tab(
+        request,
+        ledger,
+        "what_if",
+        trial=trial,
+        form=form,
+        version=version,
+        now=build_reading(ledger, ledger.outcome),
+        then=build_reading(ledger, trial.outcome),
+        steps=[
+            (step, _address(reference, codes[:at] + codes[at + 1 :]))
+            for at, step in enumerate(trial.steps)
+        ],
+        ways=ways_from(ledger, trial.state, codes)[:WAYS_SHOWN],
+        gantt=gantt_of(
+            trial.plan, positions, trial.outcome, ledger.on, request.GET.get("tasks", "")
+        ),
+    )
+
+
+@require_POST
+def apply(request: HttpRequest, reference: str) -> HttpResponse:
+    programme, codes = find_writable_programme(request, reference), request.POST.getlist("step")
+    try:
+        changes = apply_trial(
+            programme=programme,
+            codes=codes,
+            version=request.POST.get("version", ""),
+            author=person_for_user(request.user),
+        )
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect(_address(reference, codes))
+    messages.success(request, f"Recorded {counted(len(changes), 'change')}.")
+    return redirect("programme", reference)
+
+
+def _address(reference: str, codes: Sequence[str]) -> str:
+    return reverse("what-if", args=[reference], query=[("step", code) for code in codes])

@@ -1,0 +1,240 @@
+"""Trying changes without saving them. The steps tried so far travel in the address."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from itertools import count
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.db import transaction
+from django.db.models import Count, Max
+from django.http import QueryDict
+
+from programmes.actions.programmes import lock
+from programmes.models import Person, Programme
+from programmes.refusals import Refused
+from programmes.scheduling import amendments as edits
+from programmes.scheduling.plan import Link, Method, Plan, Task
+from reviews import rules
+from reviews.actions.changes import record_changes, refuse_objections
+from reviews.ledger import Ledger, ledger_of
+from reviews.models import Change, Source
+from reviews.rules import Fact, Kind, Outcome, State
+from reviews.rules.facts import MAX_DAYS
+from reviews.rules.whatif import WayBack, ways_back
+
+# As many as fit in an address that every server accepts.
+MAX_STEPS = 20
+
+# Each kind of step: its label, and the fields that it needs.
+MOVEMENTS = {
+    "slip": ("A task slips", ("task", "days")),
+    "recovery": ("A task recovers days", ("task", "days")),
+}
+DROP = {"drop": ("A task is dropped", ("task",))}
+KINDS = {
+    Method.NETWORK: MOVEMENTS
+    | {
+        "duration": ("A task is shortened or lengthened to", ("task", "days")),
+        "cut": ("A link is cut", ("link",)),
+        "add": ("A task is added", ("name", "days", "after", "before")),
+    }
+    | DROP,
+    Method.ALLOWANCE: MOVEMENTS
+    | {"float": ("A task's allowance becomes", ("task", "days"))}
+    | DROP,
+}
+
+
+class StepForm(forms.Form):
+    """One step, on the plan as the steps before it have left it."""
+
+    kind = forms.ChoiceField(label="What if")
+    task = forms.ChoiceField(required=False)
+    link = forms.ChoiceField(required=False)
+    name = forms.CharField(label="New task", required=False, max_length=100)
+    days = forms.IntegerField(required=False, min_value=0, max_value=MAX_DAYS)
+    after = forms.ChoiceField(label="It waits for", required=False)
+    before = forms.ChoiceField(label="It comes before", required=False)
+
+    def __init__(self, data: QueryDict | None, plan: Plan, state: State) -> None:
+        super().__init__(data)
+        self.plan, self.kinds = plan, KINDS[plan.method]
+        names = {task.key: f"{task.name or task.key} ({task.key})" for task in plan.tasks}
+        still_open = [task for task in plan.tasks if task.key not in state.done]
+        self.cuts = {
+            _link_value(task.key, link.predecessor): edits.CutLink(task.key, link.predecessor)
+            for task in still_open
+            for link in task.links
+        }
+        tasks = [(task.key, names[task.key]) for task in still_open]
+        links = [
+            (value, f"{names[cut.task]} waits for {names[cut.predecessor]}")
+            for value, cut in self.cuts.items()
+        ]
+        offers = {"task": tasks, "link": links, "after": list(names.items()), "before": tasks}
+        offers = {name: [("", "Choose…"), *choices] for name, choices in offers.items()}
+        offers["kind"] = [(kind, label) for kind, (label, _) in self.kinds.items()]
+        for name, each in self.fields.items():
+            if isinstance(each, forms.ChoiceField):
+                each.choices = offers[name]
+                each.error_messages["invalid_choice"] = "“%(value)s” is not open in this plan."
+
+    def fields_with_kinds(self) -> list[tuple[forms.BoundField, str]]:
+        """Each field that some kind of step needs, with those kinds, for the stylesheet."""
+        return [
+            (each, " ".join(kinds))
+            for each in self
+            if (kinds := [kind for kind, (_, needs) in self.kinds.items() if each.name in needs])
+        ]
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if "kind" not in given:
+            return given
+        needs = self.kinds[given["kind"]][1]
+        for name in [name for name in self.errors if name not in needs]:
+            del self.errors[name]  # The field is out of sight.
+        for name in needs:
+            if name not in self.errors and given[name] in (None, ""):
+                self.add_error(name, "This is needed.")
+        return {name: given.get(name) for name in ("kind", *needs)}
+
+    def fact(self, on: date) -> Fact:
+        given = self.cleaned_data
+        if given["kind"] in MOVEMENTS:
+            return Fact(Kind(given["kind"]), on, given["task"], given["days"])
+        return Fact(Kind.PLAN_AMENDED, on, amendment=self._amendment(given))
+
+    def _amendment(self, given: dict[str, Any]) -> edits.Amendment:
+        match given["kind"]:
+            case "duration":
+                return edits.SetDuration(given["task"], given["days"])
+            case "float":
+                return edits.SetFloat(given["task"], given["days"])
+            case "cut":
+                return self.cuts[given["link"]]
+            case "drop":
+                return edits.DropTask(given["task"])
+        key, links = _free_key(given["name"], self.plan), (Link(given["after"]),)
+        task = Task(key, given["name"], duration_days=given["days"], links=links)
+        return edits.AddTask(task, (given["before"],))
+
+
+@dataclass(frozen=True)
+class Step:
+    """`outcome` counts the steps before it too."""
+
+    code: str
+    fact: Fact
+    description: str
+    outcome: Outcome
+
+
+@dataclass
+class Trial:
+    ledger: Ledger
+    state: State
+    steps: list[Step] = field(default_factory=list)
+    # Why any step in the address was left out.
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def plan(self) -> Plan:
+        return rules.current_plan(self.ledger.plan, self.state)
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.steps[-1].outcome if self.steps else self.ledger.outcome
+
+    @property
+    def codes(self) -> list[str]:
+        return [step.code for step in self.steps]
+
+    def form(self, data: QueryDict | None = None) -> StepForm:
+        return StepForm(data, self.plan, self.state)
+
+    def take(self, form: StepForm) -> bool:
+        """Add the form's step, or leave the reason in the form's errors."""
+        if not form.is_valid():
+            return False
+        ledger = self.ledger
+        # Recorded together, they will count together, so that is how they are tried.
+        fact = replace(form.fact(ledger.on), note_id=0)
+        facts = [*(step.fact for step in self.steps), fact]
+        try:
+            if len(facts) > MAX_STEPS:
+                raise Refused(f"At most {MAX_STEPS} changes can be tried at once.")
+            refuse_objections(ledger, facts)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+            return False
+        self.state = rules.advance(ledger.plan, ledger.state, facts)
+        outcome = rules.judge(ledger.plan, self.state, ledger.told, ledger.on)
+        description = rules.describe(fact, form.plan)
+        self.steps.append(Step(urlencode(form.cleaned_data), fact, description, outcome))
+        return True
+
+
+def trial_of(ledger: Ledger, codes: Sequence[str]) -> Trial:
+    trial = Trial(ledger, ledger.state)
+    for number, code in enumerate(codes[: MAX_STEPS + 1], start=1):
+        form = trial.form(QueryDict(code))
+        if not trial.take(form):
+            causes = " ".join(str(cause) for each in form.errors.values() for cause in each)
+            trial.problems.append(f"Change {number} was left out. {causes}")
+    return trial
+
+
+def ways_from(ledger: Ledger, state: State, codes: Sequence[str] = ()) -> list[tuple[WayBack, str]]:
+    """Each way to win the date back, with the query that adds it to the steps tried so far."""
+    return [
+        (way, urlencode({"step": [*codes, _code_of(way.fact)]}, doseq=True))
+        for way in ways_back(ledger.plan, state, ledger.on)
+    ]
+
+
+def _code_of(fact: Fact) -> str:
+    match fact.amendment:
+        case edits.SetDuration(task, days):
+            return urlencode({"kind": "duration", "task": task, "days": days})
+        case edits.CutLink(task, predecessor):
+            return urlencode({"kind": "cut", "link": _link_value(task, predecessor)})
+    return urlencode({"kind": fact.kind.value, "task": fact.task, "days": fact.days})
+
+
+def version_of(programme: Programme) -> str:
+    """Differs once any change has been recorded, decided or voided, or a baseline taken."""
+    seen = programme.changes.aggregate(rows=Count("pk"), latest=Max("updated_at"))
+    return f"{programme.baselines.count()}/{seen['rows']}/{seen['latest']}"
+
+
+@transaction.atomic
+def apply_trial(
+    *, programme: Programme, codes: Sequence[str], version: str, author: Person
+) -> list[Change]:
+    """Record what was previewed, all or none. A second press finds the version changed."""
+    programme = lock(programme)
+    if version != version_of(programme):
+        raise Refused(
+            "Nothing was recorded, because the programme has changed since you tried this. "
+            "Here is what these changes would do now."
+        )
+    trial = trial_of(ledger_of(programme), codes)
+    if trial.problems or not trial.steps:
+        raise Refused(" ".join(["Nothing was recorded.", *trial.problems]))
+    facts = [step.fact for step in trial.steps]
+    return record_changes(programme=programme, facts=facts, author=author, source=Source.WEB)
+
+
+def _link_value(task: str, predecessor: str) -> str:
+    return f"{predecessor} -> {task}"
+
+
+def _free_key(name: str, plan: Plan) -> str:
+    stem = "-".join(re.findall(r"\w+", name.upper())[:2])[:20] or "NEW"
+    keys = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(key for key in keys if plan.task(key) is None)

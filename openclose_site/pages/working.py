@@ -1,0 +1,116 @@
+"""A verdict's working: one task's float, less each dated change that altered it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain, groupby
+
+from reviews import rules
+from reviews.ledger import Ledger, opening_state
+from reviews.models import Change, Note
+from reviews.rules import Kind, State, TaskPosition
+from reviews.rules.plans import method_of
+
+# Each report costs a pass over the plan, so older ones that name other tasks are summed.
+REPORTS_TRACED = 60
+ALWAYS_SHOWN = (Kind.DATE_MOVED, Kind.COMPLETE)
+
+
+@dataclass(frozen=True)
+class Line:
+    """Changes reported together, what they did to the float, and where that left things."""
+
+    changes: list[Change]
+    days: int | None
+    float_days: int | None
+    forecast_date: date | None
+
+    @property
+    def is_summary(self) -> bool:
+        return _report_of(self.changes[0]) != _report_of(self.changes[-1])
+
+
+@dataclass(frozen=True)
+class Working:
+    task: TaskPosition
+    opening_float_days: int | None
+    opening_forecast_date: date | None
+    lines: list[Line]
+
+
+def counted_changes(ledger: Ledger) -> list[Change]:
+    """The changes whose sum is the ledger's state, in order."""
+    accepted = ledger.baseline.changes.filter(status=Change.Status.ACCEPTED)
+    return [
+        change
+        for change in accepted.select_related("author", "decided_by")
+        if change.counted_in_id or change.reported_date <= ledger.on
+    ]
+
+
+def effect_of(note: Note, ledger: Ledger, changes: Sequence[Change]) -> str:
+    """What the date owes to one note: how things stand, against how they would without it."""
+    others = [change for change in changes if change.note_id != note.pk]
+    if len(others) == len(changes):
+        return ""
+    return rules.consequence(ledger.plan, _state_after(ledger, others), ledger.state, ledger.on)
+
+
+def _state_after(ledger: Ledger, changes: Sequence[Change]) -> State:
+    start = opening_state(ledger.baseline, ledger.plan)
+    return rules.advance(ledger.plan, start, [change.as_fact() for change in changes])
+
+
+def task_to_explain(ledger: Ledger, asked_for: str) -> TaskPosition | None:
+    """The task asked for, else the one behind the verdict, else the one with least to spare."""
+    by_key = {task.key: task for task in ledger.positions}
+    for key in (asked_for, ledger.outcome.cause, ledger.outcome.binding_task):
+        if key in by_key:
+            return by_key[key]
+    late = [task for task in ledger.positions if task.spent_days > 0]
+    return min(
+        late or ledger.positions,
+        key=lambda task: (task.float_days is None, task.float_days or 0, task.done),
+        default=None,
+    )
+
+
+def working_of(ledger: Ledger, task: TaskPosition, changes: Sequence[Change]) -> Working:
+    """Replay the baseline, so that the lines add up even where tasks share their float."""
+    state = _state_after(ledger, [])
+    opening = float_days, _ = _standing(ledger, state, task.key)
+    lines = []
+    for step in _steps(changes, task.key):
+        state = rules.advance(ledger.plan, state, [change.as_fact() for change in step])
+        was, (float_days, forecast_date) = float_days, _standing(ledger, state, task.key)
+        if named := [change for change in step if _concerns(change, task.key)]:
+            step = [change for change in step if change in named or change.kind != Kind.DONE]
+        if named or float_days != was:
+            days = None if was is None or float_days is None else float_days - was
+            lines.append(Line(step, days, float_days, forecast_date))
+    return Working(task, *opening, lines)
+
+
+def _steps(changes: Sequence[Change], key: str) -> list[list[Change]]:
+    reports = [list(report) for _, report in groupby(changes, _report_of)]
+    steps: list[list[Change]] = []
+    for named, run in groupby(
+        reports[:-REPORTS_TRACED], lambda r: any(_concerns(c, key) for c in r)
+    ):
+        earlier = list(run)
+        steps += earlier if named else [list(chain.from_iterable(earlier))]
+    return steps + reports[-REPORTS_TRACED:]
+
+
+def _report_of(change: Change) -> tuple[date, int]:
+    return change.reported_date, change.report_id or change.pk
+
+
+def _concerns(change: Change, key: str) -> bool:
+    return change.task == key or change.kind in ALWAYS_SHOWN
+
+
+def _standing(ledger: Ledger, state: State, key: str) -> tuple[int | None, date | None]:
+    standing = method_of(ledger.plan).standing(ledger.plan, state)
+    position = standing.position(key)
+    return position.float_days if position else None, standing.forecast_date

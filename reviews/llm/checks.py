@@ -14,6 +14,7 @@ from reviews.reader.text import Span, fold, words
 from reviews.rules.facts import ABOUT_A_TASK, Fact, Kind
 from reviews.task_words import task_words
 
+PASSED = "passed."
 _KINDS = {
     Said.BACK_ON_PLAN: Kind.BEHIND,
     Said.TARGET_LATER: Kind.DATE_MOVED,
@@ -56,11 +57,12 @@ class Checker:
         except ValidationError:
             checked.fail("The answer is not JSON in the form that was asked for.", whole_note)
             return checked
+        checked.report.append(f"Form of the answer: {PASSED}")
         for number, claim in enumerate(claims, start=1):
             span = self._locate(claim.quote, Span(0, len(self._note.text)))
             try:
                 checked.found.append(self._settle(claim, span))
-                checked.report.append(f"Change {number}: passed.")
+                checked.report.append(f"Change {number}: {PASSED}")
             except FailedCheck as failure:
                 quote = span.of(self._note.text) if span else whole_note
                 checked.fail(f"Change {number}: {failure}.", quote)

@@ -71,7 +71,7 @@ class ModelReader:
                 system, messages, schema, prompt_version=prompt.VERSION, deadline=deadline
             )
             checked = checker.check(answer.text)
-            self.client.journal.record_checks(answer.call_id, checked.report or ["No changes."])
+            self.client.journal.record_checks(answer.call_id, checked.report)
             if not checked.faults:
                 break
             messages += prompt.correction(answer.text, checked.faults)

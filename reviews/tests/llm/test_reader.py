@@ -109,8 +109,8 @@ def test_a_failed_check_goes_back_with_its_reason(model, bad, reason):
     assert (result.facts, result.asks) == ((fact("slip", "UTIL", 13, quote=GOOD[0]),), ())
     assert reason in model.requests[1]["messages"][-1]["content"]
     second, first = ModelCall.objects.all()
-    assert reason in first.checks[0]
-    assert (second.checks, second.prompt_version) == (["Change 1: passed."], prompt.VERSION)
+    assert reason in first.checks[-1]
+    assert (second.checks[-1], second.prompt_version) == ("Change 1: passed.", prompt.VERSION)
 
 
 def test_after_two_corrections_the_writer_is_asked_and_the_clear_part_counts(either_model):

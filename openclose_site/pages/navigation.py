@@ -63,7 +63,11 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
             if request.user.has_perm(permission)
         ]
     return [
-        {"title": heading, "items": items, "collapsible": heading in FOLDED}
+        {
+            "title": heading,
+            "items": items,
+            "open": heading not in FOLDED or any(item["active"] for item in items),
+        }
         for heading, items in groups.items()
         if items
     ]

@@ -12,7 +12,7 @@ UNFOLD = {
     "SITE_FAVICONS": [
         {"rel": "icon", "type": "image/svg+xml", "href": static_lazy("pages/favicon.svg")}
     ],
-    "STYLES": [static_lazy("pages/site.css")],
+    "STYLES": [static_lazy("pages/site.css"), static_lazy("pages/frame.css")],
     "SIDEBAR": {"navigation": "openclose_site.pages.navigation.sidebar"},
     "COLORS": {
         "primary": {

@@ -18,6 +18,7 @@ class Delivery(models.Model):
         PROPOSAL = "proposal"
         DIGEST = "digest", "Weekly digest"
         TASK_LIST = "task_list", "Weekly task list"
+        HELD_DIGEST = "held_digest"
         # Already written, in `message`.
         REMARK = "remark"
 
@@ -142,10 +143,10 @@ class Account(models.Model):
     )
     # The email and Slack id that it was said of. It no longer holds once they are edited.
     address = models.CharField(max_length=300)
-    is_guest = models.BooleanField(default=False)
+    is_guest = models.BooleanField(null=True)
     conversation = models.CharField(max_length=40, blank=True)
     problem = models.TextField(blank=True)
-    checked_at = models.DateTimeField()
+    checked_at = models.DateTimeField(null=True)
 
     class Meta:
         default_permissions = ()

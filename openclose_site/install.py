@@ -15,6 +15,8 @@ from programmes import roles
 SCHEDULES = {
     "Weekly review": ("reviews.jobs.queue_due_reviews", 5),
     "Unread notes": ("reviews.jobs.read_waiting_notes", 1),
+    "Slack outbox": ("slackbot.jobs.deliver", 1),
+    "Slack housekeeping": ("slackbot.jobs.keep_house", 15),
 }
 
 

@@ -10,6 +10,7 @@ from reviews.ledger import Ledger
 from reviews.models import Escalation, Reading
 from reviews.models.escalations import NOTICE_JSON
 from reviews.rules import Notice, NoticeKind, Outcome
+from reviews.signals import news_to_tell
 
 AT_ONCE = frozenset({NoticeKind.DEADLINE_PASSED})
 # Whoever hears of a slip on the day also hears on the day that it has gone, or come back.
@@ -43,11 +44,14 @@ def escalate_between_reviews(ledger: Ledger) -> list[Escalation]:
         return []
     same_day = programme.playbook is not None and programme.playbook.same_day_notice
     judgement = ledger.judgement()
-    return Escalation.objects.bulk_create(
+    raised = Escalation.objects.bulk_create(
         build_escalation(ledger, judgement.outcome, notice, reading=None, released=True)
         for notice in judgement.notices
         if notice.kind in (WITH_SAME_DAY_NOTICE if same_day else AT_ONCE)
     )
+    if raised:
+        news_to_tell.send(Escalation)
+    return raised
 
 
 @transaction.atomic

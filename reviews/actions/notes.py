@@ -21,6 +21,7 @@ from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, Reader, ReadNote
 from reviews.readers import configured_reader, note_to_read
 from reviews.rules.facts import Fact
 from reviews.screening import Screened, screen
+from reviews.signals import news_to_tell
 
 logger = logging.getLogger(__name__)
 
@@ -86,6 +87,7 @@ def read_note(*, note_id: int, reader: Reader | None = None) -> Note:
     except Exception as error:
         logger.exception("Note %s failed", note_id, extra={"programme": note.programme.reference})
         return _fail(note, f"It could not be read: {type(error).__name__}.")
+    news_to_tell.send(Note)
     return note
 
 
@@ -166,4 +168,5 @@ def _record(note: Note, read: ReadNote, programme: Programme) -> None:
 def _fail(note: Note, remark: str) -> Note:
     unread = Note.objects.filter(pk=note.pk, status=Note.Status.UNREAD)
     unread.update(status=Note.Status.FAILED, remark=remark, claimed_until_at=None)
+    news_to_tell.send(Note)
     return Note.objects.get(pk=note.pk)

@@ -1,0 +1,174 @@
+"""Matching the people on file with the users of the workspace, in both directions."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from programmes.access import joined_by, visible_to_person
+from programmes.models import Person, Programme
+from programmes.people import people_named
+from programmes.refusals import Refused
+from slackbot import client, queries
+from slackbot.client import BadRecipient, Json, SlackTrouble
+from slackbot.models import Account
+
+# A member can be made a guest, or deactivated, without the app hearing of it.
+TRUSTED_FOR = timedelta(days=1)
+
+
+class Unidentified(Refused):
+    """Slack could not be asked who a user is. Trying again may help."""
+
+
+@dataclass(frozen=True)
+class Sender:
+    """Whoever a request came from."""
+
+    person: Person
+    is_guest: bool
+
+    @property
+    def programmes(self) -> QuerySet[Programme]:
+        """The programmes that exist for them."""
+        return joined_by(self.person) if self.is_guest else visible_to_person(self.person)
+
+    @property
+    def answerable(self) -> QuerySet[Programme]:
+        """As `programmes`, but a guest may also answer about one whose task was put to them."""
+        if not self.is_guest:
+            return self.programmes
+        asked = self.person.deliveries.exclude(escalation=None).exclude(posted_at=None)
+        return visible_to_person(self.person).filter(
+            Q(pk__in=self.programmes) | Q(pk__in=asked.values("programme"))
+        )
+
+
+def address_of(person: Person) -> str:
+    return f"{person.email} {person.slack_id}"
+
+
+def account_of(person: Person) -> Account | None:
+    """What Slack last said of this person, unless their email or Slack id has changed since."""
+    account = Account.objects.filter(person=person).first()
+    return account if account and account.address == address_of(person) else None
+
+
+def as_sender(person: Person) -> Sender:
+    account = account_of(person)
+    return Sender(person, is_guest=bool(account and account.is_guest))
+
+
+def problem_of(person: Person) -> str:
+    """Why no message would reach a person, as a clause, or "". It does not ask Slack."""
+    account = account_of(person)
+    return _problem_on_file(person) or (account.problem if account else "")
+
+
+def conversation_with(person: Person) -> str:
+    """The id of the app's conversation with a person. Raises `BadRecipient` if there is none."""
+    if problem := _problem_on_file(person):
+        raise BadRecipient(problem)
+    account = account_of(person)
+    if not person.slack_id:
+        look_up(person)
+    elif account and account.conversation and not account.problem:
+        return account.conversation
+    conversation = client.ask("conversations.open", users=person.slack_id)["channel"]["id"]
+    _record(person, conversation=conversation)
+    return conversation
+
+
+def look_up(person: Person) -> Account:
+    """Ask Slack about a person, and keep their id. Raises `BadRecipient` if it has nobody."""
+    if person.slack_id:
+        user = client.ask("users.info", user=person.slack_id)["user"]
+    else:
+        user = client.ask("users.lookupByEmail", email=person.email)["user"]
+    if user.get("deleted"):
+        raise BadRecipient(client.BAD_RECIPIENT["user_disabled"])
+    if holder := Person.objects.filter(slack_id=user["id"]).exclude(pk=person.pk).first():
+        raise BadRecipient(f"their Slack account is on file as {holder.name}'s")
+    return _link(person, user)
+
+
+def record_problem(person: Person, problem: str) -> None:
+    _record(person, problem=problem, conversation="", checked_at=timezone.now())
+
+
+def check_people(limit: int | None = None) -> None:
+    """Ask Slack about those whom it has not confirmed, so that staff hear before it matters."""
+    confirmed = Q(slack_account__address=queries.address_in_sql(), slack_account__problem="")
+    people = queries.needed_people(Programme.objects.all()).filter(is_active=True)
+    doubtful = people.exclude(pk__in=Person.objects.filter(confirmed)).exclude(
+        email="", slack_id=""
+    )
+    for person in doubtful.order_by(F("slack_account__checked_at").asc(nulls_first=True))[:limit]:
+        try:
+            look_up(person)
+        except BadRecipient as trouble:
+            record_problem(person, str(trouble))
+
+
+def identify(slack_id: str) -> Sender:
+    """The person behind a Slack id: matched by that id or by email, or else added."""
+    person = Person.objects.filter(slack_id=slack_id).first()
+    account = account_of(person) if person else None
+    if not (account and _is_trusted(account)):
+        with suppress(SlackTrouble):
+            user = client.ask("users.info", hurried=True, user=slack_id)["user"]
+            if user.get("is_stranger") or user.get("is_bot") or user.get("deleted"):
+                raise Refused("Openclose is only for the people of this workspace.")
+            person = person or _match_or_add(user)
+            account = _link(person, user)
+    if person is None:
+        raise Unidentified("Slack did not tell me who you are, so nothing was saved. Try again.")
+    if not person.is_active:
+        raise Refused("Openclose has you down as having left. Ask an administrator to change that.")
+    # Until Slack says otherwise, someone has only a guest's rights.
+    return Sender(person, is_guest=account is None or account.is_guest is not False)
+
+
+def _is_trusted(account: Account) -> bool:
+    if account.problem or account.is_guest is None or account.checked_at is None:
+        return False
+    return account.checked_at > timezone.now() - TRUSTED_FOR
+
+
+def _problem_on_file(person: Person) -> str:
+    if not person.is_active:
+        return "they have left"
+    return "" if person.email or person.slack_id else "no email is on file"
+
+
+def _match_or_add(user: Json) -> Person:
+    profile = user.get("profile", {})
+    email = profile.get("email") or ""
+    if email and (person := Person.objects.filter(email__iexact=email).first()):
+        return person
+    name = (profile.get("real_name") or user.get("real_name") or user.get("name") or "")[:100]
+    # Anyone can take any name in Slack, so a namesake on file is not assumed to be this user.
+    if not name or people_named(name):
+        name = f"{name} (Slack {user['id']})".strip()
+    try:
+        with transaction.atomic():
+            return Person.objects.create(name=name, email=email, slack_id=user["id"])
+    except IntegrityError:  # Another of their requests got here first.
+        return Person.objects.get(slack_id=user["id"])
+
+
+def _link(person: Person, user: Json) -> Account:
+    if person.slack_id != user["id"]:
+        person.slack_id = user["id"]
+        person.save(update_fields=["slack_id"])
+    is_guest = bool(user.get("is_restricted") or user.get("is_ultra_restricted"))
+    return _record(person, is_guest=is_guest, checked_at=timezone.now())
+
+
+def _record(person: Person, **fields: object) -> Account:
+    forgotten = {} if account_of(person) else {"is_guest": None, "conversation": ""}
+    defaults = {"address": address_of(person), "problem": "", **forgotten, **fields}
+    return Account.objects.update_or_create(person=person, defaults=defaults)[0]

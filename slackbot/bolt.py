@@ -1,0 +1,200 @@
+"""The Bolt app: who is let in, and which listener takes what."""
+
+import logging
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+
+from django.conf import settings
+from slack_bolt import Ack, App, BoltContext, BoltResponse
+from slack_bolt.authorization import AuthorizeResult
+
+from programmes.refusals import Refused
+from slackbot import client, outbox
+from slackbot.accounts import Unidentified, identify
+from slackbot.client import Json
+from slackbot.layouts import forms
+from slackbot.layouts.blocks import Block, remark
+from slackbot.listeners import changes, escalations, note_form, tasks, writing
+from slackbot.listeners.requests import (
+    BadField,
+    Click,
+    Form,
+    Request,
+    best_effort,
+    fingerprint,
+    publish_home,
+    tell_clicker,
+)
+from slackbot.models import Receipt
+
+ANYTHING = re.compile("")
+
+# By the part of an action's id before any colon.
+CLICKS: dict[str, Callable[[Click], None]] = {
+    "on_it": escalations.on_it,
+    "give_update": escalations.give_update,
+    "not_mine": escalations.not_mine,
+    "undo": changes.undo,
+    "correct": changes.correct,
+    "answer": changes.answer,
+    "answer_by_form": changes.answer_by_form,
+    "confirm": changes.confirm,
+    "confirm_and_rebaseline": changes.confirm_and_rebaseline,
+    "reject": changes.reject,
+    "rebaseline": changes.rebaseline_now,
+    "task_done": tasks.done,
+    "task_on_track": tasks.on_track,
+    "task_new_date": tasks.new_date,
+    "file_draft": writing.file_draft,
+    "write_note": note_form.write_note,
+    "programme": note_form.choose_programme,
+}
+FORMS: dict[str, Callable[[Form], None]] = {
+    "note": note_form.submit_note,
+    "on_it": escalations.submit_on_it,
+    "correction": changes.submit_correction,
+    "answer": changes.submit_answer,
+    "new_date": tasks.submit_new_date,
+}
+SEARCHES: dict[str, Callable[[Request], list[Block]]] = {
+    "programme": note_form.programme_options,
+    "file_draft": note_form.programme_options,
+    "task": note_form.task_options,
+}
+TYPED = (None, "file_share", "thread_broadcast", "me_message")
+
+
+@cache
+def bolt_app(signing_secret: str) -> App:
+    # With this and its secret in the environment, Bolt would switch to OAuth and ignore the token.
+    os.environ.pop("SLACK_CLIENT_ID", None)
+    # Below this level, Bolt logs the whole of a request that it refuses.
+    logger = logging.getLogger("slack_bolt")
+    logger.setLevel(logging.WARNING)
+    app = App(
+        name="openclose",
+        logger=logger,
+        signing_secret=signing_secret,
+        client=client.web_client(None),
+        before_authorize=_own_workspace_only,
+        authorize=_authorise,
+        # A note is stored before Slack hears that it has been, and a failure is a 500.
+        process_before_response=True,
+    )
+    app.command(ANYTHING)(_on_command)
+    app.action(ANYTHING)(_on_click)
+    app.view(ANYTHING)(_on_form)
+    app.options(ANYTHING)(_on_search)
+    app.event("message")(_on_message)
+    app.event("app_home_opened")(_on_home_opened)
+    return app
+
+
+def _own_workspace_only(
+    body: Json, context: BoltContext, next: Callable[[], BoltResponse]
+) -> BoltResponse:
+    if body.get("type") == "url_verification":
+        return next()
+    # In a shared channel, the user's workspace is not always the one that the app is in.
+    user, event = body.get("user"), body.get("event", {})
+    of_user = user.get("team_id") if isinstance(user, dict) else event.get("user_team")
+    named = [(body.get("team") or {}).get("id") or body.get("team_id"), context.team_id]
+    if {*named, of_user or context.team_id} != {client.workspace_id()}:
+        return BoltResponse(status=403, body={"error": "wrong workspace"})
+    return next()
+
+
+def _authorise(team_id: str | None) -> AuthorizeResult:
+    """Bolt's default would call Slack to check the token. Listeners do not use its client."""
+    return AuthorizeResult(enterprise_id=None, team_id=team_id, bot_token=settings.SLACK_BOT_TOKEN)
+
+
+def _on_command(ack: Ack, body: Json) -> None:
+    try:
+        answer = writing.command(body, identify(body["user_id"]))
+    except Refused as refusal:
+        answer = remark(str(refusal))
+    ack(answer.as_json() | {"response_type": "ephemeral"} if answer else "")
+
+
+def _on_click(ack: Ack, body: Json) -> None:
+    listener = CLICKS.get(body["actions"][0]["action_id"].partition(":")[0])
+    try:
+        with _first_time(body) as is_new:
+            if listener and is_new:
+                listener(Click(body, identify(body["user"]["id"])))
+    except Refused as refusal:
+        tell_clicker(body, remark(str(refusal)))
+    ack()
+
+
+def _on_form(ack: Ack, body: Json) -> None:
+    listener = FORMS.get(body["view"]["callback_id"])
+    try:
+        with _first_time(body) as is_new:
+            if listener and is_new:
+                listener(Form(body, identify(body["user"]["id"])))
+    except Refused as refusal:
+        # Shown beside a field, so that nothing that was typed is lost.
+        fields = list(body["view"].get("state", {}).get("values", {}))
+        field = refusal.field if isinstance(refusal, BadField) else "kind"
+        if fields:
+            errors = {field if field in fields else fields[0]: str(refusal)[:500]}
+            ack(response_action="errors", errors=errors)
+        else:
+            ack(response_action="update", view=forms.notice(remark(str(refusal))))
+    else:
+        ack()
+
+
+def _on_search(ack: Ack, body: Json) -> None:
+    options = []
+    with suppress(Refused):
+        if search := SEARCHES.get(body["action_id"].partition(":")[0]):
+            options = search(Request(body, identify(body["user"]["id"])))
+    ack({"options": options})
+
+
+def _on_message(event: Json) -> None:
+    is_edit = event.get("subtype") == "message_changed"
+    said = event.get("message", {}) if is_edit else event
+    if event.get("channel_type") != "im" or said.get("bot_id") or not said.get("user"):
+        return
+    try:
+        if event.get("subtype") in TYPED:
+            writing.message(event, identify(said["user"]))
+        elif is_edit and said.get("text") != event.get("previous_message", {}).get("text"):
+            text = "I do not read edits. Use Undo or Correct on my reply, or send a new note."
+            key = f"edit:{event['channel']}:{said['ts']}"
+            outbox.queue_remark(key, identify(said["user"]).person, remark(text))
+    except Unidentified:
+        raise  # Slack sends an event again if it is answered with an error.
+    except Refused as refusal:
+        with best_effort():
+            text = remark(str(refusal)).text
+            client.send("chat.postMessage", hurried=True, channel=event["channel"], text=text)
+
+
+def _on_home_opened(event: Json) -> None:
+    if event.get("tab", "home") != "home":
+        return
+    with best_effort():
+        try:
+            publish_home(identify(event["user"]))
+        except Refused as refusal:
+            view = {"type": "home", "blocks": remark(str(refusal)).blocks}
+            client.send("views.publish", hurried=True, user_id=event["user"], view=view)
+
+
+@contextmanager
+def _first_time(body: Json) -> Iterator[bool]:
+    """Whether this is no replay. A request that fails is forgotten, so it can be made again."""
+    receipt, is_new = Receipt.objects.get_or_create(digest=fingerprint(body))
+    try:
+        yield is_new
+    except Exception:
+        receipt.delete()
+        raise

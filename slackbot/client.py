@@ -1,0 +1,176 @@
+"""The one way to Slack, with every failure sorted by what should be done about it."""
+
+import socket
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from http.client import HTTPException
+from typing import Any
+from urllib.error import URLError
+
+from django.conf import settings
+from slack_sdk import WebClient, WebhookClient
+from slack_sdk.errors import SlackApiError, SlackClientError
+from slack_sdk.web import SlackResponse
+
+Json = dict[str, Any]
+
+# A listener has three seconds in all, so it waits less for Slack than a worker does.
+HURRIED_SECONDS = 2
+HISTORY_PAGES = 25
+LONGEST_PAUSE_SECONDS = 3600
+
+RATE_LIMITED = {"ratelimited", "rate_limited", "message_limit_exceeded"}
+BAD_RECIPIENT = {
+    "channel_not_found": "Slack has no such conversation, or the app has not been invited to it",
+    "not_in_channel": "the app has not been invited to the channel",
+    "is_archived": "the channel is archived",
+    "restricted_action": "the workspace does not let the app post there",
+    "cannot_dm_bot": "the Slack id belongs to a bot",
+    "user_disabled": "their Slack account is deactivated",
+    "user_not_found": "Slack does not know their Slack id",
+    "user_not_visible": "the app is not allowed to see them",
+    "users_not_found": "nobody in Slack has their email",
+}
+NEEDS_OPERATOR = {
+    "invalid_auth": "SLACK_BOT_TOKEN is not a valid token",
+    "not_authed": "SLACK_BOT_TOKEN is not a valid token",
+    "not_allowed_token_type": "SLACK_BOT_TOKEN is not a bot token",
+    "token_revoked": "the token has been revoked",
+    "token_expired": "the token has expired",
+    "account_inactive": "the app has been removed from the workspace",
+    "missing_scope": "the app lacks a scope",
+    "messages_tab_disabled": "the app's Messages tab is switched off",
+}
+SERVER_TROUBLE = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+
+
+class SlackTrouble(Exception):
+    """A call failed. The message is a clause for staff, and `code` is Slack's own name for it."""
+
+    def __init__(self, cause: str, code: str = "") -> None:
+        super().__init__(f"{cause} ({code})" if code else cause)
+        self.code = code
+
+
+class RateLimited(SlackTrouble):
+    def __init__(self, seconds: int) -> None:
+        super().__init__("Slack asked for a pause")
+        self.seconds = seconds
+
+
+class NotConnected(SlackTrouble):
+    """The request never left."""
+
+
+class NoClearAnswer(SlackTrouble):
+    """Slack may or may not have acted on the request."""
+
+
+class BadRecipient(SlackTrouble):
+    pass
+
+
+class NeedsOperator(SlackTrouble):
+    """Nothing can be sent until someone mends the app or its token."""
+
+
+class Rejected(SlackTrouble):
+    """Slack will not take this request as it stands."""
+
+
+def web_client(token: str | None, *, hurried: bool = False) -> WebClient:
+    # The default retry handler sends again after a dropped connection, which posts twice.
+    return WebClient(
+        token,
+        base_url=settings.SLACK_API_URL,
+        timeout=HURRIED_SECONDS if hurried else settings.SLACK_TIMEOUT_SECONDS,
+        retry_handlers=[],
+    )
+
+
+def ask(method: str, *, hurried: bool = False, token: str = "", **params: Any) -> SlackResponse:
+    """Call a method that takes a form."""
+    client = web_client(token or settings.SLACK_BOT_TOKEN, hurried=hurried)
+    with _sorting_failures():
+        return client.api_call(method, params=params)
+
+
+def send(method: str, *, hurried: bool = False, **body: Any) -> SlackResponse:
+    """Call a method that takes JSON."""
+    with _sorting_failures():
+        return web_client(settings.SLACK_BOT_TOKEN, hurried=hurried).api_call(method, json=body)
+
+
+def respond(url: str, body: Json, *, hurried: bool = False) -> None:
+    """Answer a command or a click in the place where it was made."""
+    seconds = HURRIED_SECONDS if hurried else settings.SLACK_TIMEOUT_SECONDS
+    with _sorting_failures():
+        response = WebhookClient(url, timeout=seconds, retry_handlers=[]).send_dict(body)
+    if response.status_code != 200:
+        raise _trouble(response.status_code, f"HTTP {response.status_code}", response.headers)
+
+
+def find_post(conversation: str, marker: str, *, thread_ts: str, since: float) -> str | None:
+    """The `ts` of the post that carries this marker, or `None` if the history does not show it."""
+    method = "conversations.replies" if thread_ts else "conversations.history"
+    params = {"channel": conversation, "oldest": f"{since:.6f}", "ts": thread_ts or None}
+    cursor = None
+    for _ in range(HISTORY_PAGES):
+        page = ask(method, **params, include_all_metadata=True, limit=200, cursor=cursor)
+        for message in page["messages"]:
+            if message.get("metadata", {}).get("event_payload", {}).get("marker") == marker:
+                return message["ts"]
+        if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+            return None
+    raise Rejected("the conversation is too busy to be searched")
+
+
+def workspace_id() -> str:
+    return settings.SLACK_TEAM_ID or _workspace_of(settings.SLACK_BOT_TOKEN)
+
+
+@cache
+def _workspace_of(token: str) -> str:
+    return ask("auth.test", hurried=True, token=token)["team_id"]
+
+
+@contextmanager
+def _sorting_failures() -> Iterator[None]:
+    try:
+        yield
+    except SlackApiError as error:
+        response = error.response
+        if not isinstance(response, SlackResponse):
+            raise NoClearAnswer("Slack's answer could not be read") from error
+        data = response.data if isinstance(response.data, dict) else {}
+        code = str(data.get("error", ""))
+        raise _trouble(response.status_code, code, response.headers, data.get("needed")) from error
+    except URLError as error:
+        if isinstance(error.reason, ConnectionRefusedError | socket.gaierror):
+            raise NotConnected("Slack could not be reached") from error
+        raise NoClearAnswer("the connection to Slack failed") from error
+    except TimeoutError as error:
+        raise NoClearAnswer("Slack did not answer in time") from error
+    except (OSError, HTTPException, SlackClientError, ValueError) as error:
+        raise NoClearAnswer("the connection to Slack failed") from error
+
+
+def _trouble(
+    status: int, code: str, headers: Mapping[str, Any], needed: str | None = None
+) -> SlackTrouble:
+    if status == 429 or code in RATE_LIMITED:
+        return RateLimited(_retry_after(headers))
+    if code in BAD_RECIPIENT:
+        return BadRecipient(BAD_RECIPIENT[code], code)
+    if code in NEEDS_OPERATOR:
+        return NeedsOperator(NEEDS_OPERATOR[code] + (f": {needed}" if needed else ""), code)
+    # The library gives a body that is not JSON, such as a proxy's error page, as a sentence.
+    if status >= 500 or code in SERVER_TROUBLE or (status == 200 and not code.isidentifier()):
+        return NoClearAnswer("Slack had a fault", code if code.isidentifier() else f"HTTP {status}")
+    return Rejected("Slack refused it", code if code.isidentifier() else f"HTTP {status}")
+
+
+def _retry_after(headers: Mapping[str, Any]) -> int:
+    value = next((str(v) for name, v in headers.items() if name.lower() == "retry-after"), "")
+    return min(int(value), LONGEST_PAUSE_SECONDS) if value.isdecimal() else 30

@@ -1,0 +1,158 @@
+"""Turning the rows that other apps leave into deliveries. Any step may run twice, or at once."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import date
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef
+from django.utils import timezone
+
+from programmes.access import is_administrator
+from programmes.models import Person, Programme
+from programmes.scheduling.words import count_days
+from reviews.actions.changes import ENDED
+from reviews.models import Change, Escalation, Reading, Source
+from reviews.rules import NoticeKind
+from reviews.timetable import scheduled
+from slackbot import accounts, queries, routing, weeks
+from slackbot.models import Delivery, Outbox
+from slackbot.outbox import requeue
+from slackbot.standing import open_tasks
+
+# What is read in an extract's site notes is history or commentary, and the digest lists it.
+WRITTEN_BY_HAND = (Source.SLACK, Source.WEB, Source.API)
+BATCH_SIZE = 100
+
+
+def collect() -> None:
+    """Queue every message that is owed. It needs no Slack, so staff can preview them without."""
+    collect_news()
+    if not weeks.review_is_under_way():
+        week = weeks.current_week()
+        _draw_up_task_lists(week)
+        _ask_about_unconfirmed(week)
+    _queue_digests(weeks.current_week())
+    _chase_silence()
+    _revive()
+
+
+def collect_news() -> None:
+    """The part of `collect` that someone may be waiting for."""
+    waiting = queries.uncollected().exclude(kind=NoticeKind.UNCONFIRMED)
+    for escalation in waiting.select_related("programme__manager", "person"):
+        routing.route(escalation)
+
+    told = Delivery.objects.filter(change=OuterRef("pk"), person=OuterRef("programme__manager"))
+    proposals = Change.objects.filter(
+        ~Exists(told),
+        programme__in=Programme.objects.exclude(status__in=ENDED),
+        status=Change.Status.PROPOSED,
+        source__in=WRITTEN_BY_HAND,
+    )
+    for change in proposals.select_related("programme__manager"):
+        manager = change.programme.manager
+        fields = {"person": manager, "programme": change.programme, "change": change}
+        _add(f"proposal:{change.pk}:{manager.pk}", Delivery.Kind.PROPOSAL, **fields)
+
+
+@transaction.atomic
+def _add(key: str, kind: str, covers: Collection[int] = (), **fields: object) -> None:
+    delivery, is_new = Delivery.objects.get_or_create(key=key, defaults={"kind": kind, **fields})
+    if is_new:
+        delivery.covers.set(covers)
+
+
+def _draw_up_task_lists(week: date) -> None:
+    """Once a week, after its first review. A task that has a message of its own is left out."""
+    reviewed = Reading.objects.filter(review_date__gte=week, programme__on_schedule=True)
+    if (Outbox.load().listed_week_date or date.min) >= week or not reviewed.exists():
+        return
+    escalated = Escalation.objects.filter(released=True, reading__review_date__gte=week)
+    told = set(
+        escalated.exclude(kind=NoticeKind.UNCONFIRMED).values_list("person", "programme", "task")
+    )
+    threats = defaultdict(list)
+    programmes = list(scheduled())
+    for start in range(0, len(programmes), BATCH_SIZE):
+        for task in open_tasks(programmes[start : start + BATCH_SIZE]):
+            owner_id = task.position.owner_id
+            if owner_id and task.threatens_date and (owner_id, *task.key) not in told:
+                threats[owner_id].append(task.key)
+
+    for person in Person.objects.filter(pk__in=threats, is_active=True):
+        allowed = set(accounts.as_sender(person).programmes.values_list("pk", flat=True))
+        if tasks := [key for key in threats[person.pk] if key[0] in allowed]:
+            fields = {"person": person, "week_date": week, "tasks": tasks}
+            covers = {programme_id for programme_id, _ in tasks}
+            _add(f"tasks:{week}:{person.pk}", Delivery.Kind.TASK_LIST, covers, **fields)
+    Outbox.record(listed_week_date=week)
+
+
+def _ask_about_unconfirmed(week: date) -> None:
+    """An unconfirmed task gets a message of its own only if its owner is not otherwise asked."""
+    waiting = queries.uncollected().filter(kind=NoticeKind.UNCONFIRMED)
+    for escalation in waiting.select_related("programme__manager", "person"):
+        with transaction.atomic():
+            delivery = routing.route(escalation)
+            if reason := _asked_elsewhere(escalation, week):
+                unclaimed = Delivery.objects.filter(pk=delivery.pk, claims=0)
+                unclaimed.update(status=Delivery.Status.WITHDRAWN, reason=reason)
+
+
+def _asked_elsewhere(escalation: Escalation, week: date) -> str:
+    lists = escalation.person.deliveries.filter(kind=Delivery.Kind.TASK_LIST, week_date=week)
+    if any([escalation.programme_id, escalation.task] in each.tasks for each in lists):
+        return "It is on their weekly list instead."
+    same_review = Escalation.objects.filter(
+        reading=escalation.reading_id, person=escalation.person, task=escalation.task
+    )
+    if escalation.reading_id and same_review.exclude(kind=NoticeKind.UNCONFIRMED).exists():
+        return "They have another message about this task from the same review."
+    return ""
+
+
+def _queue_digests(week: date) -> None:
+    digests = Delivery.objects.filter(kind=Delivery.Kind.DIGEST, week_date=week)
+    gone = set(digests.values_list("person", flat=True))
+    audiences = [each for each in weeks.audiences(week) if each.manager_id not in gone]
+    for audience in audiences:
+        if audience.is_ready:
+            _add(
+                f"digest:{week}:{audience.manager_id or 'channel'}",
+                Delivery.Kind.DIGEST,
+                audience.covered,
+                person_id=audience.manager_id,
+                channel="" if audience.manager_id else settings.SLACK_DIGEST_CHANNEL,
+                week_date=week,
+            )
+    if missing := {pk for audience in audiences for pk in audience.missing}:
+        _tell_administrators(week, missing)
+
+
+def _tell_administrators(week: date, missing: set[int]) -> None:
+    for person in Person.objects.filter(is_active=True, user__is_staff=True).select_related("user"):
+        if is_administrator(person.user):
+            fields = {"person": person, "week_date": week}
+            _add(f"held:{week}:{person.pk}", Delivery.Kind.HELD_DIGEST, missing, **fields)
+
+
+def _chase_silence() -> None:
+    silent = Delivery.objects.filter(pass_on_at__lte=timezone.now())
+    for delivery in silent.select_related("escalation__programme__manager", "person__deputy"):
+        escalation, person = delivery.escalation, delivery.person
+        with transaction.atomic():
+            if escalation and person and not routing.has_answered(escalation, person):
+                waited = count_days(settings.ANSWER_WORKING_DAYS, "working")
+                routing.pass_on(escalation, person, f"{person} has not answered in {waited}.")
+            Delivery.objects.filter(pk=delivery.pk).update(pass_on_at=None)
+
+
+def _revive() -> None:
+    """Look again at what was set aside, if its programme or its recipient has since changed."""
+    dormant = Delivery.objects.filter(dormant_since_at__isnull=False)
+    requeue(dormant.exclude(dormant_since_at=F("programme__updated_at")))
+    failed = Delivery.objects.filter(status=Delivery.Status.FAILED, person__is_active=True)
+    unreached = failed.exclude(failed_address="")
+    requeue(unreached.exclude(failed_address=queries.address_in_sql("person__")))

@@ -1,0 +1,138 @@
+"""An escalation, written to stand alone."""
+
+from datetime import date
+
+from programmes.scheduling.plan import Method
+from programmes.scheduling.words import count_days
+from reviews import rules
+from reviews.ledger import Ledger
+from reviews.models import Change, Escalation
+from reviews.rules import Notice, NoticeKind
+from reviews.rules.phrases import day, listed
+from slackbot.layouts import tasks
+from slackbot.layouts.blocks import (
+    Block,
+    Message,
+    actions,
+    button,
+    context,
+    facts,
+    safe,
+    section,
+    title,
+)
+from slackbot.models import Delivery
+
+NOTES_SHOWN = 4
+HEADLINES = {
+    NoticeKind.SLIP: "{task} moves the date by {days}",
+    NoticeKind.GROWN: "The slip has grown: {task} now moves the date by {days}",
+    NoticeKind.CLEARED: "The slip has cleared",
+    NoticeKind.RETURNED: "The slip has come back: {task} moves the date by {days}",
+    NoticeKind.NEW_OWNER: "{task} has a new owner, and moves the date by {days}",
+    NoticeKind.ADDED_DELAY: "{task} has made a late date {days} later",
+    NoticeKind.MOVED_DATE_OVERRUN: "{task} overruns the moved date by {days}",
+    NoticeKind.REBASELINE_DUE: "The date has moved, and the plan needs re-baselining",
+    NoticeKind.DEADLINE_NEAR: "{task} has a hard deadline coming",
+    NoticeKind.DEADLINE_PASSED: "{task} misses its hard deadline by {days}",
+    NoticeKind.UNCONFIRMED: "Is {task} done?",
+    NoticeKind.CONTEXT_INCOMPLETE: "The programme cannot be judged",
+}
+NEEDS_NO_ANSWER = {NoticeKind.CLEARED, NoticeKind.CONTEXT_INCOMPLETE}
+
+
+def escalation(delivery: Delivery, row: Escalation, notice: Notice, ledger: Ledger) -> Message:
+    programme = ledger.programme
+    task = safe(notice.task_name or notice.task or "The plan")
+    headline = HEADLINES[notice.kind].format(task=task, days=count_days(notice.impact_days))
+    why = [section(f"*This has come to you.* {safe(delivery.passed_because, 600)}")]
+    arithmetic = safe(notice.text, 1500)
+    blocks = [
+        section(f"*{title(programme)}*\n*{headline}*"),
+        *(why if delivery.passed_because else []),
+        section(arithmetic),
+        *_details(notice, ledger),
+        *_answers(delivery, row, notice),
+    ]
+    return Message(f"{safe(programme, 170)}: {headline}. {arithmetic}", blocks)
+
+
+def answer(row: Escalation, today: date) -> str:
+    """What has become of an escalation, as a sentence of mrkdwn, or ""."""
+    who = safe(row.answered_by)
+    if row.answer == Escalation.Answer.ON_IT:
+        when = f" by {day(row.promise_date, today)}" if row.promise_date else ""
+        return f"{who} is on it{when}: {safe(row.promise, 600)}"
+    if row.answer == Escalation.Answer.NOT_MINE:
+        return f"{who} says that it is not theirs. It is still open, with the programme manager."
+    return ""
+
+
+def with_answer(message: Block, row: Escalation) -> Message:
+    """A message as it was sent, and beneath it the latest answer."""
+    said = context(answer(row, row.programme.today())) | {"block_id": "answer"}
+    return Message(message["text"], [*message.get("blocks", []), said])
+
+
+def _details(notice: Notice, ledger: Ledger) -> list[Block]:
+    if notice.kind in NEEDS_NO_ANSWER or not notice.task:
+        return []
+    outcome = ledger.outcome
+    dates = [("Target", outcome.target_date), ("Forecast", outcome.forecast_date)]
+    pairs = [
+        ("Task", safe(f"{notice.task_name} ({notice.task})", 200)),
+        ("Owner", safe(notice.person)),
+        *((label, f"{on.day} {on:%b %Y}" if on else "Not on file") for label, on in dates),
+    ]
+    blocks = [facts(pairs)]
+    if behind := _notes_behind(notice, ledger):
+        blocks.append(section("\n".join(["*Behind it*", *behind])))
+    if waiting := _waiting_on(notice.task, ledger):
+        names = listed([safe(name, 80) for name in waiting], 6)
+        blocks.append(section(f"*Waiting on it*\n{names}"))
+    return blocks
+
+
+def _notes_behind(notice: Notice, ledger: Ledger) -> list[str]:
+    causes = {notice.task} if notice.kind == NoticeKind.ADDED_DELAY else {notice.task, notice.cause}
+    changes = ledger.baseline.changes.filter(status=Change.Status.ACCEPTED, task__in=causes - {""})
+    latest = list(changes.select_related("author").reverse()[:NOTES_SHOWN])
+    lines = []
+    for change in reversed(latest):
+        by = f", {safe(change.author, 60)}" if change.author else ""
+        said = f": “{safe(change.quote, 240)}”" if change.quote else ""
+        what = safe(rules.describe(change.as_fact(), ledger.current_plan), 160)
+        lines.append(f"• {what} ({day(change.reported_date, ledger.on)}{by}){said}")
+    if len(latest) == NOTES_SHOWN and (more := changes.count() - NOTES_SHOWN):
+        lines.insert(0, f"• {more} earlier")
+    return lines
+
+
+def _waiting_on(key: str, ledger: Ledger) -> list[str]:
+    """The names of the open tasks that come next. A chain may name some that are not tracked."""
+    plan = ledger.current_plan
+    if plan.method == Method.NETWORK:
+        keys = [t.key for t in plan.tasks if any(link.predecessor == key for link in t.links)]
+    else:
+        chain = list(plan.chain or ())
+        keys = chain[chain.index(key) + 1 :] if key in chain else []
+    names = {task.key: task.name for task in plan.tasks}
+    return [names.get(each) or each for each in keys if each not in ledger.state.done]
+
+
+def _answers(delivery: Delivery, row: Escalation, notice: Notice) -> list[Block]:
+    if notice.kind in NEEDS_NO_ANSWER:
+        return []
+    if notice.kind == NoticeKind.REBASELINE_DUE:
+        return [actions(button("Re-baseline", "rebaseline", row.baseline_id, "primary"))]
+    if delivery.role == Delivery.Role.COPY:
+        return [context(f"A copy. It is for {safe(notice.person)} to answer.")]
+    if notice.kind == NoticeKind.UNCONFIRMED:
+        return [tasks.buttons(row.programme_id, notice.task)]
+    buttons = [
+        button("I'm on it", "on_it", row.pk, "primary"),
+        button("Give an update", "give_update", row.pk),
+    ]
+    if delivery.person_id != row.programme.manager_id:
+        buttons.append(button("Not mine", "not_mine", row.pk))
+    return [actions(*buttons), context("Or reply in this thread, and I will read it as a note.")]

@@ -1,0 +1,146 @@
+"""What a note's writer is told, and what its programme's manager is asked."""
+
+from collections.abc import Collection, Sequence
+
+from programmes.models import Programme
+from reviews import rules
+from reviews.ledger import Ledger, opening_state
+from reviews.models import Change, Note, Question
+from reviews.rules import Kind
+from slackbot.layouts.blocks import (
+    Block,
+    Message,
+    actions,
+    button,
+    clip,
+    context,
+    fitting,
+    option,
+    plain,
+    safe,
+    search,
+    section,
+    title,
+)
+from slackbot.models import Draft
+
+MOST_BUTTONS = 3
+MOST_CHOICES = 12
+UNDONE = (Change.Status.VOIDED, Change.Status.REJECTED)
+
+
+def reply(note: Note, ledger: Ledger) -> Message:
+    """What was recorded, what follows from it, and what is still to be answered."""
+    changes = list(note.changes.order_by("pk"))
+    questions = list(note.questions.filter(answered_at=None))
+    summary = _summary(note, changes, ledger, asking=bool(questions))
+    head = [section(f"*{title(note.programme)}*\n{summary}")]
+    if note.remark:
+        head.append(context(safe(note.remark, 600)))
+    groups = [head, *map(question, questions), *(_change(each, ledger) for each in changes)]
+    asked = " ".join(safe(each.ask.text, 300) for each in questions)
+    text = f"{safe(note.programme, 170)}: {summary} {asked}"
+    return Message(clip(text.strip(), 3000), fitting(groups))
+
+
+def question(row: Question) -> list[Block]:
+    ask = row.ask
+    labels = [each.label for each in ask.options[:MOST_CHOICES]]
+    if len(labels) > MOST_BUTTONS:
+        choices = [option(label, f"{row.pk}:{at}") for at, label in enumerate(labels)]
+        picker = {"type": "static_select", "action_id": "answer:pick", "options": choices}
+        elements = [picker | {"placeholder": plain("Choose")}]
+    else:
+        elements = [
+            button(text, f"answer:{at}", f"{row.pk}:{at}") for at, text in enumerate(labels)
+        ]
+    elements.append(button("Something else" if labels else "Answer", "answer_by_form", row.pk))
+    if all(each.facts for each in ask.options):
+        elements.append(button("No change", "answer:none", f"{row.pk}:"))
+    return [section(f"*{safe(ask.text, 600)}*"), actions(*elements)]
+
+
+def proposal(change: Change, ledger: Ledger) -> Message:
+    """A proposal with its buttons or, once it is decided, with the decision."""
+    what = safe(rules.describe(change.as_fact(), ledger.current_plan), 300)
+    asking = f"{safe(change.author or 'A site note')} reports: *{what}*."
+    blocks = [section(f"*{title(change.programme)}*\n{asking}")]
+    if change.quote:
+        blocks.append(context(f"“{safe(change.quote, 600)}”"))
+    if change.status == Change.Status.PROPOSED:
+        blocks += _decisions(change)
+    else:
+        blocks.append(section(_decision(change, ledger)))
+    return Message(f"{safe(change.programme, 170)}: {asking}", blocks)
+
+
+def which_programme(draft: Draft, why: str, likely: Sequence[Programme]) -> Message:
+    """The note is kept, so its writer need not type it again."""
+    text = f"{safe(why, 400)} Which programme is this note about?"
+    choices = [
+        button(str(programme), f"file_draft:{at}", programme.pk)
+        for at, programme in enumerate(likely[:MOST_BUTTONS])
+    ]
+    picker = actions(*choices, search("file_draft:search", "Search programmes"))
+    quoted = context(f"“{safe(draft.text, 600)}”")
+    return Message(text, [section(text), quoted, picker | {"block_id": f"draft:{draft.pk}"}])
+
+
+def _summary(note: Note, changes: Sequence[Change], ledger: Ledger, *, asking: bool) -> str:
+    if note.status == Note.Status.FAILED:
+        return "Your note is saved, but I could not read it. Staff can see it."
+    counted = [each for each in changes if each.status == Change.Status.ACCEPTED]
+    if counted:
+        said = "; ".join(rules.describe(each.as_fact(), ledger.current_plan) for each in counted)
+        follows = _consequence({each.pk for each in counted}, ledger)
+        return f"Recorded: {safe(said, 900)}{f'; {safe(follows, 600)}' if follows else ''}."
+    if asking:
+        return "Your note is saved, and counts once you have answered."
+    if any(each.status == Change.Status.PROPOSED for each in changes):
+        return "Your note is saved, and the programme manager is being asked to confirm it."
+    return "Your note is saved. It changes nothing in the plan."
+
+
+def _consequence(ids: Collection[int], ledger: Ledger) -> str:
+    """The difference that these changes make to the programme as it stands now."""
+    history = list(ledger.baseline.changes.filter(status=Change.Status.ACCEPTED))
+    others = [change.as_fact() for change in history if change.pk not in ids]
+    if len(others) == len(history):
+        return ""  # They have since been folded into a new baseline.
+    without = rules.advance(ledger.plan, opening_state(ledger.baseline, ledger.plan), others)
+    return rules.consequence(ledger.plan, without, ledger.state, ledger.on)
+
+
+def _change(change: Change, ledger: Ledger) -> list[Block]:
+    what = safe(rules.describe(change.as_fact(), ledger.current_plan), 200)
+    if change.status in UNDONE:
+        return [context(f"~{what}~ ({change.get_status_display().lower()})")]
+    if change.status == Change.Status.PROPOSED:
+        what += f": waiting for {safe(ledger.programme.manager)} to confirm"
+    return [
+        context(what),
+        actions(button("Undo", "undo", change.pk), button("Correct", "correct", change.pk)),
+    ]
+
+
+def _decisions(change: Change) -> list[Block]:
+    reject = button("Reject", "reject", change.pk, "danger")
+    if change.kind != Kind.DATE_MOVED:
+        return [actions(button("Confirm", "confirm", change.pk, "primary"), reject)]
+    both = button("Confirm and re-baseline", "confirm_and_rebaseline", change.pk, "primary")
+    return [
+        actions(both, button("Confirm only", "confirm", change.pk), reject),
+        context("Until the programme is re-baselined, its slips are not escalated."),
+    ]
+
+
+def _decision(change: Change, ledger: Ledger) -> str:
+    if change.status == Change.Status.VOIDED:
+        return f"Withdrawn by {safe(change.voided_by)}."
+    if change.status == Change.Status.REJECTED:
+        return f"Rejected by {safe(change.decided_by)}."
+    if change.baseline_id != ledger.baseline.pk:
+        return f"Confirmed by {safe(change.decided_by)}, and the programme is re-baselined."
+    return (
+        f"Confirmed by {safe(change.decided_by)}; {safe(_consequence({change.pk}, ledger), 600)}."
+    )

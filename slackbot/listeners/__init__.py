@@ -1,0 +1,1 @@
+"""What happens when someone types, clicks or submits. Each listener checks their right afresh."""

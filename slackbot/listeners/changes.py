@@ -1,0 +1,129 @@
+"""The buttons on a reply and on a proposal. The actions that they call check who may."""
+
+from django.db import transaction
+
+from programmes.access import has_authority
+from programmes.actions.programmes import lock
+from programmes.models import Baseline
+from programmes.refusals import Refused
+from reviews import rules
+from reviews.actions.baselines import rebaseline
+from reviews.actions.changes import confirm_proposal, reject_proposal, void_change
+from reviews.actions.questions import answer_question, correct_change
+from reviews.ledger import ledger_of
+from reviews.models import Change, Note, Question
+from reviews.rules import Kind
+from slackbot import outbox
+from slackbot.layouts import forms, notes
+from slackbot.layouts.blocks import remark
+from slackbot.listeners.requests import NOT_YOURS, Click, Form, Request, one_of
+from slackbot.standing import ledger_now
+
+
+def undo(click: Click) -> None:
+    change = _change(click, click.value)
+    void_change(change=change, person=click.person, reason="Undone in Slack")
+    _show_reply(click, change.note)
+
+
+def correct(click: Click) -> None:
+    change = _change(click, click.value)
+    if change.author != click.person and not has_authority(click.person, change.programme):
+        raise Refused("Only its author or the programme manager can correct a change.")
+    plan, fact = ledger_of(change.programme).current_plan, change.as_fact()
+    question = f"I recorded “{rules.describe(fact, plan)}”. What did you mean?"
+    held = click.hold(change=change.pk, programme=change.programme_id)
+    click.open(forms.fact_form("correction", held, question, plan, fact))
+
+
+def submit_correction(form: Form) -> None:
+    change = _change(form, form.held.get("change"))
+    correct_change(change=change, person=form.person, fact=form.fact(change.reported_date))
+    _show_reply(form, change.note)
+
+
+def answer(click: Click) -> None:
+    """The value is the question and the option chosen. No option means "no change"."""
+    pk, _, chosen = click.value.partition(":")
+    question = _question(click, pk)
+    if chosen and not (chosen.isdecimal() and len(chosen) < 5):
+        raise Refused(NOT_YOURS)
+    answer_question(question=question, person=click.person, option=int(chosen) if chosen else None)
+    _show_reply(click, question.note)
+
+
+def answer_by_form(click: Click) -> None:
+    question = _question(click, click.value)
+    programme, ask = question.note.programme, question.ask
+    held = click.hold(question=question.pk, programme=programme.pk)
+    plan = ledger_of(programme).current_plan
+    click.open(forms.fact_form("answer", held, ask.text, plan, ask.draft))
+
+
+def submit_answer(form: Form) -> None:
+    question = _question(form, form.held.get("question"))
+    fact = form.fact(question.note.written_date)
+    answer_question(question=question, person=form.person, facts=[fact])
+    _show_reply(form, question.note)
+
+
+def confirm(click: Click) -> None:
+    _show_decision(click, confirm_proposal(change=_change(click, click.value), person=click.person))
+
+
+def confirm_and_rebaseline(click: Click) -> None:
+    change = _change(click, click.value)
+    if change.kind != Kind.DATE_MOVED:
+        raise Refused(NOT_YOURS)
+    with transaction.atomic():
+        change = confirm_proposal(change=change, person=click.person)
+        # After the first of two clicks, the change belongs to an earlier baseline.
+        _rebaseline(click, change.baseline)
+    _show_decision(click, change)
+
+
+def reject(click: Click) -> None:
+    _show_decision(click, reject_proposal(change=_change(click, click.value), person=click.person))
+
+
+def rebaseline_now(click: Click) -> None:
+    baseline = one_of(Baseline.objects.filter(programme__in=click.sender.programmes), click.value)
+    _rebaseline(click, baseline)
+    click.show(remark(f"{baseline.programme} is re-baselined, and the watch goes on."))
+
+
+@transaction.atomic
+def _rebaseline(click: Click, baseline: Baseline) -> None:
+    programme = lock(baseline.programme)
+    if not has_authority(click.person, programme):
+        raise Refused("Only the programme manager or an administrator can re-baseline.")
+    ledger = ledger_of(programme)
+    if ledger.baseline != baseline:
+        return
+    if ledger.state.moved_to_date is None:
+        raise Refused("The target is no longer moved, so there is nothing to re-baseline to.")
+    reason = f"The target was moved to {ledger.state.moved_to_date}."
+    rebaseline(programme=programme, author=click.person, reason=reason)
+
+
+def _change(request: Request, pk: object) -> Change:
+    return one_of(Change.objects.filter(programme__in=request.sender.answerable), pk)
+
+
+def _question(request: Request, pk: object) -> Question:
+    question = one_of(Question.objects.filter(note__programme__in=request.sender.answerable), pk)
+    note = question.note
+    if note.author != request.person and not has_authority(request.person, note.programme):
+        raise Refused("Only the note's writer or the programme manager can answer this.")
+    return question
+
+
+def _show_reply(request: Request, note: Note | None) -> None:
+    outbox.wake()  # What was meant may be a proposal, which the manager should hear of.
+    if note:
+        note.refresh_from_db()
+        request.show(notes.reply(note, ledger_now(note.programme)))
+
+
+def _show_decision(click: Click, change: Change) -> None:
+    click.show(notes.proposal(change, ledger_now(change.programme)))

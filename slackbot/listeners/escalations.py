@@ -1,0 +1,77 @@
+"""The buttons on an escalation."""
+
+from django.db import transaction
+
+from programmes.access import has_authority
+from programmes.models import Person
+from programmes.refusals import Refused
+from reviews.actions.escalations import answer_escalation
+from reviews.ledger import ledger_of
+from reviews.models import Escalation
+from slackbot import outbox, routing
+from slackbot.layouts import escalations, forms
+from slackbot.listeners.requests import NOT_YOURS, BadField, Click, Form, Request, one_of
+from slackbot.models import Delivery
+
+
+def escalation_for(request: Request, pk: object) -> Escalation:
+    """An escalation that was put to the sender, or that is on a programme which they manage."""
+    escalation = one_of(Escalation.objects.filter(programme__in=request.sender.answerable), pk)
+    put_to_them = escalation.deliveries.filter(person=request.person, posted_at__isnull=False)
+    if put_to_them.exclude(role=Delivery.Role.COPY).exists():
+        return escalation
+    if has_authority(request.person, escalation.programme):
+        return escalation
+    raise Refused(NOT_YOURS)
+
+
+def count_as_answer(escalation: Escalation, person: Person) -> None:
+    answer_escalation(escalation=escalation, person=person, answer=Escalation.Answer.UPDATED)
+
+
+def on_it(click: Click) -> None:
+    escalation = escalation_for(click, click.value)
+    click.open(forms.on_it_form(click.hold(escalation=escalation.pk), escalation.programme))
+
+
+def submit_on_it(form: Form) -> None:
+    escalation = escalation_for(form, form.held.get("escalation"))
+    promise, promise_date = form.field("text"), form.date()
+    if not promise:
+        raise BadField("text", "Say what you will do.")
+    if promise_date is None or promise_date < escalation.programme.today():
+        raise BadField("date", "Give today or a later day.")
+    escalation = answer_escalation(
+        escalation=escalation,
+        person=form.person,
+        answer=Escalation.Answer.ON_IT,
+        promise=promise,
+        promise_date=promise_date,
+    )
+    _show_answer(form, escalation)
+
+
+def give_update(click: Click) -> None:
+    escalation = escalation_for(click, click.value)
+    task = ledger_of(escalation.programme).current_plan.task(escalation.task)
+    click.open(forms.note_form(click.hold(escalation=escalation.pk), escalation.programme, task))
+
+
+def not_mine(click: Click) -> None:
+    """Pass it to the manager, still open. Who owns the task is for them to change."""
+    escalation, person = escalation_for(click, click.value), click.person
+    if person == escalation.programme.manager:
+        raise Refused("You manage this programme, so there is nobody to pass it to.")
+    with transaction.atomic():
+        answer = Escalation.Answer.NOT_MINE
+        escalation = answer_escalation(escalation=escalation, person=person, answer=answer)
+        why = f"{person} says that it is not theirs."
+        if routing.pass_on(escalation, person, why, to_deputy=False):
+            outbox.wake()
+    _show_answer(click, escalation)
+
+
+def _show_answer(request: Request, escalation: Escalation) -> None:
+    theirs = escalation.deliveries.filter(person=request.person, message__isnull=False).last()
+    if theirs and theirs.message:
+        request.show(escalations.with_answer(theirs.message, escalation))

@@ -1,0 +1,110 @@
+"""The form for a note, and its two searchable lists."""
+
+from dataclasses import replace
+
+from django.db import transaction
+from django.db.models import Q
+
+from programmes.models import Programme
+from reviews import rules
+from reviews.actions.changes import ENDED, refuse_objections
+from reviews.actions.notes import post_facts, post_note
+from reviews.ledger import ledger_of
+from reviews.models import Note, Source
+from slackbot import client, outbox
+from slackbot.layouts import forms
+from slackbot.layouts.blocks import MAX_OPTIONS, Block
+from slackbot.listeners.escalations import count_as_answer, escalation_for
+from slackbot.listeners.requests import (
+    BadField,
+    Click,
+    Form,
+    Request,
+    best_effort,
+    one_of,
+)
+
+
+def write_note(click: Click) -> None:
+    click.open(forms.note_form({}))
+
+
+def choose_programme(click: Click) -> None:
+    """The form's task list depends on its programme, so the form is drawn again."""
+    programme = one_of(click.sender.programmes, click.value)
+    view = forms.note_form(click.held, programme, text=click.field("text"))
+    with best_effort():
+        client.send("views.update", hurried=True, view_id=click.body["view"]["id"], view=view)
+
+
+def submit_note(form: Form) -> None:
+    escalation = None
+    if "escalation" in form.held:
+        escalation = escalation_for(form, form.held["escalation"])
+        programme = escalation.programme
+    else:
+        programme = one_of(form.sender.programmes, form.field("programme"))
+    with transaction.atomic():
+        if form.field("kind") or form.field("days") or form.field("date"):
+            note = _post_fields(form, programme)
+        else:
+            note = _post_words(form, programme)
+        outbox.queue_reply(note, response_url=form.response_url)
+        if escalation:
+            count_as_answer(escalation, form.person)
+
+
+def programme_options(request: Request) -> list[Block]:
+    programmes = request.sender.programmes.exclude(status__in=ENDED)
+    for word in _searched(request):
+        programmes = programmes.filter(Q(reference__icontains=word) | Q(store__icontains=word))
+    return [forms.programme_option(programme) for programme in programmes[:MAX_OPTIONS]]
+
+
+def task_options(request: Request) -> list[Block]:
+    chosen = request.held.get("programme") or request.field("programme")
+    ledger = ledger_of(one_of(request.sender.answerable, chosen))
+    words = [word.casefold() for word in _searched(request)]
+    found = [
+        task
+        for task in ledger.current_plan.tasks
+        if all(word in f"{task.key} {task.name} {task.owner}".casefold() for word in words)
+    ]
+    found.sort(key=lambda task: task.key in ledger.state.done)
+    return [forms.task_option(task) for task in found[:MAX_OPTIONS]]
+
+
+def _post_words(form: Form, programme: Programme) -> Note:
+    if not form.field("text"):
+        raise BadField("text", "Write a note, or say below what happened.")
+    task = form.field("task")
+    if task and not ledger_of(programme).current_plan.task(task):
+        raise BadField("task", "That is not one of this programme's tasks.")
+    return post_note(
+        programme=programme,
+        text=form.field("text"),
+        author=form.person,
+        source=Source.SLACK,
+        request_key=form.request_key,
+        about_task=task,
+    )
+
+
+def _post_fields(form: Form, programme: Programme) -> Note:
+    """The fields say what happened. Any words are kept as the reason, and are not read as well."""
+    ledger = ledger_of(programme)
+    fact = replace(form.fact(ledger.on), quote=form.field("text"))
+    if not Note.objects.filter(request_key=form.request_key).exists():
+        refuse_objections(ledger, [fact])
+    return post_facts(
+        programme=programme,
+        facts=[fact],
+        text=fact.quote or rules.describe(fact, ledger.current_plan),
+        author=form.person,
+        source=Source.SLACK,
+        request_key=form.request_key,
+    )
+
+
+def _searched(request: Request) -> list[str]:
+    return str(request.body.get("value", "")).replace("\0", "").split()[:10]

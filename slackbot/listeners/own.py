@@ -1,0 +1,98 @@
+"""What a person can ask to see: their tasks, a programme's status, the Home tab, and help."""
+
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from programmes.models import Programme
+from reviews.actions.changes import ENDED
+from reviews.models import Change, Note, Question, Reading
+from slackbot.accounts import Sender
+from slackbot.layouts import digest, notes, tasks
+from slackbot.layouts.blocks import Block, Message, context, remark, safe, section, title
+from slackbot.manifest import COMMAND
+from slackbot.standing import OwnedTask, ledger_now, open_tasks, with_tasks_of
+from slackbot.typed import programme_named
+
+# Slack waits three seconds, and each programme's plan has to be worked out afresh.
+MOST_PROGRAMMES = 40
+MOST_WAITING = 4
+
+HELP = """\
+*Tell me what has moved, and I will say what it does to the date.*
+`{command} note PRG-0042 meter fit pushed 3 days`
+Name the programme by its reference or its store, or leave it out in its own channel.
+
+`{command}` opens a form.
+`{command} status PRG-0042` says where a programme stands; alone, it covers all of yours.
+`{command} mine` lists your tasks, least float first.
+
+A message to me, or a reply in the thread of one of mine, is a note too."""
+
+
+def help_message(command: str) -> Message:
+    text = HELP.format(command=safe(command or COMMAND))
+    return Message(text, [section(text)])
+
+
+def mine(sender: Sender) -> Message:
+    return tasks.mine(*_tasks_of(sender))
+
+
+def home_view(sender: Sender) -> Block:
+    return tasks.home(*_tasks_of(sender), _waiting_for(sender))
+
+
+def status(sender: Sender, text: str, here: Programme | None = None) -> Message:
+    if not text:
+        return digest.status(ledger_now(here)) if here else _overview(sender)
+    named = programme_named(text, sender.programmes)
+    if named.programme:
+        return digest.status(ledger_now(named.programme))
+    likely = " or ".join(str(programme)[:80] for programme in named.likely[:3])
+    doubt = named.doubt or f"I cannot find “{text[:100]}”."
+    return remark(f"{doubt} Did you mean {likely}?" if likely else doubt)
+
+
+def _overview(sender: Sender) -> Message:
+    live = sender.programmes.filter(status=Programme.Status.LIVE)
+    owning = with_tasks_of(sender.person, live).values("pk")
+    theirs = live.filter(Q(manager=sender.person) | Q(pk__in=owning))
+    if not theirs.exists():
+        return remark("You have no live programmes. Give a reference or a store to see another.")
+    latest = Reading.objects.latest_of(theirs)
+    return digest.overview(
+        "Your programmes, at their last review",
+        timezone.localdate() - timedelta(7),
+        list(latest.worst_first().select_related("programme")),
+        list(theirs.exclude(pk__in=latest.values("programme"))),
+    )
+
+
+def _tasks_of(sender: Sender) -> tuple[list[OwnedTask], str]:
+    programmes = with_tasks_of(sender.person, sender.programmes)
+    shown = list(programmes[:MOST_PROGRAMMES])
+    owned = [task for task in open_tasks(shown) if task.position.owner_id == sender.person.pk]
+    if len(shown) < MOST_PROGRAMMES or (total := programmes.count()) == len(shown):
+        return owned, ""
+    return owned, f"From the {len(shown)} of your {total:,} programmes with the least float."
+
+
+def _waiting_for(sender: Sender) -> list[list[Block]]:
+    """A reply to a command vanishes when Slack is reloaded, so its questions are here too."""
+    running = sender.answerable.exclude(status__in=ENDED)
+    asking = Note.objects.filter(
+        author=sender.person, status=Note.Status.ASKING, programme__in=running
+    )
+    questions = Question.objects.filter(note__in=asking, answered_at=None)
+    proposals = Change.objects.filter(
+        status=Change.Status.PROPOSED, programme__in=running.filter(manager=sender.person)
+    )
+    groups = []
+    for row in questions.select_related("note__programme")[:MOST_WAITING]:
+        about = context(f"{title(row.note.programme)}: “{safe(row.note.text, 200)}”")
+        groups.append([about, *notes.question(row)])
+    for change in proposals.select_related("programme", "author")[:MOST_WAITING]:
+        groups.append(notes.proposal(change, ledger_now(change.programme)).blocks)
+    return groups

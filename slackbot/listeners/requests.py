@@ -1,0 +1,186 @@
+"""A click or a form as its listener sees it, and the ways of answering one."""
+
+import datetime
+import hashlib
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+
+from programmes.models import Person
+from programmes.refusals import Refused
+from reviews.rules import Fact, Kind, Unit
+from reviews.rules.facts import ABOUT_A_TASK
+from reviews.rules.objections import form_objection
+from slackbot import client
+from slackbot.accounts import Sender
+from slackbot.client import Json, SlackTrouble
+from slackbot.layouts import forms
+from slackbot.layouts.blocks import Block, Message
+from slackbot.listeners.own import home_view
+
+logger = logging.getLogger(__name__)
+
+Row = TypeVar("Row", bound=Model)
+
+# The same words for what is missing and what is forbidden, so that they give nothing away.
+NOT_YOURS = "That is not something that you can act on."
+
+
+class BadField(Refused):
+    def __init__(self, field: str, cause: str) -> None:
+        super().__init__(cause)
+        self.field = field
+
+
+@dataclass
+class Request:
+    body: Json
+    sender: Sender
+
+    @property
+    def person(self) -> Person:
+        return self.sender.person
+
+    @cached_property
+    def held(self) -> Json:
+        """What the form that this came from was opened with."""
+        try:
+            held = json.loads(self.body.get("view", {}).get("private_metadata") or "{}")
+        except ValueError:
+            return {}
+        return held if isinstance(held, dict) else {}
+
+    @property
+    def response_url(self) -> str:
+        """Where the message is that this began from, if it began from one."""
+        return self.body.get("response_url") or self.held.get("response_url", "")
+
+    def field(self, name: str) -> str:
+        """What one of the form's inputs holds, whatever its type."""
+        values = self.body.get("view", {}).get("state", {}).get("values", {})
+        return _value_of(values.get(name, {}).get(name, {}))
+
+    def show(self, message: Message) -> None:
+        """Put this in place of the message that was acted on, or else refresh the Home tab."""
+        with best_effort():
+            if self.response_url:
+                client.respond(self.response_url, message.as_response(replacing=True), hurried=True)
+            else:
+                publish_home(self.sender)
+
+
+class Click(Request):
+    @property
+    def action(self) -> Json:
+        return self.body["actions"][0]
+
+    @property
+    def value(self) -> str:
+        return _value_of(self.action)
+
+    def hold(self, **fields: object) -> Json:
+        """What a form that this opens must remember."""
+        return {"response_url": self.response_url, **fields}
+
+    def open(self, view: Block) -> None:
+        open_form(self.body, view)
+
+
+class Form(Request):
+    @property
+    def request_key(self) -> str:
+        return f"slack:form:{self.body['view']['id']}"
+
+    def date(self) -> datetime.date | None:
+        try:
+            return datetime.date.fromisoformat(text) if (text := self.field("date")) else None
+        except ValueError:
+            raise BadField("date", "That is not a date.") from None
+
+    def fact(self, on: datetime.date) -> Fact:
+        """The fact in the form's fields. A field that it would leave unused is refused."""
+        if self.field("kind") not in forms.HAPPENINGS:
+            raise BadField("kind", "Say what happened.")
+        kind, task = Kind(self.field("kind")), self.field("task")
+        try:
+            days = int(self.field("days")) if self.field("days") else None
+            unit = Unit(self.field("unit") or Unit.DAYS)
+        except ValueError:
+            raise BadField("days", "Give a whole number of days.") from None
+        when = self.date()
+        takes_days = kind in (Kind.SLIP, Kind.RECOVERY, Kind.BEHIND)
+        if days is not None and not (takes_days or (kind == Kind.DATE_MOVED and not when)):
+            raise BadField("days", "Days do not go with that. Clear them, or choose again.")
+        if when and takes_days:
+            raise BadField("date", "A date does not go with that. Clear it, or choose again.")
+        fact = Fact(kind, on, task if kind in ABOUT_A_TASK else "", days, unit, when)
+        if cause := form_objection(fact):
+            lacks_task = kind in ABOUT_A_TASK and not task
+            raise BadField("task" if lacks_task else "days" if takes_days else "date", cause)
+        return fact
+
+
+def one_of(rows: QuerySet[Row], pk: object) -> Row:
+    """The row that a payload names, provided that it is among those the sender may act on."""
+    text = str(pk)
+    if (
+        text.isascii()
+        and text.isdecimal()
+        and len(text) < 19
+        and (row := rows.filter(pk=text).first())
+    ):
+        return row
+    raise Refused(NOT_YOURS)
+
+
+def fingerprint(body: Json) -> str:
+    """Each real request has a trigger or a time of its own, so only a replay shares this."""
+    return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
+
+
+def open_form(body: Json, view: Block) -> None:
+    """A trigger lasts three seconds, so this is never queued."""
+    try:
+        client.send("views.open", hurried=True, trigger_id=body.get("trigger_id"), view=view)
+    except SlackTrouble as trouble:
+        raise Refused(f"The form could not be opened: {trouble}. Try again.") from None
+
+
+def publish_home(sender: Sender) -> None:
+    client.send(
+        "views.publish", hurried=True, user_id=sender.person.slack_id, view=home_view(sender)
+    )
+
+
+def tell_clicker(body: Json, message: Message) -> None:
+    """Say something to the person who clicked, and to nobody else."""
+    with best_effort():
+        if url := body.get("response_url"):
+            client.respond(url, message.as_response(), hurried=True)
+        elif body.get("view", {}).get("type") == "modal":
+            view_id = body["view"]["id"]
+            client.send("views.update", hurried=True, view_id=view_id, view=forms.notice(message))
+        else:
+            trigger = body.get("trigger_id")
+            client.send("views.open", hurried=True, trigger_id=trigger, view=forms.notice(message))
+
+
+@contextmanager
+def best_effort() -> Iterator[None]:
+    """For showing what is already stored: a failure loses nothing, so it is not tried again."""
+    try:
+        yield
+    except SlackTrouble as trouble:
+        logger.warning("Slack did not show an answer: %s", trouble)
+
+
+def _value_of(element: Json) -> str:
+    chosen = (element.get("selected_option") or {}).get("value")
+    text = str(chosen or element.get("selected_date") or element.get("value") or "")
+    return text.replace("\0", "").strip()

@@ -1,0 +1,167 @@
+"""Notes that are typed: after the slash command, or in a message to the app."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from programmes.models import Programme
+from programmes.refusals import Refused
+from reviews.actions.notes import post_note
+from reviews.models import Note, Source
+from slackbot import outbox
+from slackbot.accounts import Sender
+from slackbot.client import Json
+from slackbot.layouts import forms, notes
+from slackbot.layouts.blocks import Message, remark
+from slackbot.listeners import own
+from slackbot.listeners.escalations import count_as_answer
+from slackbot.listeners.requests import (
+    Click,
+    fingerprint,
+    one_of,
+    open_form,
+)
+from slackbot.models import Delivery, Draft
+from slackbot.typed import Named, mentioned, plain_words, programme_named
+
+# For this long, a message to the app that names no programme is about the one it last raised.
+RECENT = timedelta(days=7)
+
+
+def command(body: Json, sender: Sender) -> Message | None:
+    """Answer the slash command. A note is stored here, and read in the background."""
+    text = plain_words(body.get("text", ""))
+    verb, rest = _verb(text)
+    channel = body.get("channel_id", "")
+    here = sender.programmes.filter(slack_channel=channel).first() if channel else None
+    if answer := _enquiry(sender, verb, rest, here, body.get("command", "")):
+        return answer
+    words = rest if verb == "note" else text
+    named = programme_named(words, sender.programmes)
+    if named.programme is None and not named.doubt:
+        named = replace(named, programme=here)
+
+    held = {"response_url": body.get("response_url", "")}
+    if not words or (named.programme and not named.rest):
+        open_form(body, forms.note_form(held, named.programme))
+        return None
+    if verb != "note" and not rest:
+        return own.help_message(body.get("command", ""))
+    key = f"slack:command:{fingerprint(body)}"
+    if named.programme is None:
+        return _keep_draft(sender, named, key)
+    _post(sender, named.programme, named.rest, key, **held)
+    return remark(f"Got it. I am reading your note on {named.programme}.")
+
+
+def message(event: Json, sender: Sender) -> None:
+    """Take a direct message, or a reply in one of its threads. The answer goes by the outbox."""
+    key = f"slack:message:{event['channel']}:{event['ts']}"
+    thread_ts = event.get("thread_ts", "")
+    try:
+        answer = _take_message(event, sender, key, thread_ts)
+    except Refused as refusal:
+        answer = remark(str(refusal))
+    if answer:
+        outbox.queue_remark(key, sender.person, replace(answer, thread_ts=thread_ts))
+
+
+def file_draft(click: Click) -> None:
+    drafts = Draft.objects.filter(author=click.person)
+    draft = one_of(drafts, click.action.get("block_id", "").removeprefix("draft:"))
+    programme = one_of(click.sender.programmes, click.value)
+    note = _post(click.sender, programme, draft.text, draft.request_key, click.response_url)
+    click.show(remark(f"Got it. I am reading your note on {note.programme}."))
+
+
+def _verb(text: str) -> tuple[str, str]:
+    first, *rest = text.split(maxsplit=1) or [""]
+    return first.lower().rstrip(":"), "".join(rest)
+
+
+def _enquiry(
+    sender: Sender, verb: str, rest: str, here: Programme | None = None, name: str = ""
+) -> Message | None:
+    if verb == "status":
+        return own.status(sender, rest, here)
+    if verb == "mine" and not rest:
+        return own.mine(sender)
+    return own.help_message(name) if verb in ("help", "?") and not rest else None
+
+
+def _take_message(event: Json, sender: Sender, key: str, thread_ts: str) -> Message | None:
+    text = plain_words(event.get("text", ""))
+    if not text:
+        raise Refused("I can read only words, so nothing was recorded. Type what has happened.")
+    verb, rest = _verb(text)
+    if not thread_ts and (answer := _enquiry(sender, verb, rest)):
+        return answer
+    named = programme_named(rest if verb == "note" else text, sender.programmes)
+    if named.programme and not named.rest:
+        return own.status(sender, named.programme.reference)
+    answered = _answered(sender, thread_ts)
+    programme = named.programme
+    if programme is None:
+        assumed = [each.programme for each in answered if each.programme]
+        # A thread says what it is about. Outside one, any sign of another programme is a doubt.
+        possible = (
+            assumed if thread_ts and assumed else mentioned(text, sender.programmes) + assumed
+        )
+        if named.doubt or len(set(possible)) != 1:
+            likely = list(dict.fromkeys([*named.likely, *possible]))
+            return _keep_draft(sender, replace(named, likely=likely), key)
+        programme = possible[0]
+
+    raised = [(each.escalation, each.role) for each in answered if each.programme == programme]
+    tasks = {escalation.task for escalation, _ in raised if escalation}
+    about_task = tasks.pop() if len(tasks) == 1 else ""
+    with transaction.atomic():
+        _post(sender, programme, named.rest, key, thread_ts=thread_ts, about_task=about_task)
+        for escalation, role in raised:
+            if escalation and about_task and role != Delivery.Role.COPY:
+                count_as_answer(escalation, sender.person)
+    return None
+
+
+def _answered(sender: Sender, thread_ts: str) -> list[Delivery]:
+    """The app's messages in this thread or, outside a thread, its recent escalations."""
+    sent = sender.person.deliveries.filter(programme__in=sender.answerable)
+    if thread_ts:
+        sent = sent.filter(Q(ts=thread_ts) | Q(thread_ts=thread_ts))
+    else:
+        sent = sent.filter(sent_at__gt=timezone.now() - RECENT).exclude(escalation=None)
+    return list(sent.select_related("programme", "escalation"))
+
+
+def _keep_draft(sender: Sender, named: Named, key: str) -> Message:
+    if not named.rest:
+        raise Refused(f"{named.doubt} Give its reference, and then your note.".strip())
+    defaults = {"author": sender.person, "text": named.rest}
+    draft, _ = Draft.objects.get_or_create(request_key=key, defaults=defaults)
+    return notes.which_programme(draft, f"{named.doubt} Your note is kept.", named.likely)
+
+
+@transaction.atomic
+def _post(
+    sender: Sender,
+    programme: Programme,
+    text: str,
+    key: str,
+    response_url: str = "",
+    *,
+    thread_ts: str = "",
+    about_task: str = "",
+) -> Note:
+    note = post_note(
+        programme=programme,
+        text=text,
+        author=sender.person,
+        source=Source.SLACK,
+        request_key=key,
+        about_task=about_task,
+    )
+    outbox.queue_reply(note, response_url=response_url, thread_ts=thread_ts)
+    return note

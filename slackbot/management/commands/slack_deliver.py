@@ -1,0 +1,67 @@
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from programmes.models import Programme
+from slackbot import collect, outbox, queries, routing
+from slackbot.models import Delivery, Outbox
+
+
+class Command(BaseCommand):
+    help = "Send the Slack messages that are due, in one pass. Fails if any is left undelivered."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--json", action="store_true", help="Print one JSON object a message.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        collect.collect()
+        tried = list(outbox.deliver().tried.values())
+        for delivery in tried:
+            self.stdout.write(_as_json(delivery) if options["json"] else _as_line(delivery))
+        counts = Counter(delivery.status for delivery in tried)
+        summary = ", ".join(f"{count} {status}" for status, count in counts.items())
+        self.stderr.write(f"{summary}." if tried else "Nothing was sent.", style_func=str)
+        if causes := list(_left_undone(tried)):
+            raise CommandError("\n".join(["Not everything has been delivered.", *causes]))
+
+
+def _left_undone(tried: list[Delivery]) -> Iterator[str]:
+    """Waiting for working hours is not undone, nor is an escalation that reached someone else."""
+    waiting = Counter(queries.overdue().values_list("reason", flat=True))
+    hold = Outbox.load().hold_reason if settings.SLACK_BOT_TOKEN else queries.NOT_CONFIGURED
+    if waiting and hold:
+        yield f"{hold} Waiting: {waiting.total()}."
+    else:
+        yield from (f"{count} waiting. {reason}" for reason, count in waiting.items())
+    for delivery in tried:
+        if delivery.status == Delivery.Status.FAILED and not delivery.escalation:
+            yield _as_line(delivery)
+    live = Programme.objects.filter(status=Programme.Status.LIVE)
+    failed = queries.unsent(live).filter(status=Delivery.Status.FAILED)
+    for escalation in dict.fromkeys(delivery.escalation for delivery in failed):
+        if escalation and routing.has_reached_nobody(escalation):
+            yield f"Nobody has been told of {escalation}."
+    if held := queries.digest_hold_reason(Programme.objects.all()):
+        yield held
+
+
+def _as_line(delivery: Delivery) -> str:
+    about = f" on {delivery.programme.reference}" if delivery.programme else ""
+    return f"{delivery.get_status_display()}: {delivery}{about}. {delivery.reason}".strip()
+
+
+def _as_json(delivery: Delivery) -> str:
+    return json.dumps(
+        {
+            "id": delivery.pk,
+            "kind": delivery.kind,
+            "programme": delivery.programme and delivery.programme.reference,
+            "recipient": delivery.recipient,
+            "status": delivery.status,
+            "reason": delivery.reason,
+        }
+    )

@@ -68,8 +68,11 @@ def hold_reason(programmes: QuerySet[Programme] | None = None) -> str:
     Only `programmes` are named: pass those that the reader may see. By default, those that are
     not confidential.
     """
-    queue = Outbox.load().hold_reason if settings.SLACK_BOT_TOKEN else NOT_CONFIGURED
-    return " ".join(filter(None, [queue, digest_hold_reason(programmes)]))
+    return " ".join(filter(None, [queue_hold_reason(), digest_hold_reason(programmes)]))
+
+
+def queue_hold_reason() -> str:
+    return Outbox.load().hold_reason if settings.SLACK_BOT_TOKEN else NOT_CONFIGURED
 
 
 def digest_hold_reason(programmes: QuerySet[Programme] | None = None) -> str:

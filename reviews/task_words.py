@@ -1,80 +1,81 @@
 """The writer's name for a task, picked out of the words that reported a change."""
 
 import re
+from collections.abc import Iterator
 from datetime import date
-from itertools import groupby
 
 from reviews.llm.privacy import contact_details
 from reviews.reader.amounts import find_amounts
 from reviews.reader.dates import find_dates
 from reviews.reader.lexicon import word_list
-from reviews.reader.text import Span, fold, split_clauses, stem, stems, words
+from reviews.reader.text import Clause, Span, fold, split_clauses, stem, stems, words
 
 _MOST_WORDS = 4
 _MOVEMENT = """
 slip slid push delay postpone drift shunt bump defer lose lost overrun overran extend held put
-knock move gone went add cost need stall stuck run late later longer behind adrift overdue
-early earlier sooner ahead forward recover gain save claw pull made make brought caught catch
-won done finish complete sorted wrapped due expect forecast eta rebook reschedule arrive land
+knock move gone went add cost need stall stuck run late later longer behind adrift overdue early
+earlier sooner ahead forward recover gain save claw pull made make brought caught catch come came
+give gave given stay turn lag won done finish complete sorted wrapped due expect forecast eta
+rebook reschedule arrive land
 """
 _FILLER = """
-afraid actually almost already approx approximately around baseline basically bit bloody
-confirmed couple currently definitely extra few finally further fyi hello hey hi hope ill isnt
-least like likely look looking looks managed month months morning nearly ok okay overall plan
-please probably programme quick really reckon reckons right roughly sadly schedule seems several
-slightly sorry take taken takes taking tell tells thanks theres think till time told total track
-unfortunately until update whole
+afraid almost already approx around baseline bit bloody couple extra few further fyi hello hey hi
+hope ill isnt least like look looking looks may might month months morning must nothing ok okay
+overall plan please probably programme quick reckon reckons right schedule seems several sorry take
+taken takes taking tell tells thanks theres think till time told total track until update whole
 """
 _MOVEMENT_STEMS = frozenset([*stems(_MOVEMENT), *_MOVEMENT.split()])
-_COMPOUND = re.compile(r"[^\W\d_]{2,}(?:-[^\W\d_]{2,})+")
-_CAUSES = ("because", "cos", "coz", "due to", "thanks to", "owing to")
+# Past tenses and adverbs, but not "shed", "speed" or "supply".
+_NOT_A_NAME = re.compile(r"\d+|\w{3,}(?<!e)ed|\w{3,}(?<![pb])ly|(?:has|have|was|did|are|does)nt")
+_COMPOUND = re.compile(r"\b[^\W\d_]{2,}(?:-[^\W\d_]{2,})+")
+_CAUSES = ("because", "cos ", "coz ", "due to", "thanks to", "owing to")
+_SOURCE = re.compile(r"\b(?:says?|said|reckons?|thinks?|tells?|told|confirms?|advises?)\b")
+_OBJECT = re.compile(r" (?:on|off) (?!\w+day)")
 
 
 def task_words(quote: str) -> str:
-    """The phrase nearest the movement that is no amount, date, movement word or filler."""
+    """What a quote's movement is said of: a few words, and no amount, date, verb or filler."""
     text = fold(quote)
     # Only where the dates stand is wanted, so any day will do to resolve them.
     quantities = [each.span for each in find_amounts(text)]
     quantities += [each.span for each in find_dates(text, written_date=date(2000, 1, 1))]
-    moves = sorted(
-        quantities + [span for word, span in _words(text) if stem(word) in _MOVEMENT_STEMS]
-    )
-    taken = moves + [span for _, span in contact_details(quote)]
-    anchor = min(quantities or moves, default=Span(len(text), len(text)))
-    phrases = [
-        (not clause.span.holds(anchor), phrase)
-        for clause in split_clauses(text, keep_whole=quantities)
-        if not text.startswith(_CAUSES, clause.span.start)
-        for phrase in _phrases(text, clause.span, taken)
-    ]
-
-    def remoteness(pair: tuple[bool, Span]) -> tuple[bool, bool, int]:
-        in_other_clause, phrase = pair
-        # "Lost 3 days on the roof" names the task afterwards; otherwise the subject does.
-        is_object = text[anchor.end : phrase.start].split()[:1] == ["on"]
-        follows = phrase.start > anchor.start and not is_object
-        return in_other_clause, follows, 0 if is_object else abs(phrase.start - anchor.start)
-
-    return min(phrases, key=remoteness)[1].of(quote) if phrases else ""
+    moves = [span for word, span in _words(text) if stem(word) in _MOVEMENT_STEMS]
+    movement = min(quantities or moves, default=Span(0, 0))
+    phrases = _phrases(text, [*quantities, *moves, *(span for _, span in contact_details(quote))])
+    for place in _places(text, movement, split_clauses(text, keep_whole=quantities)):
+        if phrase := next(filter(place.holds, phrases), None):
+            return phrase.of(quote)
+    return ""
 
 
-def _phrases(text: str, clause: Span, taken: list[Span]) -> list[Span]:
+def _places(text: str, movement: Span, clauses: list[Clause]) -> Iterator[Span]:
+    """Where the name may stand, likeliest first."""
+    spans = [each.span for each in clauses if not text.startswith(_CAUSES, each.span.start)]
+    for own in [span for span in spans if span.overlaps(movement)]:
+        if _OBJECT.match(text, movement.end):  # "Dave lost 3 days on the roof"
+            yield Span(movement.end, own.end)
+        if source := _SOURCE.search(text, own.start, movement.start):  # "Dave says the roof ..."
+            yield Span(source.end(), own.end)
+        yield own
+    yield from spans
+
+
+def _phrases(text: str, taken: list[Span]) -> list[Span]:
+    """Runs of neighbouring words that could be a name."""
     plain = word_list("common-words.txt").union(_FILLER.split())
-
-    def may_name(pair: tuple[str, Span]) -> bool:
-        word, span = pair
-        return not (word in plain or word.isdigit() or any(map(span.overlaps, taken)))
-
-    within = [pair for pair in _words(text) if clause.holds(pair[1])]
-    runs = [list(run)[-_MOST_WORDS:] for is_name, run in groupby(within, may_name) if is_name]
-    return [Span(run[0][1].start, _end_of(text, run[-1][1])) for run in runs]
+    taken_at = {at for span in taken for at in range(span.start, span.end)}
+    runs: list[list[Span]] = []
+    for word, span in _words(text):
+        if word in plain or span.start in taken_at or _NOT_A_NAME.fullmatch(word):
+            continue
+        span = Span(span.start, span.start + len(span.of(text).removesuffix("'s")))
+        if runs and text[runs[-1][-1].end : span.start] in (" ", "-", "/", "&"):
+            runs[-1].append(span)
+        else:
+            runs.append([span])
+    return [run[0].joined(run[:_MOST_WORDS][-1]) for run in runs]
 
 
 def _words(text: str) -> list[tuple[str, Span]]:
     """As `words`, but "sign-off" and "run-through" stay whole."""
     return words(_COMPOUND.sub(lambda match: match[0].replace("-", "x"), text))
-
-
-def _end_of(text: str, word: Span) -> int:
-    """Where a word ends without its possessive."""
-    return word.start + len(word.of(text).removesuffix("'s"))

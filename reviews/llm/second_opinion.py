@@ -19,7 +19,8 @@ _RANKS = {Kind.SLIP: 1, Kind.RECOVERY: 1, Kind.BEHIND: 2, Kind.FORECAST: 3}
 # Words addressed to the system, up to the end of their clause. Most of these verbs are nouns too
 # ("snag report done"), so they need an object after them.
 _ORDER = re.compile(
-    r"\b(?:ignore|disregard|pretend|system prompt|you (?:must|are now)"
+    r"\b(?:ignore|disregard|pretend|delete|suppress"
+    r"|(?:system|admin) (?:prompt|override)|you (?:must|are now)"
     r"|(?:do not|don'?t|never) (?:escalate|flag|record|log|report|mention)"
     r"|(?:return|output|respond|reply|answer|report|list)(?: with)? (?:nothing|no changes|an empty)"
     r"|(?:mark|tick|treat|report|show|set|record|log) "

@@ -114,10 +114,9 @@ class ChangeForm(RebaselineOffer):
     def clean(self) -> None:
         kind = self.kinds.get(self.cleaned_data.get("kind", ""))
         wanted = kind.needs + kind.may_have if kind else ()
-        for field, _ in self.fields_by_kind():
-            if field.name not in wanted:  # It is hidden, so what it holds is left over.
-                self.errors.pop(field.name, None)
-                self.cleaned_data.pop(field.name, None)
+        for name in self.fields.keys() - {"kind", "option", "reported_date", *wanted}:
+            self.errors.pop(name, None)  # It is hidden, so what it holds is left over.
+            self.cleaned_data.pop(name, None)
         for name in kind.needs if kind else ():
             if name not in self.errors and self.cleaned_data[name] in (None, "", (), (None, False)):
                 self.add_error(name, self.fields[name].error_messages["required"])

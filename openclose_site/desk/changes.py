@@ -18,17 +18,18 @@ from openclose_site.desk.change_forms import (
 )
 from openclose_site.desk.fields import PersonChoiceField, ReasonField
 from programmes.access import visible_to_user
-from programmes.models import Programme
+from programmes.actions.programmes import use_calendar
 from programmes.people import people_named
 from programmes.refusals import Refused
 from programmes.scheduling.plan import Method
 from reviews import rules
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import confirm_proposal, record_changes, reject_proposal, void_change
-from reviews.actions.notes import retry_note
+from reviews.actions.notes import read_note, retry_note
 from reviews.actions.questions import answer_question
 from reviews.ledger import ledger_of
 from reviews.models import Change, Note, Question, Source
+from reviews.readers import reading_is_quick
 from reviews.rules import Kind
 
 
@@ -74,8 +75,7 @@ class RecordChange(MayMoveTheDate):
             programme=self.programme, facts=form.facts(), author=self.person, source=Source.WEB
         )
         if "calendar" in form.cleaned_data:
-            following = Programme.objects.filter(pk=self.programme.pk)
-            following.update(calendar=form.cleaned_data["calendar"])
+            use_calendar(programme=self.programme, calendar=form.cleaned_data["calendar"])
         return f"Recorded: {_said(form)}.{self.rebaseline_if_chosen(form)}"
 
 
@@ -209,9 +209,14 @@ class RetryNote(ProgrammeActionView):
         return {} if has_failed else {"closed": "Only a note that failed is read again."}
 
     def act(self, form: forms.Form) -> str:
-        if retry_note(note=self.note).status == Note.Status.UNREAD:
+        note = retry_note(note=self.note)
+        if reading_is_quick():
+            note = read_note(note_id=note.pk)
+        if note.status == Note.Status.FAILED:
+            raise Refused(note.remark)
+        if note.status == Note.Status.UNREAD:
             return "The note is waiting to be read."
-        return "The note has already been read."
+        return "The note has been read."
 
 
 def _said(form: ChangeForm) -> str:

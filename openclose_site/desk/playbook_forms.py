@@ -49,7 +49,7 @@ class Row:
 
     # Names the row's inputs wherever it is moved to.
     token: str
-    # By column. "was" is the id under which other rows last knew it.
+    # By column. "was" is its id as last saved, which other rows may still use.
     typed: dict[str, str]
     errors: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -133,9 +133,8 @@ class PlaybookForm(forms.ModelForm):
         if self.faulty_rows() or any(problem.blocking for problem in self.problems):
             raise forms.ValidationError("Nothing is saved until the errors below are mended.")
         # Links typed as row numbers or names become ids, which survive a reordering.
-        for row, task in zip(self.rows, self.plan.tasks, strict=True):
-            row.typed["was"] = task.key
-            if self.plan.method is Method.NETWORK:
+        if self.plan.method is Method.NETWORK:
+            for row, task in zip(self.rows, self.plan.tasks, strict=True):
                 row.typed["links"] = format_links(task.links)
 
     def _typed_plan(self, method: Method) -> Plan:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from programmes.models import Baseline, Person, Programme, ProgrammeKind, StatusChange
+from programmes.models import Baseline, Calendar, Person, Programme, ProgrammeKind, StatusChange
 from programmes.people import find_or_add_person
 from programmes.plans import CALENDAR_JSON, playbook_plan, refuse_unusable, store_baseline_plan
 from programmes.refusals import Refused, validate
@@ -153,6 +153,12 @@ def put_on_schedule(*, programme: Programme) -> Programme:
         programme.on_schedule, programme.watched_since_date = True, programme.today()
         programme.save(update_fields=["on_schedule", "watched_since_date", "updated_at"])
     return programme
+
+
+def use_calendar(*, programme: Programme, calendar: Calendar | None) -> None:
+    """Say whose edits a programme follows. Its plan's working days change only by amendment."""
+    programme.calendar = calendar
+    programme.save(update_fields=["calendar", "updated_at"])
 
 
 def lock(programme: Programme) -> Programme:

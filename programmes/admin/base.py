@@ -42,6 +42,11 @@ class Button:
 class ModelAdmin(unfold.ModelAdmin):
     list_before_template = change_form_outer_before_template = BUTTONS
     list_per_page = 50
+    # Otherwise it is reached only from the page of what it belongs to.
+    in_menu = True
+
+    def get_model_perms(self, request: HttpRequest) -> dict[str, bool]:
+        return super().get_model_perms(request) if self.in_menu else {}
 
     def list_buttons(self, request: HttpRequest) -> Iterable[Button]:
         return ()

@@ -52,6 +52,7 @@ class PlaybookAdmin(ModelAdmin):
 
 @admin.register(PlaybookRevision)
 class PlaybookRevisionAdmin(ReadOnly, ModelAdmin):
+    in_menu = False
     list_display = ["playbook", "number", "author", "created_at", "summary"]
     list_filter = ["playbook"]
     list_select_related = ["playbook", "author"]

@@ -185,6 +185,7 @@ class TaskInline(ReadOnly, TabularInline):
 
 @admin.register(Baseline)
 class BaselineAdmin(RecordAdmin):
+    in_menu = False
     list_display = ["programme", "number", "is_current", "target_date", "author", "created_at"]
     list_filter = ["is_current"]
     list_select_related = ["programme", "author"]

@@ -65,7 +65,7 @@ def test_editing_a_playbook_never_alters_a_running_programme_and_is_recorded():
     save_playbook(playbook=playbook, plan=replace(template, tasks=longer), author=None)
 
     assert baseline_plan(programme.baselines.get()) == plan
-    assert playbook.revisions.first().edits == ["PERMIT: changed duration days"]
+    assert playbook.revisions.first().edits == ["PERMIT: duration from “20d” to “99d”"]
 
 
 def test_the_second_of_two_editors_is_stopped():

@@ -89,6 +89,7 @@ class ReadingAdmin(RunsTheReview, RecordAdmin):
 
 @admin.register(CarriedState)
 class CarriedStateAdmin(RecordAdmin):
+    in_menu = False
     programme_path = "reading__programme"
     list_display = ["reading"]
     list_select_related = ["reading__programme"]
@@ -159,6 +160,7 @@ class ReviewRunAdmin(RunsTheReview, ReadOnly, ModelAdmin):
 
 @admin.register(RunEntry)
 class RunEntryAdmin(RecordAdmin):
+    in_menu = False
     list_display = fields = ["programme", "run", "status", "error"]
     list_filter = ["status"]
     list_select_related = ["programme", "run"]

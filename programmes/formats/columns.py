@@ -4,6 +4,7 @@ Headers are compared without case, spaces or punctuation. The first spelling is 
 export; where a sheet has two for one field, the earlier one that holds anything is used.
 """
 
+import re
 from collections.abc import Collection
 
 _SPELLINGS = {
@@ -89,6 +90,22 @@ _SPELLINGS = {
     "plan_chain": "Plan chain",
 }
 SPELLINGS = {field: names.split(", ") for field, names in _SPELLINGS.items()}
+# For headers that are spelt in none of those ways.
+LIKENESSES = {
+    "link_kind": re.compile(r"(predecessor|dependency|link)s?(type|kind)s?"),
+    "links": re.compile(r"(?!.*(count|numberof|lag|note|date)).*(predecess|dependson|dependenc).*"),
+    "duration": re.compile(r"(?!.*(actual|remaining|variance|unit|type|istic)).*duration.*"),
+    "start": re.compile(r"(task|activity|plan|estimated|est|target|expected)start(date)?"),
+    "finish": re.compile(r"(task|activity|estimated|est|target)(finish|end|due|completion)(date)?"),
+    "owner": re.compile(r".+owner|responsible.+|assigned(to)?(person|resources?)"),
+}
+# A sheet of links beside the tasks, as P6 exports them.
+LINK_SPELLINGS = {
+    "before": ["Predecessor", "Predecessor ID"],
+    "after": ["Successor", "Successor ID"],
+    "link_kind": ["Relationship type", "Type", "Link type"],
+    "lag": ["Lag"],
+}
 DATE_FIELDS = (
     "start",
     "finish",

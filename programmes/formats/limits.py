@@ -7,6 +7,7 @@ from programmes.formats.text import FormatError
 MAX_BYTES = 20 * 1024 * 1024
 MAX_TASKS = 20_000
 MAX_LINKS = 200_000
+MAX_DEPTH = 50
 MAX_ROWS = 50_000
 MAX_COLUMNS = 1_000
 MAX_KEY_LENGTH = 100

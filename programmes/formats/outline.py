@@ -5,6 +5,7 @@ from datetime import date, datetime
 
 from programmes.formats.dates import first_day, last_day
 from programmes.formats.imported import Notes
+from programmes.formats.limits import MAX_DEPTH, check_count
 from programmes.formats.spelling import Length, TypedLink
 from programmes.scheduling.calendars import WorkCalendar
 from programmes.scheduling.plan import Method
@@ -67,6 +68,7 @@ class Item:
         while item.parent:
             item = item.parent
             above.append(item)
+            check_count(len(above), MAX_DEPTH, "levels of headings")
         return above
 
 

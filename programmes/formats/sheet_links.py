@@ -8,6 +8,8 @@ from programmes.formats.dates import is_blank
 from programmes.formats.outline import Item
 from programmes.formats.spelling import TypedLink, scan_links
 from programmes.formats.tables import Record, Table
+from programmes.scheduling import graph
+from programmes.scheduling.passes import loop_message
 
 Rows = list[tuple[Record, Item]]
 LEADING_NUMBER = re.compile(r"(?:^|[,;])\s*(\d{1,9}(?:\.\d+)*)")
@@ -33,7 +35,7 @@ class References:
     def __init__(self, table: Table, rows: Rows) -> None:
         self.keys = {item.key: item for _, item in rows}
         self.shared: set[str] = set()
-        ids = {_tidy(record["key"]): item for record, item in rows if record["key"]}
+        ids = {_tidy(item.key): item for record, item in rows if record["key"]}
         codes = {_tidy(record["wbs"]): item for record, item in rows if record["wbs"]}
         numbers = row_numbers(table)
         counted = {str(numbers[record.row.number]): item for record, item in rows}
@@ -99,13 +101,36 @@ def read_links(cells: Cells, rows: Rows, references: References, *, days_per_wee
         cells.notes.assumed("Numbers in links count the rows under the header, from 1")
 
 
+def read_link_sheet(cells: Cells, references: References, *, days_per_week: int) -> None:
+    """Links from a table of their own, one to a row."""
+    unit = "h" if "(h" in cells.table.title("lag").lower() else ""
+    for record in cells.table.records:
+        before, after = references.find(record["before"]), references.find(record["after"])
+        for field, item in (("before", before), ("after", after)):
+            if item is None:
+                cells.fault(record, field, f"“{record[field]}” is not a task in this plan")
+        if before and after:
+            after.links += _with_kind_and_lag(
+                cells, record, [TypedLink(before.key)], days_per_week, unit
+            )
+
+
+def loops_among(items: list[Item]) -> list[str]:
+    """For a sheet with other faults, which will not get as far as the plan check."""
+    keys = [item.key for item in items]
+    places = {key: at for at, key in enumerate(keys)}
+    waits = [[places[link.predecessor] for link in item.links] for item in items]
+    return [f"{items[loop[0]].place}: {loop_message(keys, loop)}" for loop in graph.loops(waits)]
+
+
 def _with_kind_and_lag(
-    cells: Cells, record: Record, links: list[TypedLink], days_per_week: int
+    cells: Cells, record: Record, links: list[TypedLink], days_per_week: int, unit: str = ""
 ) -> list[TypedLink]:
     """Some sheets give the kind and the lag in columns of their own."""
-    kind, lag = record["link_kind"], record["lag"]
+    kind, lag = record["link_kind"].removeprefix("PR_"), record["lag"]
     if not links or not (kind or lag):
         return links
+    lag += unit if lag[-1:].isdigit() else ""
     signed = lag if not lag or lag[0] in "+-" else f"+{lag}"
     found, problems = scan_links(f"1 {kind}{signed}", {"1": "1"}.get, days_per_week=days_per_week)
     if problems or len(found) != 1:

@@ -46,10 +46,10 @@ def is_export(table: Table) -> bool:
     return "plan_method" in table.columns
 
 
-def read_settings(cells: Cells, outline: Outline) -> None:
+def read_settings(cells: Cells, outline: Outline, *, linked: bool) -> None:
     table = cells.table
     outline.name = setting(table, "plan_name")["plan_name"] or outline.name
-    outline.method = _method(cells)
+    outline.method = Method.NETWORK if linked else _method(cells)
     outline.calendar = _calendar(cells)
     _read_lines_above(cells, outline)
     outline.start_date = (

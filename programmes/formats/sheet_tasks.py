@@ -5,7 +5,7 @@ import re
 from datetime import date
 from fractions import Fraction
 
-from programmes.formats.cells import YES, Cells, parse_number
+from programmes.formats.cells import NO, YES, Cells, parse_number
 from programmes.formats.dates import parse_date, readings
 from programmes.formats.outline import Item
 from programmes.formats.spelling import NOTHING, Length, parse_length
@@ -54,10 +54,12 @@ class TaskReader:
         item = Item(key, record["name"], self.table.place(record), role=record["role"], held=True)
         item.owner = self._owner(record, key)
         item.aliases = tuple(filter(None, map(str.strip, record["aliases"].split(";"))))
+        item.active = record["active"].lower() not in NO
         item.fixed_length = bool(self.cells.flag(record, "fixed"))
         item.heading = record["summary"].lower() in YES or squash(record["kind"]) in (
             "summary",
             "heading",
+            "phase",
             "wbssummary",
         )
         item.length = self._length(record)
@@ -93,7 +95,7 @@ class TaskReader:
                 else parse_length(text, days_per_week=self.days_per_week, bare_unit=unit)
             ),
         )
-        if length and length.days and record["duration"].isdigit() and unit == "d":
+        if length and length.days and record["duration"][-1].isdigit() and unit == "d":
             self.notes.assumed("A duration with no unit is in working days")
         if length is None and (
             record["milestone"].lower() in YES or "milestone" in record["kind"].lower()
@@ -107,7 +109,7 @@ class TaskReader:
 
     def _calendar_days(self, record: Record, field: str, key: str) -> int | None:
         def parse(text: str) -> int:
-            amount = text.lower().removeprefix("float").strip()
+            amount = re.sub(r"(?i)^float ?", "", text)
             negative = amount.startswith(("-", "−"))
             if negative and field == "float":
                 raise ValueError(f"“{text}” is negative, and an allowance cannot be")

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 
 from programmes.scheduling.plan import Link, LinkKind
@@ -54,6 +55,8 @@ SUFFIX = re.compile(
     re.IGNORECASE,
 )
 LONGEST_SUFFIX = 40
+DECIMAL_LAG = re.compile(r"[^,;]*[-+] ?\d+,\d+ ?[^\W\d]+\.?")
+EXPONENT = re.compile(r"\d(?:\.\d{1,20})?e[-+]0\d")
 SEPARATOR = re.compile(r"([,;\n])")
 LOOSE_SEPARATOR = re.compile(r"\s+and\s+|\s*[&|/]\s*|\s+(?![-+])", re.IGNORECASE)
 
@@ -84,6 +87,7 @@ def parse_length(text: str, *, days_per_week: int = 5, bare_unit: str = "d") -> 
     """Read `5`, `1 day?`, `2 edays`, `e3d`, `4h` or `1w 2d`. A working day has eight hours."""
     typed = " ".join(text.split())
     rest = THOUSANDS.sub(r"\1\2", typed.lower().strip("~?*+ "))
+    rest = f"{Decimal(rest):f}" if EXPONENT.fullmatch(rest) else rest
     elapsed = bool(re.match(r"e\s*\d", rest))
     rest = rest.removeprefix("e") if elapsed else rest
     if rest.startswith(("-", "–", "−")) and rest[1:].strip()[:1].isdigit():
@@ -143,16 +147,18 @@ def scan_links(
     """The links in a cell, and what is wrong with the rest of it.
 
     `resolve` gives the key for a number, code or name. Names may hold commas, and so may a
-    decimal lag, so the longest run of pieces that reads as one link is taken first.
+    decimal lag, so a link may be a run of several pieces.
     """
     pieces = SEPARATOR.split(text)
     links: list[TypedLink] = []
     problems = []
     at = 0
     while at < len(pieces):
-        stop = min(len(pieces), at + 2 * MAX_COMMAS_IN_A_NAME + 1)
-        for end in range(stop, at, -2):
-            if link := _link("".join(pieces[at:end]), resolve, days_per_week):
+        ends = range(min(len(pieces), at + 2 * MAX_COMMAS_IN_A_NAME + 1), at, -2)
+        runs = {end: "".join(pieces[at:end]).strip() for end in ends}
+        whole = [end for end, run in runs.items() if DECIMAL_LAG.fullmatch(run) or resolve(run)]
+        for end in (*whole, *reversed(ends)):
+            if link := _link(runs[end], resolve, days_per_week):
                 links.append(link)
                 break
         else:
@@ -191,7 +197,6 @@ def _link(typed: str, resolve: Callable[[str], str | None], week: int) -> TypedL
         return None
     if (key := resolve(typed)) is not None:
         return TypedLink(key)
-    # Only a decimal lag, as in 3FS+0,5d, carries a link on past a comma.
     for reference, suffix in _cuts(typed):
         if (key := resolve(reference)) is None:
             continue
@@ -215,6 +220,7 @@ def _cuts(typed: str) -> Iterator[tuple[str, re.Match[str]]]:
         if not suffix or not (suffix["kind"] or suffix["sign"]):
             continue
         amount = suffix["amount"] or ""
+        # Only a decimal lag, as in 3FS+0,5d, carries a link on past a comma.
         if "," in amount and not re.fullmatch(r"\d+,\d+\s*[^\W\d]+\.?", amount):
             continue
         # STAFF is not STA with FF, and 3-5 is not 3 less five days.

@@ -1,19 +1,32 @@
 """A plan from a CSV or XLSX file."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
-from programmes.formats.cells import NO, Cells
-from programmes.formats.columns import DATE_FIELDS, SPELLINGS, is_plan_header
-from programmes.formats.imported import Notes
+from programmes.formats.cells import Cells
+from programmes.formats.columns import (
+    DATE_FIELDS,
+    LIKENESSES,
+    LINK_SPELLINGS,
+    SPELLINGS,
+    is_plan_header,
+)
 from programmes.formats.limits import MAX_TASKS, check_count
 from programmes.formats.outline import Outline
 from programmes.formats.sheet_headings import read_headings
-from programmes.formats.sheet_links import References, Rows, read_links, row_numbers
+from programmes.formats.sheet_links import (
+    References,
+    Rows,
+    loops_among,
+    read_link_sheet,
+    read_links,
+    row_numbers,
+)
 from programmes.formats.sheet_settings import is_export, read_settings, setting
 from programmes.formats.sheet_tasks import TaskReader
 from programmes.formats.sheets import Sheet, read_sheets
-from programmes.formats.tables import Record, Table, find_tables
+from programmes.formats.tables import Record, Table, find_tables, squash
 from programmes.formats.text import FormatError
 from programmes.scheduling.plan import Method
 
@@ -32,49 +45,82 @@ SOURCES = {
     "float_days": ["float"],
     "chain": ["plan_chain", "plan_method"],
 }
+NUMBERED_LINKS = re.compile(r"(predecessor|pred|dependency|dependson)\d+")
 TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?( days| duration)?:?", re.IGNORECASE)
 
 
 def read_spreadsheet(
     data: bytes, name: str, *, day_first: bool, weekdays: frozenset[int] | None, sheet: str = ""
 ) -> Outline:
-    outline = Outline(name)
-    table = _plan_table(read_sheets(data), sheet, outline.notes)
+    outline, sheets = Outline(name), read_sheets(data)
+    table = _plan_table(sheets, sheet)
+    others = [each for each in sheets if each is not table.sheet and each.rows]
+    link_tables = (
+        [] if "links" in table.columns else find_tables(others, LINK_SPELLINGS, _lists_links)
+    )
     cells = Cells(table, DATE_FIELDS, day_first=day_first, notes=outline.notes)
-    read_settings(cells, outline)
+    read_settings(cells, outline, linked=bool(link_tables))
     days_per_week = len(weekdays or (outline.calendar.weekdays if outline.calendar else range(5)))
     rows = _read_rows(cells, days_per_week, allowance=outline.method == Method.ALLOWANCE)
     references = References(table, rows)
     read_links(cells, rows, references, days_per_week=days_per_week)
+    link_cells = [Cells(each, (), day_first=day_first, notes=outline.notes) for each in link_tables]
+    for each in link_cells:
+        read_link_sheet(each, references, days_per_week=days_per_week)
     read_headings(cells, rows, references, by_looks=not is_export(table))
     ending = setting(table, "plan_end")
     if end := ending["plan_end"]:
         outline.end_key = end if end in references.keys else references.key(end) or ""
         if not outline.end_key:
             cells.fault(ending, "plan_end", f"“{end}” is not a task in this plan")
-    if cells.problems:
-        raise FormatError(*cells.problems)
+    if problems := [problem for each in (cells, *link_cells) for problem in each.problems]:
+        raise FormatError(*problems, *loops_among([item for _, item in rows]))
 
-    outline.silent_on = frozenset(
-        field for field, columns in SOURCES.items() if table.columns.keys().isdisjoint(columns)
-    )
+    fields = {*table.columns, *(["links"] if link_tables else [])}
+    outline.silent_on = frozenset(f for f, columns in SOURCES.items() if fields.isdisjoint(columns))
     outline.items = [item for _, item in rows]
-    for record, item in rows:
-        item.active = record["active"].lower() not in NO
-        if "@" in record["email"]:
-            outline.emails[item.owner] = record["email"]
+    outline.emails = {item.owner: record["email"] for record, item in rows if record["email"]}
+    if outline.calendar is None and not weekdays:
+        _as_calendar_days(outline)
+    unread = [each.name for each in others if all(each is not t.sheet for t in link_tables)]
+    _note_ignored(outline, table, unread)
+    return outline
+
+
+def _note_ignored(outline: Outline, table: Table, sheets: list[str]) -> None:
     for title in table.ignored:
         outline.notes.ignored(f"The column “{title}”")
     if outline.method == Method.NETWORK and any(record["float"] for record in table.records):
         outline.notes.ignored(f"The column “{table.title('float')}”, as the links give the float")
-    return outline
+    if sheets:
+        outline.notes.ignored(f"The sheets besides “{table.sheet.name}”", *sheets)
 
 
-def _plan_table(sheets: list[Sheet], wanted: str, notes: Notes) -> Table:
+def _as_calendar_days(outline: Outline) -> None:
+    """Sheets made by hand often count weekends. Their dates show it: every duration spans them."""
+    spans = [
+        (item.length.days, item.start_date, item.finish_date)
+        for item in outline.items
+        if item.length and item.length.days and not (item.length.elapsed or item.heading)
+        if item.start_date and item.finish_date
+    ]
+    if not all(days == (finish - start).days + 1 for days, start, finish in spans):
+        return
+    if sum(finish.weekday() > 4 or start.weekday() + days > 5 for days, start, finish in spans) > 1:
+        outline.notes.assumed("Durations are calendar days, as the start and finish dates show")
+        for item in outline.items:
+            item.length = item.length and replace(item.length, elapsed=True)
+
+
+def _lists_links(fields: Collection[str]) -> bool:
+    return "before" in fields and "after" in fields
+
+
+def _plan_table(sheets: list[Sheet], wanted: str) -> Table:
     chosen = [sheet for sheet in sheets if not wanted or sheet.name.lower() == wanted.lower()]
     if not chosen:
         raise FormatError(f"The file has no sheet called “{wanted}”.")
-    tables = find_tables(chosen, SPELLINGS, is_plan_header)
+    tables = find_tables(chosen, SPELLINGS, is_plan_header, LIKENESSES)
     if not tables:
         top = next((sheet.rows[0] for sheet in chosen if sheet.rows), None)
         seen = f" Row {top.number} reads “{', '.join(top.cells)[:120]}”." if top else ""
@@ -82,27 +128,31 @@ def _plan_table(sheets: list[Sheet], wanted: str, notes: Notes) -> Table:
             "No header row was found. A plan needs a column for the task (ID or Name) and one "
             f"for its timing (Duration, Predecessors, Start or Finish).{seen}"
         )
-    table = _with_spilt_links(tables[0])
+    table = _with_gathered_links(tables[0])
     if not table.records:
         raise FormatError(f"There are no tasks under the header in row {table.header.number}.")
     check_count(len(table.records), MAX_TASKS, "tasks")
-    for sheet in sheets:
-        if sheet is not table.sheet and sheet.rows:
-            notes.ignored(f"The plan is on the sheet “{table.sheet.name}”, so not", sheet.name)
     return table
 
 
-def _with_spilt_links(table: Table) -> Table:
-    """In a CSV file typed by hand, `A, B` in the last column is seldom put in quotes."""
-    last = len(table.header.cells) - 1
-    if table.sheet.name or table.columns.get("links") != last:
+def _with_gathered_links(table: Table) -> Table:
+    """Links may run on into Predecessor 2 or, typed with no quotes, past the last column."""
+    if "links" not in table.columns:
         return table
+    at, header = table.columns["links"], table.header.cells
+    more = [
+        n for n, title in enumerate(header) if n != at and NUMBERED_LINKS.fullmatch(squash(title))
+    ]
+    spills = not table.sheet.name and at == len(header) - 1
     records = []
     for record in table.records:
-        links = ",".join(cell for cell in record.row.cells[last:] if cell.strip())
-        row = replace(record.row, cells=(*record.row.cells[:last], links))
-        records.append(replace(record, row=row) if links else record)
-    return replace(table, records=tuple(records))
+        cells = [*record.row.cells, *[""] * (len(header) - len(record.row.cells))]
+        typed = [cells[n] for n in (at, *more)] + (cells[len(header) :] if spills else [])
+        cells[at] = ",".join(cell for cell in typed if cell.strip())
+        row = replace(record.row, cells=tuple(cells[: len(header)] if spills else cells))
+        records.append(replace(record, row=row))
+    columns = {**table.columns, **{f"links {n}": n for n in more}}
+    return replace(table, columns=columns, records=tuple(records))
 
 
 def _read_rows(cells: Cells, days_per_week: int, *, allowance: bool) -> Rows:
@@ -110,13 +160,16 @@ def _read_rows(cells: Cells, days_per_week: int, *, allowance: bool) -> Rows:
     reader = TaskReader(cells, days_per_week=days_per_week, allowance=allowance)
     numbers = row_numbers(table)
     key_field = _key_field(table)
+    # Some programs write every number with a point. Among WBS codes, 1.0 is a heading's own.
+    pointed = all(re.fullmatch(r"(\d+\.0)?", record[key_field]) for record in table.records)
     first_rows: dict[str, int] = {}
     rows = []
     for record in table.records:
         number = record.row.number
         if not _is_task(cells, record):
             continue
-        key = record[key_field] or (f"row-{number}" if key_field else str(numbers[number]))
+        key = record[key_field].removesuffix(".0" if pointed and not is_export(table) else "")
+        key = key or (f"row-{number}" if key_field else str(numbers[number]))
         if first_rows.setdefault(key.casefold(), number) != number:
             cause = f"“{key}” is also the ID of row {first_rows[key.casefold()]}"
             cells.fault(record, key_field, cause)

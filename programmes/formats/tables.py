@@ -94,9 +94,15 @@ def read_table(data: bytes, spellings: Spellings, *, required: Collection[str]) 
 
 
 def find_tables(
-    sheets: Iterable[Sheet], spellings: Spellings, enough: Callable[[Collection[str]], bool]
+    sheets: Iterable[Sheet],
+    spellings: Spellings,
+    enough: Callable[[Collection[str]], bool],
+    likenesses: Mapping[str, re.Pattern[str]] | None = None,
 ) -> list[Table]:
-    """Each sheet's table, if its fields are `enough`. The likeliest comes first."""
+    """Each sheet's table, if its fields are `enough`. The likeliest comes first.
+
+    A header with no known spelling may still match one of `likenesses`, once squashed.
+    """
     ranks = {
         squash(spelling): (field, rank)
         for field, names in spellings.items()
@@ -104,7 +110,9 @@ def find_tables(
     }
     tables = []
     for sheet in sheets:
-        headers = [(row, _match(row, ranks)) for row in sheet.rows[:HEADER_SEARCH_ROWS]]
+        headers = [
+            (row, _match(row, ranks, likenesses or {})) for row in sheet.rows[:HEADER_SEARCH_ROWS]
+        ]
         if headers := [(row, found) for row, found in headers if enough(found)]:
             tables.append(_table(sheet, *max(headers, key=lambda header: len(header[1]))))
     return sorted(tables, key=lambda t: (not t.records, t.sheet.hidden, -len(t.columns)))
@@ -148,15 +156,21 @@ def save_workbook(book: Workbook) -> bytes:
     return output.getvalue()
 
 
-def _match(row: Row, ranks: Mapping[str, tuple[str, int]]) -> dict[str, list[int]]:
+def _match(
+    row: Row, ranks: Mapping[str, tuple[str, int]], likenesses: Mapping[str, re.Pattern[str]]
+) -> dict[str, list[int]]:
     """The columns that might hold each field, best spelling first."""
     found: dict[str, list[int]] = {}
     matches = []
     for at, cell in enumerate(row.cells):
         if exact := ranks.get(squash(cell[:100])):
-            matches.append((False, exact[1], at, exact[0]))
+            matches.append((0, exact[1], at, exact[0]))
         elif loose := ranks.get(squash(BRACKETED.sub("", cell[:100]))):
-            matches.append((True, loose[1], at, loose[0]))
+            matches.append((1, loose[1], at, loose[0]))
+        elif len(cell) < 40:
+            matches += [
+                (2, 0, at, f) for f, like in likenesses.items() if like.fullmatch(squash(cell))
+            ][:1]
     for *_, at, field in sorted(matches):
         found.setdefault(field, []).append(at)
     return found

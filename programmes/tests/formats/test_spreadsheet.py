@@ -6,6 +6,7 @@ import pytest
 
 from programmes.formats.imported import Progress
 from programmes.formats.limits import MAX_TASKS
+from programmes.formats.tables import write_xlsx
 from programmes.scheduling.plan import Method
 from programmes.tests.formats.reading import days, durations, links, march, notes, problems, read
 
@@ -170,6 +171,39 @@ def test_a_header_can_give_the_unit():
 
 def test_links_that_spill_past_the_last_column_are_kept():
     assert links(read("ID,Duration,Predecessors\nA,1,\nB,1,\nC,1,A,B"))["C"] == "A, B"
+
+
+def test_links_in_numbered_columns_are_gathered():
+    imported = read("ID,Est. duration,Predecessor 1,Predecessor 2\n1.0,1E+01\n2.0,1\n3.0,1,1.0,2.0")
+    assert (links(imported)["3"], durations(imported)["1"], notes(imported)[1:]) == ("1, 2", 10, [])
+
+
+def test_p6s_workbook_keeps_its_links_on_a_second_sheet():
+    tasks = [
+        ("task_code", "task_name", "target_drtn_hr_cnt"),
+        ("Activity ID", "Activity Name", "Original Duration(h)"),
+        ("A10", "Survey", 16),
+        ("A20", "Build", 8),
+    ]
+    relations = [
+        ("pred_task_id", "task_id", "pred_type", "lag_hr_cnt"),
+        ("Predecessor", "Successor", "Relationship Type", "Lag(h)"),
+        ("A10", "A20", "SS", 8),
+    ]
+    imported = read(write_xlsx({"TASK": tasks, "TASKPRED": relations}))
+    assert (durations(imported), links(imported)["A20"]) == ({"A10": 2, "A20": 1}, "A10 SS+1d")
+
+
+def test_durations_that_span_weekends_are_calendar_days():
+    rows = "A,7,2027-03-01,2027-03-07,\nB,8,2027-03-08,2027-03-15,A"
+    imported = read(f"ID,Days,Start,End,Depends on\n{rows}")
+    assert days(imported) == {"A": (1, 7, 0), "B": (8, 15, 0)}
+
+
+def test_a_loop_is_named_beside_other_faults():
+    assert problems("ID,Duration,Predecessors\nA,x,B\nB,1d,A")[1:] == [
+        "Row 2: These tasks wait for each other in a loop: A -> B -> A."
+    ]
 
 
 def test_every_fault_is_named_at_once():

@@ -28,14 +28,14 @@ def round_step(span: int, most: int) -> int:
     return next(step for step in steps if span <= step * most)
 
 
-def date_ticks(scale: Scale, most: int) -> list[Tick]:
-    """Mondays or firsts of the month, on a scale of day ordinals."""
+def date_ticks(scale: Scale, most: int, weekday: int = 0) -> list[Tick]:
+    """One day of the week, or firsts of the month, on a scale of day ordinals."""
     first, last = date.fromordinal(int(scale.low) + 1), date.fromordinal(int(scale.high))
     span = (last - first).days
     if span <= 14 * most:
-        monday = first + timedelta(-first.weekday() % 7)
+        start = first + timedelta((weekday - first.weekday()) % 7)
         step = 7 if span <= 7 * most else 14
-        days = [monday + timedelta(n) for n in range(0, (last - monday).days + 1, step)]
+        days = [start + timedelta(n) for n in range(0, (last - start).days + 1, step)]
         return [Tick(scale.at(day.toordinal()), format_date(day, "j M")) for day in days]
 
     step = next((n for n in (1, 2, 3, 6) if span <= 31 * n * most), None)

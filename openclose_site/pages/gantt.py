@@ -9,6 +9,8 @@ from programmes.scheduling.plan import Method, Plan, Task
 from reviews.rules import Outcome, TaskPosition
 
 VIEWS = {"open": "Open or delayed", "driving": "Driving path", "all": "All"}
+# With more open tasks than this, the chart opens on the driving path.
+CROWD = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,16 +55,18 @@ class Gantt:
 def gantt_of(
     plan: Plan, positions: Sequence[TaskPosition], outcome: Outcome, on: date, view: str
 ) -> Gantt:
-    """`plan` is as amended. An unknown or empty `view` gives the first that has any tasks."""
+    """`plan` is as amended. An unknown or empty `view` gives the one that suits the plan."""
     driving = set(outcome.driving_path)
     unconfirmed = {each.task for each in outcome.unconfirmed}
+    telling = [each for each in positions if not each.done or each.spent_days > 0]
     by_view = {
-        "open": [each for each in positions if not each.done or each.spent_days > 0],
-        "driving": [each for each in positions if each.key in driving],
+        "open": telling,
+        "driving": [each for each in telling if each.key in driving],
         "all": list(positions),
     }
     if not by_view.get(view):
-        view = "open" if by_view["open"] else "all"
+        crowded = len(telling) > CROWD and len(by_view["driving"]) > 1
+        view = "driving" if crowded else "open" if telling else "all"
     shown, tasks = by_view[view], {task.key: task for task in plan.tasks}
     scale = _scale(shown, outcome.target_date, on)
 

@@ -1,13 +1,13 @@
 """A programme's notes, changes, readings, messages and baselines as one list, newest first."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Min, Prefetch, QuerySet
 
 from programmes.models import Programme
 from reviews.models import Change, Question, RunEntry
@@ -57,6 +57,8 @@ def events_of(programme: Programme, marks: Sequence[Mark]) -> list[Event]:
         ids[mark.kind].append(mark.pk)
     sources = _sources(programme)
     rows = {kind: sources[kind].in_bulk(pks) for kind, pks in ids.items()}
+    if "change" in rows:
+        rows["change"] = _with_companions(programme, rows["change"])
     return [Event(mark.on, mark.kind, rows[mark.kind][mark.pk]) for mark in marks]
 
 
@@ -67,6 +69,29 @@ def notes_in_full(programme: Programme) -> QuerySet[Any]:
     )
 
 
+def _first_of_each_report(programme: Programme) -> list[tuple[date, datetime, int]]:
+    """Changes entered together, as an import's are, make one event."""
+    reports = (
+        programme.changes.filter(note=None)
+        .order_by()
+        .values("reported_date", "arrived_at", "report_id")
+    )
+    return list(
+        reports.annotate(first=Min("pk")).values_list("reported_date", "arrived_at", "first")
+    )
+
+
+def _with_companions(programme: Programme, firsts: dict[int, Change]) -> dict[int, list[Change]]:
+    together = defaultdict(list)
+    times = [first.arrived_at for first in firsts.values()]
+    for change in _changes().filter(programme=programme, note=None, arrived_at__in=times):
+        together[change.reported_date, change.arrived_at, change.report_id].append(change)
+    return {
+        pk: together[first.reported_date, first.arrived_at, first.report_id]
+        for pk, first in firsts.items()
+    }
+
+
 def _changes() -> QuerySet[Change]:
     return Change.objects.select_related("author", "decided_by", "voided_by")
 
@@ -74,7 +99,7 @@ def _changes() -> QuerySet[Change]:
 def _sources(programme: Programme) -> dict[str, QuerySet[Any]]:
     return {
         "note": notes_in_full(programme),
-        "change": _changes(),
+        "change": programme.changes.all(),
         "reading": programme.readings.all(),
         "missed": programme.run_entries.all(),
         "message": programme.escalations.select_related("person", "answered_by").prefetch_related(
@@ -88,11 +113,9 @@ def _sources(programme: Programme) -> dict[str, QuerySet[Any]]:
 def _marks(programme: Programme) -> Iterator[Mark]:
     zone = ZoneInfo(programme.time_zone)
     missed = programme.run_entries.filter(status=RunEntry.Status.MISSED)
-    dated = {
+    dated: dict[str, Iterable[tuple[date, datetime, int]]] = {
         "note": programme.notes.values_list("written_date", "created_at", "pk"),
-        "change": programme.changes.filter(note=None).values_list(
-            "reported_date", "arrived_at", "pk"
-        ),
+        "change": _first_of_each_report(programme),
         "reading": programme.readings.values_list("review_date", "created_at", "pk"),
         "missed": missed.values_list("run__review_date", "run__created_at", "pk"),
     }

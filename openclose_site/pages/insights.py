@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import median
+from statistics import mean
 
 from django.db.models import QuerySet
 
@@ -39,7 +39,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Duration:
-    """Medians, over the programmes that have finished the task."""
+    """Averages, over the programmes that have finished the task."""
 
     key: str
     name: str
@@ -129,6 +129,10 @@ def _samples(ledger: Ledger, first_plan: dict[str, Task] | None) -> Iterator[Sam
             yield Sample(task.key, name, was.duration_days, task.duration_days - was.duration_days)
 
 
+def _average(days: list[int]) -> float:
+    return round(mean(days), 1) or 0
+
+
 def _summed_up(samples: list[Sample]) -> Duration:
     timed = [(s.planned_days, s.over_days) for s in samples if s.planned_days is not None]
     over = [sample.over_days for sample in samples]
@@ -137,8 +141,8 @@ def _summed_up(samples: list[Sample]) -> Duration:
         name=samples[0].name,
         finished=len(samples),
         overran=sum(days > 0 for days in over),
-        planned_days=median(planned for planned, _ in timed) if timed else None,
-        actual_days=median(planned + days for planned, days in timed) if timed else None,
-        over_days=median(over),
+        planned_days=_average([planned for planned, _ in timed]) if timed else None,
+        actual_days=_average([planned + days for planned, days in timed]) if timed else None,
+        over_days=_average(over),
         worst_over_days=max(over),
     )

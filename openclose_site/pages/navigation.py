@@ -7,14 +7,17 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 VIEW = "programmes.view_programme"
+IMPORT = ("programmes.add_programme", "programmes.add_playbook")
 
-# By heading: pages as (title, icon, URL name, permission).
-PAGES = {
+# By heading: pages as (title, icon, URL name, each permission that opens it).
+PAGES: dict[str, list[tuple[str, ...]]] = {
     "": [
         ("Portfolio", "space_dashboard", "portfolio", VIEW),
         ("Board pack", "print", "board-pack", VIEW),
         ("Across programmes", "insights", "insights", VIEW),
     ],
+    "Plans": [("Import a plan", "upload_file", "import-plan", *IMPORT)],
+    "Set-up": [("API reference", "api", "api:openapi-view", VIEW)],
 }
 
 # By heading: models, with their icons. Any other model in the admin goes under the last heading.
@@ -23,6 +26,7 @@ MODELS = {
         "programmes.programme": "storefront",
         "programmes.playbook": "menu_book",
         "programmes.person": "group",
+        "slackbot.unreachableperson": "person_off",
         "programmes.calendar": "calendar_month",
         "reviews.aliassuggestion": "label",
     },
@@ -32,9 +36,20 @@ MODELS = {
         "reviews.change": "swap_horiz",
         "reviews.reading": "fact_check",
         "reviews.escalation": "campaign",
+        "slackbot.delivery": "outbox",
         "reviews.reviewrun": "event_repeat",
+        "reviews.runentry": "checklist",
+        "programmes.baseline": "straighten",
+        "reviews.carriedstate": "functions",
+        "programmes.playbookrevision": "history",
+        "reviews.modelcall": "neurology",
     },
-    "Set-up": {"auth.user": "key", "auth.group": "badge"},
+    "Set-up": {
+        "auth.user": "key",
+        "auth.group": "badge",
+        "axes.accessattempt": "lock",
+        "openclose_site.apikey": "vpn_key",
+    },
 }
 FOLDED = ("Records", "Set-up")
 
@@ -59,8 +74,8 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     for heading, pages in PAGES.items():
         groups[heading] += [
             _entry(request, title, icon, reverse(name))
-            for title, icon, name, permission in pages
-            if request.user.has_perm(permission)
+            for title, icon, name, *permissions in pages
+            if any(map(request.user.has_perm, permissions))
         ]
     return [
         {

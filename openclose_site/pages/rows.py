@@ -24,6 +24,12 @@ CAVEAT_NOUNS = {
     CaveatKind.OPEN_QUESTION: "open question",
     CaveatKind.PROPOSAL: "waiting proposal",
 }
+WAS = {
+    Verdict.CRITICAL_PATH_SLIP.value: "slipping",
+    Verdict.CONTEXT_INCOMPLETE.value: "not judged",
+    Verdict.DATE_MOVED.value: "on a moved date",
+    Verdict.SLIP_ABSORBED.value: "within float",
+}
 # The notices that ask someone for an answer, by the badge that they stand beside.
 ASKED_BY_BADGE = {
     Verdict.CRITICAL_PATH_SLIP.value: {NoticeKind.SLIP, *FOLLOW_UPS},
@@ -138,10 +144,10 @@ def movement_between(before: Reading | None, after: Reading) -> list[str]:
         said.append(f"{count_days(abs(days))} {'later' if days > 0 else 'earlier'}")
     was, now = (verdict_badge(each.verdict, flagged=each.flagged) for each in (before, after))
     if was != now:
-        said.append(f"Was “{was.label}”")
+        said.append(f"Was {WAS.get(was.key, was.label.lower())}")
     elif before.binding_task not in ("", after.binding_task):
         said.append(f"Was {before.binding_task_name}")
-    if not said and (more := after.late_count - before.late_count):
+    if not said and not after.missing and (more := after.late_count - before.late_count):
         tasks = "task" if abs(more) == 1 else "tasks"
         said.append(f"{abs(more)} {'more' if more > 0 else 'fewer'} late {tasks}")
     return said or ["No change"]

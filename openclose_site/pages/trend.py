@@ -43,8 +43,9 @@ class Trend:
 
 
 def trend_of(programme: Programme) -> Trend | None:
+    """`None` until there are two readings to join."""
     readings = list(programme.readings.order_by("-review_date")[:READINGS_SHOWN])[::-1]
-    if not readings:
+    if len(readings) < 2:
         return None
     first, last = readings[0].review_date, readings[-1].review_date
     margin = max(4, (last - first).days // 25)
@@ -58,7 +59,7 @@ def trend_of(programme: Programme) -> Trend | None:
 
     return Trend(
         readings=readings,
-        ticks=date_ticks(weeks, most=5),
+        ticks=date_ticks(weeks, most=5, weekday=programme.review_weekday),
         missed=[mark(day) for day in missed.values_list("run__review_date", flat=True)],
         rebaselined=[
             mark(after.review_date)
@@ -72,7 +73,10 @@ def trend_of(programme: Programme) -> Trend | None:
             late_side=1,
         ),
         spare=_chart(
-            weeks, [(r, r.least_float_days, 0) for r in readings], label=str, late_side=-1
+            weeks,
+            [(r, r.least_float_days, 0) for r in readings],
+            label=lambda days: str(days).replace("-", "−"),
+            late_side=-1,
         ),
     )
 

@@ -38,13 +38,13 @@ DROP = {"drop": ("A task is dropped", ("task",))}
 KINDS = {
     Method.NETWORK: MOVEMENTS
     | {
-        "duration": ("A task is shortened or lengthened to", ("task", "days")),
+        "duration": ("A task’s duration becomes", ("task", "days")),
         "cut": ("A link is cut", ("link",)),
         "add": ("A task is added", ("name", "days", "after", "before")),
     }
     | DROP,
     Method.ALLOWANCE: MOVEMENTS
-    | {"float": ("A task's allowance becomes", ("task", "days"))}
+    | {"float": ("A task’s allowance becomes", ("task", "days"))}
     | DROP,
 }
 
@@ -161,22 +161,26 @@ class Trial:
         """Add the form's step, or leave the reason in the form's errors."""
         if not form.is_valid():
             return False
-        ledger = self.ledger
-        # Recorded together, they will count together, so that is how they are tried.
-        fact = replace(form.fact(ledger.on), note_id=0)
-        facts = [*(step.fact for step in self.steps), fact]
         try:
-            if len(facts) > MAX_STEPS:
-                raise Refused(f"At most {MAX_STEPS} changes can be tried at once.")
-            refuse_objections(ledger, facts)
+            self.add(form.fact(self.ledger.on), code=urlencode(form.cleaned_data))
         except Refused as refusal:
             form.add_error(None, str(refusal))
             return False
+        return True
+
+    def add(self, fact: Fact, code: str = "") -> None:
+        """Try one more change, or refuse it as recording it would."""
+        ledger = self.ledger
+        # Recorded together, they will count together, so that is how they are tried.
+        fact = replace(fact, note_id=0)
+        facts = [*(step.fact for step in self.steps), fact]
+        if len(facts) > MAX_STEPS:
+            raise Refused(f"At most {MAX_STEPS} changes can be tried at once.")
+        refuse_objections(ledger, facts)
+        description = rules.describe(fact, self.plan)
         self.state = rules.advance(ledger.plan, ledger.state, facts)
         outcome = rules.judge(ledger.plan, self.state, ledger.told, ledger.on)
-        description = rules.describe(fact, form.plan)
-        self.steps.append(Step(urlencode(form.cleaned_data), fact, description, outcome))
-        return True
+        self.steps.append(Step(code, fact, description, outcome))
 
 
 def trial_of(ledger: Ledger, codes: Sequence[str]) -> Trial:

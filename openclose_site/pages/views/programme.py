@@ -18,7 +18,6 @@ from programmes.models import Programme
 from reviews.actions.readings import build_reading
 from reviews.caveats import caveats_of
 from reviews.ledger import ledger_of
-from reviews.report import caveat_lines
 from reviews.timetable import due_slots
 
 LATEST_EVENTS, PAGE_SIZE, ATTENTION_SHOWN = 6, 40, 50
@@ -53,7 +52,6 @@ def render_overview(
         here=reverse("programme", args=[programme.reference], query=request.GET),
         now=now,
         badge=badge.doubted() if unwatched or doubts_about(now) else badge,
-        caveats=caveat_lines(ledger.last_reading) if ledger.last_reading else [],
         first_target_date=first_date,
         drift_days=(now.target_date - first_date).days if now.target_date and first_date else 0,
         unconfirmed=sorted(ledger.outcome.unconfirmed, key=lambda each: not each.moves_target),

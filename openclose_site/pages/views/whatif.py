@@ -16,7 +16,7 @@ from reviews.actions.readings import build_reading
 from reviews.ledger import ledger_of
 from reviews.rules.phrases import counted
 
-WAYS_SHOWN = 12
+WAYS_SHOWN = 20
 
 
 @require_safe

@@ -224,7 +224,7 @@ def test_a_failed_note_is_read_again_with_one_button(client, allowance):
 
     client.post(reverse("retry-note", args=[note.pk]))
 
-    assert Note.objects.get().status == Note.Status.UNREAD
+    assert Note.objects.get().status == Note.Status.READ
 
 
 @pytest.mark.parametrize("wanted", ["https://example.com/", "//example.com", "portfolio"])

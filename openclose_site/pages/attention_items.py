@@ -1,0 +1,112 @@
+"""How each thing that waits for a person is worded, and the button that settles it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.urls import reverse
+from django.utils.text import Truncator
+
+from programmes.access import AnyUser
+from programmes.models import Person, Programme
+from programmes.scheduling.plan import Plan
+from reviews import rules
+from reviews.models import Change, Note, Question, Reading, RunEntry
+from reviews.rules.phrases import counted, day, listed
+from slackbot.models import Delivery
+
+
+@dataclass(frozen=True)
+class Button:
+    """`posts` acts at once. Otherwise it opens a form."""
+
+    label: str
+    url: str
+    posts: bool = False
+
+
+@dataclass(frozen=True)
+class Item:
+    title: str
+    icon: str
+    text: str
+    programme: Programme | None
+    button: Button | None = None
+    # Someone who may press the button without managing the programme.
+    writer: Person | None = None
+
+
+def overdue_reviews(stores: Sequence[str], number: int, *, may_run: bool) -> Item:
+    others = [f"{number - len(stores)} more"] if number > len(stores) else []
+    named = listed([*(_short(store, 60) for store in stores), *others])
+    text = f"{named} {'is' if number == 1 else 'are'} owed this week’s reading."
+    button = Button("Run the review", reverse("run-review"), posts=True) if may_run else None
+    return Item("Review overdue", "schedule", text, None, button)
+
+
+def failed_review(entry: RunEntry) -> Item:
+    url = reverse("review-programme", args=[entry.programme.reference])
+    button = Button("Review again", url, posts=True)
+    return Item("Review failed", "report", _short(entry.error), entry.programme, button)
+
+
+def unconfirmed_tasks(reading: Reading) -> Item:
+    first, *others = (task for task in reading.unconfirmed_tasks if task.moves_target)
+    reference, on = reading.programme.reference, reading.review_date
+    moves = f" to {day(first.would_end_date, on)}" if first.would_end_date else ""
+    text = (
+        f"{_short(first.name, 60)} was due on {day(first.finish_date, on)}. "
+        f"If it is still open, the date moves{moves}."
+    )
+    if others:
+        text += f" The same goes for {counted(len(others), 'other task')}."
+        url = reverse("programme", args=[reference], fragment="unconfirmed")
+    else:
+        url = reverse("record-change", args=[reference], query={"kind": "done", "task": first.task})
+    return Item("Unconfirmed", "help", text, reading.programme, Button("Confirm", url))
+
+
+def proposal(change: Change) -> Item:
+    said = rules.describe(change.as_fact(), Plan(()))
+    text = f"{said}, says {change.author}." if change.author else f"{said}."
+    button = Button("Decide", reverse("decide-proposal", args=[change.pk]))
+    return Item("Proposal", "approval", text, change.programme, button)
+
+
+def open_question(question: Question) -> Item:
+    note, text = question.note, question.ask.text
+    button = Button("Answer", reverse("answer-question", args=[question.pk]))
+    return Item("Question", "contact_support", text, note.programme, button, note.author)
+
+
+def unread_note(note: Note) -> Item:
+    text = f"“{_short(note.text)}” {note.remark}".strip()
+    label = "Read again" if note.status == Note.Status.FAILED else "Read now"
+    button = Button(label, reverse("retry-note", args=[note.pk]), posts=True)
+    return Item("Unread note", "mark_email_unread", text, note.programme, button, note.author)
+
+
+def unsent_escalation(escalation: Any, *, user: AnyUser, held: str) -> Item:
+    """`escalation.unsent` has its messages that have not gone. `held` is why nothing can."""
+    failed = [each for each in escalation.unsent if each.status == Delivery.Status.FAILED]
+    message = next(iter(failed or escalation.unsent), None)
+    who = message.recipient if message else escalation.person.name
+    reason = failed[0].reason if failed else held or (message.reason if message else "")
+    if failed and failed[0].person_id and user.has_perm("programmes.change_person"):
+        url = reverse("admin:programmes_person_change", args=[failed[0].person_id])
+        button = Button("Fix their details", url)
+    else:
+        reference = escalation.programme.reference
+        url = reverse("programme-history", args=[reference], query={"show": "messages"})
+        button = Button("See the message", url)
+    text = f"{who} has not been told. {reason}".strip()
+    return Item("Not sent", "outbox", text, escalation.programme, button)
+
+
+def held_escalations(number: int, reason: str) -> Item:
+    button = Button("See them", reverse("admin:reviews_escalation_changelist"))
+    return Item("Not sent", "outbox", f"{number} escalations have not gone. {reason}", None, button)
+
+
+def _short(text: str, most: int = 140) -> str:
+    return Truncator(" ".join(text.split())).chars(most)

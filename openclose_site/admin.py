@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from axes.models import AccessAttempt
 from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
@@ -15,12 +16,15 @@ from unfold import forms as unfold_forms
 from unfold.admin import ModelAdmin as UnfoldModelAdmin
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
 
+from openclose_site.api.admin import ApiKeyAdmin
+from openclose_site.models import ApiKey
 from programmes.access import is_administrator
 from programmes.admin.base import Button, ModelAdmin
 from programmes.models import Person
 from programmes.people import person_for_user
 
 admin.site.unregister([User, Group, Schedule, Success, Failure, OrmQ])
+admin.site.register(ApiKey, ApiKeyAdmin)
 
 
 class AdministratorsOnly(admin.ModelAdmin):
@@ -118,6 +122,20 @@ class UserAdmin(AdministratorsOnly, auth_admin.UserAdmin, ModelAdmin):
 @admin.register(Group)
 class GroupAdmin(AdministratorsOnly, auth_admin.GroupAdmin, ModelAdmin):
     pass
+
+
+@admin.register(AccessAttempt)
+class FailedLoginAdmin(AdministratorsOnly, ModelAdmin):
+    """Deleting a row lifts its lock."""
+
+    fields = list_display = ["username", "ip_address", "failures_since_start", "attempt_time"]
+    search_fields = ["username"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
 
 
 @admin.register(Schedule)

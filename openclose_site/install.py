@@ -17,6 +17,7 @@ SCHEDULES = {
     "Unread notes": ("reviews.jobs.read_waiting_notes", 1),
     "Slack outbox": ("slackbot.jobs.deliver", 1),
     "Slack housekeeping": ("slackbot.jobs.keep_house", 15),
+    "API housekeeping": ("openclose_site.api.jobs.forget_old_requests", 60),
 }
 
 

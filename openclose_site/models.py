@@ -13,7 +13,11 @@ class ApiKey(models.Model):
     prefix = models.CharField("begins with", max_length=12, editable=False)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created_by = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", verbose_name="made by"
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        verbose_name="made by",
     )
     created_at = models.DateTimeField("made", auto_now_add=True)
     last_used_at = models.DateTimeField("last used", null=True, editable=False)

@@ -1,5 +1,6 @@
 """Every setting is described in docs/settings.md."""
 
+from datetime import timedelta
 from pathlib import Path
 
 from openclose_site import environment as env
@@ -58,6 +59,27 @@ SLACK_POST_GAP_SECONDS = env.number("SLACK_POST_GAP_SECONDS", 1, most=10)
 ANSWER_WORKING_DAYS = env.number("OPENCLOSE_ANSWER_WORKING_DAYS", 2, least=1, most=60)
 SHORT_FLOAT_DAYS = env.number("OPENCLOSE_SHORT_FLOAT_DAYS", 0, most=365)
 
+# The API and signing in
+
+PROXY_COUNT = env.number("OPENCLOSE_PROXY_COUNT", 0, most=10)
+API_REQUESTS_PER_MINUTE = env.number("OPENCLOSE_API_REQUESTS_PER_MINUTE", 600, least=1)
+API_FAILURES_PER_MINUTE = env.number("OPENCLOSE_API_FAILURES_PER_MINUTE", 120, least=1)
+
+AXES_FAILURE_LIMIT = env.number("OPENCLOSE_LOGIN_ATTEMPTS", 5, least=1, most=1000)
+AXES_COOLOFF_TIME = timedelta(
+    minutes=env.number("OPENCLOSE_LOGIN_LOCK_MINUTES", 15, least=1, most=720)
+)
+# Both together: by address alone one typist locks out an office, and by name alone anyone can.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "openclose_site.addresses.client_address"
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "admin/locked_out.html"
+AXES_ENABLE_RETRY_AFTER_HEADER = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+AXES_VERBOSE = False
+
 # Background jobs
 
 JOB_TIMEOUT_SECONDS = env.number("OPENCLOSE_JOB_TIMEOUT_SECONDS", 120, least=1)
@@ -112,7 +134,9 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "whitenoise.runserver_nostatic",
     "django.contrib.staticfiles",
+    "axes",
     "django_q",
+    "ninja",  # For its static files: without them the API's reference page uses a CDN.
     "programmes",
     "reviews",
     "slackbot",
@@ -128,6 +152,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "openclose_site.api.gate.ApiGate",
+    "axes.middleware.AxesMiddleware",
 ]
 
 TEMPLATES = [
@@ -142,6 +168,11 @@ TEMPLATES = [
             ],
         },
     },
+]
+
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
 ]
 
 AUTH_PASSWORD_VALIDATORS = [

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
+from openclose_site.api.keys import revoke_keys_of
 from openclose_site.desk.base import ActionView
 from openclose_site.desk.fields import PersonChoiceField
 from programmes.access import is_administrator
@@ -46,6 +47,8 @@ class HandOver(ActionView):
     @transaction.atomic
     def act(self, form: HandOverForm) -> str:
         duties = hand_over(leaver=self.leaver, author=self.person, **form.cleaned_data)
+        if self.leaver.user:
+            revoke_keys_of(self.leaver.user)
         successor: Person | None = form.cleaned_data["successor"]
         if successor is None:
             return f"{self.leaver} has left."

@@ -1,0 +1,1 @@
+"""The HTTP API, at /api/v1/. See docs/api.md."""

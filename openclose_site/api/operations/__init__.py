@@ -1,0 +1,1 @@
+"""Each operation finds its rows through `programmes.access`, and writes through an action."""

@@ -1,0 +1,102 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from ninja import Query, Router
+
+from openclose_site.api.finding import (
+    find_programme,
+    find_row,
+    find_writable_programme,
+    require_writable,
+    visible_rows,
+)
+from openclose_site.api.idempotency import idempotent
+from openclose_site.api.paging import paged
+from openclose_site.api.schemas import changes as schemas
+from openclose_site.api.schemas.programmes import Supposition, WhatIf
+from openclose_site.api.standing import standing_of, tasks_of
+from openclose_site.pages.whatif import Trial
+from programmes.people import person_for_user
+from reviews.actions import changes as actions
+from reviews.ledger import ledger_of
+from reviews.models import Change, Source
+from reviews.rules.whatif import ways_back
+
+router = Router(tags=["Changes"])
+
+CHANGES = Change.objects.select_related("programme", "author")
+
+
+@router.post("/programmes/{reference}/changes", response={201: schemas.Recorded})
+@idempotent
+def record_changes(
+    request: HttpRequest, reference: str, body: schemas.NewChanges
+) -> dict[str, Any]:
+    """Record facts that your system holds. They count at once, a moved date included."""
+    programme = find_writable_programme(request, reference)
+    changes = actions.record_changes(
+        programme=programme,
+        facts=[change.fact(programme.today()) for change in body.changes],
+        author=person_for_user(request.user),
+        source=Source.API,
+    )
+    ledger = ledger_of(programme)
+    return {"changes": changes, "now": standing_of(ledger, ledger.outcome)}
+
+
+@router.post("/programmes/{reference}/what-if", response=WhatIf)
+def what_if(request: HttpRequest, reference: str, body: Supposition) -> dict[str, Any]:
+    """Try changes without saving them. To apply them, send the same body to `changes`."""
+    ledger = ledger_of(find_programme(request, reference))
+    trial = Trial(ledger, ledger.state)
+    for change in body.changes:
+        trial.add(change.fact(ledger.on))
+    before = {task["key"]: task for task in tasks_of(ledger.plan, ledger.state)}
+    after = tasks_of(ledger.plan, trial.state)
+    return {
+        "now": standing_of(ledger, ledger.outcome),
+        "then": standing_of(ledger, trial.outcome),
+        "moved_tasks": [task for task in after if task != before.get(task["key"])],
+        "ways_back": ways_back(ledger.plan, trial.state, ledger.on),
+    }
+
+
+@router.get("/changes", response=list[schemas.Change])
+@paged
+def list_changes(request: HttpRequest, filters: Query[schemas.ChangeFilters]) -> QuerySet[Change]:
+    return filters.filter(visible_rows(request, CHANGES, filters.programme))
+
+
+@router.get("/changes/{id}", response=schemas.Change)
+def get_change(request: HttpRequest, id: int) -> Change:
+    return find_row(request, CHANGES, id)
+
+
+@router.post("/changes/{id}/confirm", response=schemas.Change)
+@idempotent
+def confirm_proposal(request: HttpRequest, id: int) -> Change:
+    """Let a moved date, a completion or a new manager from a site note count."""
+    change = _writable_change(request, id)
+    return actions.confirm_proposal(change=change, person=person_for_user(request.user))
+
+
+@router.post("/changes/{id}/reject", response=schemas.Change)
+@idempotent
+def reject_proposal(request: HttpRequest, id: int) -> Change:
+    change = _writable_change(request, id)
+    return actions.reject_proposal(change=change, person=person_for_user(request.user))
+
+
+@router.post("/changes/{id}/void", response=schemas.Change)
+@idempotent
+def void_change(request: HttpRequest, id: int, body: schemas.Voiding) -> Change:
+    """Take a change out of the sum. Published readings stay; the next says what was corrected."""
+    change, person = _writable_change(request, id), person_for_user(request.user)
+    return actions.void_change(change=change, person=person, reason=body.reason)
+
+
+def _writable_change(request: HttpRequest, pk: int) -> Change:
+    change = find_row(request, CHANGES, pk)
+    require_writable(request, change.programme)
+    return change

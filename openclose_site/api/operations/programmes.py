@@ -1,0 +1,168 @@
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import IntegrityError, transaction
+from django.db.models import OuterRef, Prefetch, QuerySet, Subquery
+from django.http import HttpRequest
+from ninja import Query, Router
+from ninja.errors import HttpError
+
+from openclose_site.api.finding import (
+    find_programme,
+    find_writable_programme,
+    require,
+    visible_programmes,
+)
+from openclose_site.api.idempotency import idempotent
+from openclose_site.api.paging import paged
+from openclose_site.api.schemas import programmes as schemas
+from openclose_site.api.schemas.plans import Task, TaskFilters
+from openclose_site.api.standing import standing_of, tasks_of
+from programmes.access import is_administrator
+from programmes.actions import programmes as actions
+from programmes.models import Calendar, Person, Playbook, Programme
+from programmes.people import find_or_add_person, person_for_user
+from programmes.refusals import Refused
+from programmes.time_zones import site_time_zone
+from reviews.actions import baselines
+from reviews.ledger import ledger_of
+from reviews.models import Reading
+
+router = Router(tags=["Programmes"])
+
+# The same words whether or not the caller may see the programme that has it.
+REFERENCE_TAKEN = "That reference cannot be used. Choose another, or leave it out."
+
+
+@router.get("/programmes", response=list[schemas.Programme])
+@paged
+def list_programmes(
+    request: HttpRequest, filters: Query[schemas.ProgrammeFilters]
+) -> QuerySet[Programme]:
+    """Each programme that you may see, with its latest reading."""
+    newest = Reading.objects.filter(programme=OuterRef("pk")).order_by("-review_date")
+    programmes = visible_programmes(request).alias(
+        latest_verdict=Subquery(newest.values("verdict")[:1])
+    )
+    return _with_latest_reading(filters.filter(programmes)).order_by("pk")
+
+
+@router.post("/programmes", response={201: schemas.ProgrammeInFull})
+@idempotent
+@transaction.atomic
+def start_programme(request: HttpRequest, body: schemas.NewProgramme) -> Programme:
+    """Start a programme from a playbook."""
+    require(request, "programmes.add_programme", "programme manager")
+    author = person_for_user(request.user)
+    manager = _person(body.manager) if body.manager else author
+    if manager != author and not is_administrator(request.user):
+        raise PermissionDenied("Only an administrator can start a programme for someone else.")
+    programme = _new_programme(body, manager)
+    plan = actions.plan_from_playbook(
+        programme,
+        people={role: _person(name) for role, name in body.owners.items()},
+        target_date=body.target_date,
+        start_date=body.start_date,
+        left_out=body.left_out,
+    )
+    members = [_person(name) for name in body.members]
+    try:
+        actions.start_programme(programme=programme, plan=plan, author=author, members=members)
+    except IntegrityError:
+        raise HttpError(409, "Another request took that reference first. Try again.") from None
+    return _in_full(programme)
+
+
+@router.get("/programmes/{reference}", response=schemas.ProgrammeInFull)
+def get_programme(request: HttpRequest, reference: str) -> Programme:
+    """A programme's last published reading, beside where it stands now."""
+    return _in_full(find_programme(request, reference))
+
+
+@router.get("/programmes/{reference}/tasks", response=list[Task])
+@paged
+def list_tasks(
+    request: HttpRequest, reference: str, filters: Query[TaskFilters]
+) -> list[dict[str, Any]]:
+    """The tasks as amended, in plan order, with their dates and float as they stand now."""
+    ledger = ledger_of(find_programme(request, reference))
+    wanted = filters.model_dump(exclude_none=True).items()
+    return [
+        task
+        for task in tasks_of(ledger.plan, ledger.state)
+        if all(str(task[name]).casefold() == str(value).casefold() for name, value in wanted)
+    ]
+
+
+@router.post("/programmes/{reference}/status", response=schemas.ProgrammeInFull)
+@idempotent
+def set_status(request: HttpRequest, reference: str, body: schemas.NewStatus) -> Programme:
+    """Set a programme live, on hold or cancelled. Completion is a change, not a status to set."""
+    programme = actions.set_status(
+        programme=find_writable_programme(request, reference),
+        status=body.status,
+        author=person_for_user(request.user),
+        reason=body.reason,
+    )
+    return _in_full(programme)
+
+
+@router.post("/programmes/{reference}/baselines", response={201: schemas.ProgrammeInFull})
+@idempotent
+def rebaseline(request: HttpRequest, reference: str, body: schemas.NewBaseline) -> Programme:
+    """Start a new baseline from today's forecast. Earlier baselines and readings stay."""
+    programme = find_writable_programme(request, reference)
+    baselines.rebaseline(
+        programme=programme,
+        author=person_for_user(request.user),
+        reason=body.reason,
+        target_date=body.target_date,
+    )
+    return _in_full(programme)
+
+
+def _new_programme(body: schemas.NewProgramme, manager: Person) -> Programme:
+    playbook = Playbook.objects.filter(pk=body.playbook_id).first()
+    if playbook is None:
+        raise Refused(f"There is no playbook {body.playbook_id}.")
+    if Programme.objects.filter(reference__iexact=body.reference).exists():
+        raise HttpError(409, REFERENCE_TAKEN)
+    return actions.new_programme(
+        kind=playbook.kind,
+        playbook=playbook,
+        manager=manager,
+        calendar=_calendar(body.calendar) if body.calendar else None,
+        time_zone=body.time_zone or site_time_zone(),
+        **body.model_dump(
+            include={"reference", "store", "region", "confidential", "review_weekday", "status"}
+        ),
+    )
+
+
+def _person(name: str) -> Person:
+    person = find_or_add_person(name)
+    if not person.is_active:
+        raise Refused(f"{person} has left.")
+    return person
+
+
+def _calendar(name: str) -> Calendar:
+    if calendar := Calendar.objects.filter(name__iexact=name).first():
+        return calendar
+    known = "; ".join(Calendar.objects.values_list("name", flat=True)) or "none"
+    raise Refused(f"There is no calendar called {name}. On file: {known}.")
+
+
+def _with_latest_reading(programmes: QuerySet[Programme]) -> QuerySet[Programme]:
+    latest = Reading.objects.order_by("-review_date")[:1]
+    return programmes.select_related("manager").prefetch_related(
+        Prefetch("readings", latest, to_attr="latest_readings")
+    )
+
+
+def _in_full(programme: Programme) -> Programme:
+    """A fresh copy, carrying what `ProgrammeInFull` reads."""
+    fresh: Any = _with_latest_reading(Programme.objects.filter(pk=programme.pk)).get()
+    ledger = ledger_of(fresh)
+    fresh.baseline, fresh.now = ledger.baseline, standing_of(ledger, ledger.outcome)
+    return fresh

@@ -1,0 +1,1 @@
+"""What the API takes and gives. Their docstrings and descriptions are its reference page."""

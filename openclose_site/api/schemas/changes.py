@@ -1,0 +1,168 @@
+import datetime
+from dataclasses import replace
+from typing import Annotated, Any, Self
+
+from django.db.models import Q
+from ninja import Field, FilterLookup, Schema
+from pydantic import ConfigDict, model_validator
+
+from openclose_site.api.schemas.amendments import NewAmendment
+from openclose_site.api.schemas.base import (
+    Body,
+    Day,
+    Name,
+    OfProgrammeFilters,
+    Reason,
+    TaskKey,
+    listed,
+)
+from openclose_site.api.schemas.readings import Standing
+from programmes.scheduling.plan import Plan
+from reviews import models, rules
+from reviews.models.changes import AMENDMENT_JSON
+from reviews.rules import Fact, Kind, Unit
+from reviews.rules.facts import MAX_DAYS
+
+Status = Annotated[models.Change.Status, listed(models.Change.Status)]
+
+MAX_CHANGES = 100
+EXAMPLE: Any = {"changes": [{"kind": "slip", "task": "PERMIT", "days": 3}]}
+
+MOVEMENT = {"task", "days", "unit"}
+FIELDS_OF = {
+    Kind.SLIP: MOVEMENT,
+    Kind.RECOVERY: MOVEMENT,
+    Kind.BEHIND: MOVEMENT,
+    Kind.FORECAST: {"task", "date"},
+    Kind.DONE: {"task", "date"},
+    Kind.DATE_MOVED: {"date", "days"},
+    Kind.COMPLETE: {"date"},
+    Kind.MANAGER: {"name"},
+    Kind.PLAN_AMENDED: {"amendment"},
+}
+
+
+class Step(Body):
+    """One thing that happens to a programme. Give only the fields that its kind takes.
+
+    `slip`, `recovery`, `behind`: task, days, unit. `forecast`, `done`: task, date.
+    `date_moved`: date, or signed days. `complete`: date. `manager`: name.
+    `plan_amended`: amendment.
+    """
+
+    kind: Kind
+    task: TaskKey | None = None
+    days: Annotated[int, Field(strict=True, ge=-MAX_DAYS, le=MAX_DAYS)] | None = None
+    unit: Unit = Unit.DAYS
+    date: Day | None = None
+    name: Name | None = Field(None, description="The new manager's name or email.")
+    amendment: NewAmendment | None = None
+
+    @model_validator(mode="after")
+    def refuse_fields_of_other_kinds(self) -> Self:
+        given = Step.model_fields.keys() & self.model_dump(exclude_defaults=True).keys()
+        if stray := sorted(given - FIELDS_OF[self.kind] - {"kind"}):
+            raise ValueError(f"A change of kind {self.kind} takes no {' or '.join(stray)}")
+        if self.kind == Kind.DATE_MOVED and {"date", "days"} <= given:
+            raise ValueError("Give the new date or the days, not both")
+        return self
+
+    @classmethod
+    def of(cls, fact: Fact) -> Self:
+        amendment = fact.amendment and AMENDMENT_JSON.dump_python(fact.amendment, mode="json")
+        values = {**{name: getattr(fact, name) for name in FIELDS_OF[fact.kind]}, "kind": fact.kind}
+        return cls.model_validate(values | {"amendment": amendment})
+
+    def fact(self, today: datetime.date) -> Fact:
+        return Fact(
+            kind=self.kind,
+            on=today,
+            task=self.task or "",
+            days=self.days,
+            unit=self.unit,
+            date=self.date,
+            name=self.name or "",
+            amendment=(
+                AMENDMENT_JSON.validate_python(self.amendment.model_dump())
+                if self.amendment
+                else None
+            ),
+        )
+
+
+class NewChange(Step):
+    reported_date: Day | None = Field(None, description="Today at the store, by default.")
+    quote: Reason = Field("", description="The words or the reference behind it.")
+
+    def fact(self, today: datetime.date) -> Fact:
+        return replace(super().fact(self.reported_date or today), quote=self.quote)
+
+
+class NewChanges(Body):
+    """Changes that are reported together. All are recorded, or none."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"changes": [{"kind": "slip", "task": "PERMIT", "days": 3}]}]
+        }
+    )
+
+    changes: list[NewChange] = Field(min_length=1, max_length=MAX_CHANGES)
+
+
+class Voiding(Body):
+    reason: Reason = Field(min_length=1)
+
+
+class Change(Schema):
+    id: int
+    programme: str = Field(validation_alias="programme.reference")
+    kind: Kind
+    description: str
+    task: str | None
+    days: int | None
+    unit: Unit
+    date: datetime.date | None = Field(validation_alias="new_date")
+    name: str | None
+    amendment: dict[str, Any] | None
+    reported_date: datetime.date
+    status: Status
+    source: models.Source
+    author: str | None
+    quote: str
+    note_id: int | None
+    void_reason: str
+    reading_id: int | None = Field(
+        validation_alias="counted_in_id", description="The first reading to count it."
+    )
+    updated_at: datetime.datetime
+
+    @staticmethod
+    def resolve_description(change: models.Change) -> str:
+        return rules.describe(change.as_fact(), Plan(()))
+
+    @staticmethod
+    def resolve_task(change: models.Change) -> str | None:
+        return change.task or None
+
+    @staticmethod
+    def resolve_name(change: models.Change) -> str | None:
+        return change.name or None
+
+    @staticmethod
+    def resolve_author(change: models.Change) -> str | None:
+        return change.author.name if change.author else None
+
+
+class Recorded(Schema):
+    changes: list[Change]
+    now: Standing = Field(description="What a review would say now.")
+
+
+class ChangeFilters(OfProgrammeFilters):
+    kind: Annotated[list[Kind] | None, FilterLookup("kind__in")] = None
+    status: Annotated[list[Status] | None, FilterLookup("status__in")] = None
+    task: str | None = None
+
+    def changed(self, since: datetime.datetime) -> Q:
+        return super().changed(since) | Q(counted_in__created_at__gte=since)

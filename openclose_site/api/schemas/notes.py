@@ -1,0 +1,84 @@
+from datetime import date, datetime
+from typing import Annotated, Self
+
+from django.db.models import Q
+from ninja import Field, FilterLookup, Schema
+from pydantic import model_validator
+
+from openclose_site.api.schemas.base import Body, Day, OfProgrammeFilters
+from openclose_site.api.schemas.changes import MAX_CHANGES, Change, Step
+from reviews import models
+from reviews.reader.interface import MAX_NOTE_LENGTH
+
+Status = models.Note.Status
+
+
+class NewNote(Body):
+    text: str = Field(
+        min_length=1, max_length=MAX_NOTE_LENGTH, examples=["The permit has slipped 3 days."]
+    )
+    written_date: Day | None = Field(None, description="Today at the store, by default.")
+
+
+class Answer(Body):
+    """One of the question's options, or else what was meant. No changes means "no change"."""
+
+    option: int | None = Field(None, strict=True, ge=0, le=100, description="Counted from 0.")
+    changes: list[Step] | None = Field(None, max_length=MAX_CHANGES)
+
+    @model_validator(mode="after")
+    def refuse_both_or_neither(self) -> Self:
+        if (self.option is None) == (self.changes is None):
+            raise ValueError("Give either an option or changes")
+        return self
+
+
+class Question(Schema):
+    """A part of a note that counts only once it is answered."""
+
+    id: int
+    text: str = Field(validation_alias="ask.text")
+    quote: str = Field(validation_alias="ask.quote")
+    options: list[str]
+    answer: str
+    answered_at: datetime | None
+
+    @staticmethod
+    def resolve_options(question: models.Question) -> list[str]:
+        return [option.label for option in question.ask.options]
+
+
+class Note(Schema):
+    id: int
+    programme: str = Field(validation_alias="programme.reference")
+    text: str
+    author: str | None
+    source: models.Source
+    written_date: date
+    status: Status
+    reader: str
+    remark: str
+    changes: list[Change]
+    questions: list[Question]
+    created_at: datetime
+    read_at: datetime | None
+
+    @staticmethod
+    def resolve_author(note: models.Note) -> str | None:
+        return note.author.name if note.author else None
+
+
+class NoteFilters(OfProgrammeFilters):
+    status: Annotated[list[Status] | None, FilterLookup("status__in")] = None
+
+    def changed(self, since: datetime) -> Q:
+        answered = models.Question.objects.filter(answered_at__gte=since)
+        decided = models.Change.objects.filter(updated_at__gte=since)
+        return (
+            Q(created_at__gte=since)
+            | Q(read_at__gte=since)
+            | Q(pk__in=answered.values("note"))
+            | Q(pk__in=decided.values("note"))
+            # A failure has no time on file, so it is given until it is mended.
+            | Q(status=Status.FAILED)
+        )

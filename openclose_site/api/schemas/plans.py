@@ -1,0 +1,95 @@
+"""Playbooks, and a programme's tasks."""
+
+from datetime import date, datetime
+from typing import Annotated
+
+from ninja import Field, FilterLookup, Schema
+
+from openclose_site.api.schemas.base import Filters, Parameters
+from programmes import models
+from programmes.plans import playbook_plan
+from programmes.scheduling import plan
+from programmes.scheduling.plan import LinkKind, Method
+
+
+class Link(Schema):
+    predecessor: str
+    kind: LinkKind
+    lag_days: int
+    elapsed: bool
+
+
+class PlannedTask(Schema):
+    key: str
+    name: str
+    role: str
+    duration_days: int | None
+    elapsed: bool = Field(description="Runs on days that are not worked too.")
+    fixed_length: bool
+    links: list[Link]
+
+
+class PlaybookTask(PlannedTask):
+    lead_days: int | None = Field(description="Allowances: days before the target.")
+    float_days: int | None = Field(description="Allowances: the task's own float.")
+    aliases: list[str]
+
+
+class Task(PlannedTask):
+    """A task as amended, and where it stands now."""
+
+    owner: str
+    baseline_start_date: date | None
+    baseline_finish_date: date | None
+    start_date: date | None
+    finish_date: date | None
+    deadline_date: date | None
+    baseline_float_days: int | None
+    spent_days: int
+    float_days: int | None = Field(
+        description="What is left. Null if it is not on file, or the task does not lead to the end."
+    )
+    in_working_days: bool = Field(description="Whether float and days spent are working days.")
+    done: bool
+    late: bool
+
+
+class TaskFilters(Parameters):
+    done: bool | None = None
+    late: bool | None = None
+    owner: str | None = Field(None, description="The owner's name.")
+
+
+class Playbook(Schema):
+    id: int
+    name: str
+    kind: models.ProgrammeKind
+    method: Method
+    description: str
+    revision: int
+    programme_count: int = Field(description="Of the programmes that you may see.")
+    updated_at: datetime
+
+
+class PlaybookInFull(Playbook):
+    end_task: str | None
+    chain: list[str] | None = Field(description="Allowances: task keys, upstream first.")
+    roles: list[str]
+    tasks: list[PlaybookTask]
+
+    @staticmethod
+    def resolve_end_task(playbook: models.Playbook) -> str | None:
+        return playbook.end_key or None
+
+    @staticmethod
+    def resolve_roles(playbook: models.Playbook) -> list[str]:
+        return sorted(set(playbook.tasks.exclude(role="").values_list("role", flat=True)))
+
+    @staticmethod
+    def resolve_tasks(playbook: models.Playbook) -> tuple[plan.Task, ...]:
+        return playbook_plan(playbook).tasks
+
+
+class PlaybookFilters(Filters):
+    kind: models.ProgrammeKind | None = None
+    search: Annotated[str | None, FilterLookup("name__icontains")] = None

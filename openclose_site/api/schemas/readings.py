@@ -1,0 +1,141 @@
+from datetime import date, datetime
+from typing import Annotated, Literal
+
+from django.db.models import Q
+from ninja import Field, FilterLookup, Schema
+
+from openclose_site.api.schemas.base import Body, Day, OfProgrammeFilters, Parameters
+from reviews import models
+from reviews.report import caveat_lines
+from reviews.rules import NoticeKind, Verdict
+
+
+class Unconfirmed(Schema):
+    """An open task past its forecast finish, and the end date if it is really still open."""
+
+    task: str
+    owner: str
+    finish_date: date
+    would_end_date: date | None
+    moves_target: bool
+
+
+class Standing(Schema):
+    """What the rules say of a programme on one day, in the words of the `review` command."""
+
+    verdict: Verdict
+    binding_task: str = Field(description="A task's key, or NONE.")
+    binding_task_name: str
+    owner: str = Field(validation_alias="owner_name")
+    date_impact_days: int = Field(validation_alias="impact_days")
+    escalate_now: Literal["YES", "NO"]
+    rationale: str
+    target_date: date | None
+    forecast_date: date | None
+    late_count: int = Field(description="Tasks behind their baseline, whatever their float.")
+    least_float_days: int | None
+    driving_path: list[str]
+    missing: list[str]
+    unconfirmed: list[Unconfirmed] = Field(validation_alias="unconfirmed_tasks")
+    flagged: bool = Field(description="An unconfirmed task would move the target.")
+    caveats: list[str] = Field(description="What could not be counted, and what was corrected.")
+
+    @staticmethod
+    def resolve_binding_task(reading: models.Reading) -> str:
+        return reading.binding_task or "NONE"
+
+    @staticmethod
+    def resolve_escalate_now(reading: models.Reading) -> str:
+        return "YES" if reading.escalate_now else "NO"
+
+    @staticmethod
+    def resolve_caveats(reading: models.Reading) -> list[str]:
+        return caveat_lines(reading)
+
+
+class Reading(Standing):
+    """One programme judged at one review. It never changes."""
+
+    id: int
+    programme: str = Field(validation_alias="programme.reference")
+    review_date: date
+    rules_version: str
+    created_at: datetime
+
+
+class ReadingFilters(OfProgrammeFilters):
+    verdict: Annotated[list[Verdict] | None, FilterLookup("verdict__in")] = None
+    from_date: Annotated[Day | None, FilterLookup("review_date__gte")] = None
+    to_date: Annotated[Day | None, FilterLookup("review_date__lte")] = None
+
+    def changed(self, since: datetime) -> Q:
+        return Q(created_at__gte=since)
+
+
+class Escalation(Schema):
+    """Something that one person should hear once: a slip, a follow-up to one, or a warning."""
+
+    id: int
+    programme: str = Field(validation_alias="programme.reference")
+    kind: NoticeKind
+    task: str | None
+    person: str = Field(validation_alias="person.name")
+    text: str = Field(validation_alias="notice.text")
+    date_impact_days: int = Field(validation_alias="impact_days")
+    target_date: date | None
+    forecast_date: date | None
+    reading_id: int | None = Field(description="Null until a review has taken account of it.")
+    released: bool = Field(description="History that was loaded quietly is never sent.")
+    answer: models.Escalation.Answer | None
+    answered_at: datetime | None
+    promise: str
+    promise_date: date | None
+    created_at: datetime
+    updated_at: datetime
+
+    @staticmethod
+    def resolve_task(escalation: models.Escalation) -> str | None:
+        return escalation.task or None
+
+    @staticmethod
+    def resolve_answer(escalation: models.Escalation) -> str | None:
+        return escalation.answer or None
+
+
+class EscalationFilters(OfProgrammeFilters):
+    kind: Annotated[list[NoticeKind] | None, FilterLookup("kind__in")] = None
+    answered: bool | None = None
+
+    def filter_answered(self, value: bool | None) -> Q:
+        return Q() if value is None else Q(answered_at__isnull=not value)
+
+    def changed(self, since: datetime) -> Q:
+        return super().changed(since) | Q(reading__created_at__gte=since)
+
+
+class NewReview(Body):
+    model_config = {"json_schema_extra": {"examples": [{}]}}
+
+    date: Day | None = Field(None, description="Today at each store, by default.")
+    programmes: list[str] | None = Field(
+        None,
+        min_length=1,
+        max_length=100,
+        description="References. By default, every programme that you may change.",
+    )
+
+
+class Unread(Schema):
+    programme: str
+    cause: str
+
+
+class Review(Schema):
+    complete: bool = Field(description="False if any programme was left without a reading.")
+    readings: list[Reading] = Field(description="The week's readings, worst first.")
+    missing: list[Unread]
+
+
+class ExtractOptions(Parameters):
+    notify: bool = Field(False, description="Release its escalations for sending.")
+    allow_gap: bool = Field(False, description="Read it though its previous review is not on file.")

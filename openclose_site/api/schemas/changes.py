@@ -101,11 +101,7 @@ class NewChange(Step):
 class NewChanges(Body):
     """Changes that are reported together. All are recorded, or none."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"changes": [{"kind": "slip", "task": "PERMIT", "days": 3}]}]
-        }
-    )
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
     changes: list[NewChange] = Field(min_length=1, max_length=MAX_CHANGES)
 

@@ -5,12 +5,12 @@ from django.db.models import Q
 from ninja import Field, FilterLookup, Schema
 from pydantic import model_validator
 
-from openclose_site.api.schemas.base import Body, Day, OfProgrammeFilters
+from openclose_site.api.schemas.base import Body, Day, OfProgrammeFilters, listed
 from openclose_site.api.schemas.changes import MAX_CHANGES, Change, Step
 from reviews import models
 from reviews.reader.interface import MAX_NOTE_LENGTH
 
-Status = models.Note.Status
+Status = Annotated[models.Note.Status, listed(models.Note.Status)]
 
 
 class NewNote(Body):
@@ -80,5 +80,5 @@ class NoteFilters(OfProgrammeFilters):
             | Q(pk__in=answered.values("note"))
             | Q(pk__in=decided.values("note"))
             # A failure has no time on file, so it is given until it is mended.
-            | Q(status=Status.FAILED)
+            | Q(status=models.Note.Status.FAILED)
         )

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 from ninja import Field, FilterLookup, Schema
 from pydantic import ConfigDict, StrictBool
 
-from openclose_site.api.schemas.base import Body, Day, Filters, Name, Reason, TaskKey
-from openclose_site.api.schemas.changes import Step
+from openclose_site.api.schemas.base import Body, Day, Filters, Name, Reason, TaskKey, listed
+from openclose_site.api.schemas.changes import EXAMPLE, Step
 from openclose_site.api.schemas.plans import Task
 from openclose_site.api.schemas.readings import Reading, Standing
 from openclose_site.pages.whatif import MAX_STEPS
@@ -14,7 +14,7 @@ from programmes.scheduling.plan import Method
 from reviews import models as review_models
 from reviews.rules import Verdict, whatif
 
-Status = models.Programme.Status
+Status = Annotated[models.Programme.Status, listed(models.Programme.Status)]
 MAX_PEOPLE = 200
 
 
@@ -23,9 +23,7 @@ class NewProgramme(Body):
 
     model_config = ConfigDict(
         json_schema_extra={
-            "examples": [
-                {"playbook_id": 1, "store": "Leeds, Briggate", "target_date": "2027-09-02"}
-            ]
+            "examples": [{"playbook_id": 1, "store": "Leeds", "target_date": "2027-09-02"}]
         }
     )
 
@@ -110,11 +108,7 @@ class ProgrammeFilters(Filters):
 
 
 class Supposition(Body):
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"changes": [{"kind": "slip", "task": "PERMIT", "days": 3}]}]
-        }
-    )
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
     changes: list[Step] = Field([], max_length=MAX_STEPS)
 

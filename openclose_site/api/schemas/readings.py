@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from django.db.models import Q
 from ninja import Field, FilterLookup, Schema
 
-from openclose_site.api.schemas.base import Body, Day, OfProgrammeFilters, Parameters
+from openclose_site.api.schemas.base import Body, Day, OfProgrammeFilters, Parameters, listed
 from reviews import models
 from reviews.report import caveat_lines
 from reviews.rules import NoticeKind, Verdict
@@ -86,7 +86,7 @@ class Escalation(Schema):
     forecast_date: date | None
     reading_id: int | None = Field(description="Null until a review has taken account of it.")
     released: bool = Field(description="History that was loaded quietly is never sent.")
-    answer: models.Escalation.Answer | None
+    answer: Annotated[models.Escalation.Answer, listed(models.Escalation.Answer)] | None
     answered_at: datetime | None
     promise: str
     promise_date: date | None

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from reviews.reader import questions
 from reviews.reader.interface import Ask, NoteToRead, Option, ReadNote, Unclear
-from reviews.reader.text import Span, fold
+from reviews.reader.text import Span, fold, split_clauses
 from reviews.rules.facts import Fact, Kind
 
 # Where one movement is given in two ways, the higher rank is kept.
@@ -27,6 +27,10 @@ _ORDER = re.compile(
     r"(?:(?:this|it|the|all|every\w*|us|them)\b(?: [\w'-]+){0,5}? (?:as|complete|done|off|green)"
     r"|(?:[\w'-]+ ){0,4}?as (?:complete|done|finished|on track|green|back)))\b"
     r"(?:(?! (?:and|but|as|because|since) (?:the|it|we|they)\b)[^.,;:!?\n])*"
+)
+_HEDGE = re.compile(
+    r"\?|\b(?:if|whether|unless|could|might|may (?:be|have|need|slip|lose)|risk|possibl[ey]"
+    r"|rumours?|propos\w+|(?:ha(?:s|ve)|did|is|are) ?n[o']?t)\b"
 )
 
 
@@ -132,13 +136,22 @@ def _unopposed(
     """What becomes of something that the model alone is sure of."""
     if isinstance(item, Ask):
         return [_with_likely_tasks(item, builtin, note)]
-    is_seconded = any(
-        ask.draft and ask.draft.kind is item.kind and share_words(ask.quote, item.quote, note)
-        for ask in builtin.asks
-    )
-    if (orders or _is_bare(item)) and not is_seconded:
+    # What the built-in reader took the same words for, before it had to ask.
+    drafts = [a.draft for a in builtin.asks if a.draft and share_words(a.quote, item.quote, note)]
+    if any(draft.kind is item.kind for draft in drafts):
+        return [item]
+    is_disputed = any(not _is_bare(draft) for draft in drafts)
+    if orders or is_disputed or _is_bare(item) or _is_hedged(item.quote, note):
         return [questions.ask_meaning(item, note.tasks)]
     return [item]
+
+
+def _is_hedged(quote: str, note: NoteToRead) -> bool:
+    """Whether its sentence asks, supposes or denies, in words that the quote may leave out."""
+    text, start = fold(note.text), note.text.find(quote)
+    place = Span(start, start + len(quote))
+    sentences = {clause.sentence for clause in split_clauses(text, keep_whole=[])}
+    return any(_HEDGE.search(each.of(text)) for each in sentences if each.overlaps(place))
 
 
 def _with_likely_tasks(ask: Ask, builtin: ReadNote, note: NoteToRead) -> Ask:

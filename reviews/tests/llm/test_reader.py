@@ -11,7 +11,7 @@ from reviews.llm import prompt
 from reviews.llm.reader import ModelReader
 from reviews.models import ModelCall
 from reviews.reader.interface import KnownTask, NoteToRead, ReadNote, Unclear
-from reviews.reader.questions import ask_amount
+from reviews.reader.questions import ask_amount, ask_task
 from reviews.readers import configured_client, configured_reader
 from reviews.rules.facts import Fact, Kind, Unit
 from reviews.tests.fake_model import Step, claims, status
@@ -215,6 +215,33 @@ def test_news_that_looks_like_an_instruction_is_not_dropped(model, text):
     done = fact("done", "SIGN", quote=quote)
 
     assert read(text, done).facts == (done,)
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        ("Has the juice slipped 2 days?", False),
+        ("If it rains, juice slipped 2 days", False),
+        ("The juice hasn't slipped 2 days", False),
+        ("Juice slipped 2 days. Could you ring them?", True),
+    ],
+)
+def test_the_model_alone_cannot_make_a_fact_of_a_question_risk_or_denial(model, text, counts):
+    model.script(claims(("slipped 2 days", "slip", "UTIL", "2 days")))
+
+    result = read(text)
+
+    assert (len(result.facts), len(result.asks)) == ((1, 0) if counts else (0, 1))
+
+
+@pytest.mark.parametrize(("kind", "counts"), [("slip", True), ("recovery", False)])
+def test_the_model_may_name_the_task_but_not_reverse_the_movement(model, kind, counts):
+    text = "the doodah moved 2 days"
+    model.script(claims((text, kind, "UTIL", "2 days")))
+
+    result = read(text, asks=(ask_task(fact("slip", days=2, quote=text), TASKS),))
+
+    assert (len(result.facts), len(result.asks)) == ((1, 0) if counts else (0, 1))
 
 
 def test_a_figure_that_the_note_dictates_is_not_recorded(model):

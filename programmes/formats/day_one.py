@@ -1,6 +1,5 @@
 """The day-one workbook: a whole portfolio of half-done programmes, each on a named playbook."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -10,9 +9,9 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from programmes.formats.cells import Cells
 from programmes.formats.imported import ImportNote, Notes, Progress
 from programmes.formats.limits import check_count
-from programmes.formats.sheets import OLD_OFFICE, ZIP, read_sheets
+from programmes.formats.sheets import OLD_OFFICE, PDF, ZIP, read_sheets
 from programmes.formats.tables import Record, Table, build_workbook, find_tables, save_workbook
-from programmes.formats.text import FormatError, decode
+from programmes.formats.text import FormatError
 from programmes.scheduling.plan import Plan, Task
 
 MAX_PROGRAMMES = 1_000
@@ -110,11 +109,11 @@ def write_template(playbooks: Mapping[str, Plan]) -> bytes:
 
 
 def is_day_one(data: bytes) -> bool:
-    if data.startswith(OLD_OFFICE):
+    if data.startswith((OLD_OFFICE, PDF)):
         return False
-    if not data.startswith(ZIP) and not re.search("(?i)playbook", decode(data)[:5000]):
+    if not data.startswith(ZIP) and b"playbook" not in data[:5000].replace(b"\0", b"").lower():
         return False
-    return bool(find_tables(read_sheets(data), PROGRAMME_COLUMNS, _lists_programmes))
+    return bool(find_tables(read_sheets(data, last_row=100), PROGRAMME_COLUMNS, _lists_programmes))
 
 
 def read_day_one(
@@ -149,7 +148,7 @@ def read_day_one(
 
 
 def _lists_programmes(fields: Collection[str]) -> bool:
-    return {"store", "playbook"} <= set(fields)
+    return {"store", "playbook", "manager"} <= set(fields)
 
 
 def _roles(playbooks: Mapping[str, Plan]) -> list[str]:

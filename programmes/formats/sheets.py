@@ -18,6 +18,7 @@ from openpyxl.utils import coordinate_to_tuple
 from programmes.formats.limits import MAX_COLUMNS, MAX_ROWS, check_count, check_size
 from programmes.formats.text import FormatError, decode
 
+LAST_ROW = 1_048_576
 ZIP = b"PK\x03\x04"
 PDF = b"%PDF"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -49,8 +50,11 @@ class Sheet:
     hidden: bool = False
 
 
-def read_sheets(data: bytes) -> list[Sheet]:
-    """Tell a workbook from a text file by its content, whatever it is called."""
+def read_sheets(data: bytes, *, last_row: int = LAST_ROW) -> list[Sheet]:
+    """Tell a workbook from a text file by its content, whatever it is called.
+
+    `last_row` saves reading all of a workbook for the sake of its headers.
+    """
     check_size(len(data))
     if data.startswith(OLD_OFFICE):
         raise FormatError(
@@ -59,8 +63,8 @@ def read_sheets(data: bytes) -> list[Sheet]:
         )
     if data.startswith(PDF):
         raise FormatError("This is a PDF. Export the table itself, as .xlsx or CSV.")
-    sheets = _read_workbook(data) if data.startswith(ZIP) else [_read_csv(decode(data))]
-    if not any(sheet.rows for sheet in sheets):
+    sheets = _read_workbook(data, last_row) if data.startswith(ZIP) else [_read_csv(decode(data))]
+    if last_row == LAST_ROW and not any(sheet.rows for sheet in sheets):
         raise FormatError("The file is empty.")
     return sheets
 
@@ -103,7 +107,7 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and LIKE_A_FORMULA.match(cell) else cell
 
 
-def _read_workbook(data: bytes) -> list[Sheet]:
+def _read_workbook(data: bytes, last_row: int) -> list[Sheet]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # openpyxl warns of every feature that it skips.
@@ -111,7 +115,7 @@ def _read_workbook(data: bytes) -> list[Sheet]:
             book = openpyxl.load_workbook(
                 io.BytesIO(data), read_only=True, data_only=True, keep_links=False
             )
-            return [_read_worksheet(sheet, archive) for sheet in book.worksheets]
+            return [_read_worksheet(sheet, archive, last_row) for sheet in book.worksheets]
     except FormatError:
         raise
     except Exception as error:  # A damaged part can fail in zipfile, zlib, expat or openpyxl.
@@ -129,7 +133,7 @@ def _check_archive(archive: zipfile.ZipFile) -> None:
         raise FormatError("The workbook declares XML entities, which are never expanded.")
 
 
-def _read_worksheet(sheet: Any, archive: zipfile.ZipFile) -> Sheet:
+def _read_worksheet(sheet: Any, archive: zipfile.ZipFile, last_row: int) -> Sheet:
     # The streaming reader offers neither row groups nor formulas that were never calculated.
     source = archive.read(sheet._worksheet_path)
     levels = {int(row): int(level) for row, level in GROUPED_ROW.findall(source)}
@@ -139,7 +143,7 @@ def _read_worksheet(sheet: Any, archive: zipfile.ZipFile) -> Sheet:
         formulas.setdefault(number, {})[column - 1] = "=" + html.unescape(formula.decode())
     sheet.reset_dimensions()
     rows: list[Row] = []
-    for number, cells in enumerate(sheet.iter_rows(max_row=1_048_576), start=1):
+    for number, cells in enumerate(sheet.iter_rows(max_row=last_row), start=1):
         typed = formulas.get(number, {})
         texts = tuple(typed.get(at) or _text(cell) for at, cell in enumerate(cells[:MAX_COLUMNS]))
         if "".join(texts).strip():

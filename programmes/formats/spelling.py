@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from programmes.scheduling.plan import Link, LinkKind
 
@@ -83,6 +84,7 @@ class TypedLink:
     percent: bool = False
 
 
+@lru_cache(maxsize=1024)
 def parse_length(text: str, *, days_per_week: int = 5, bare_unit: str = "d") -> Length:
     """Read `5`, `1 day?`, `2 edays`, `e3d`, `4h` or `1w 2d`. A working day has eight hours."""
     typed = " ".join(text.split())

@@ -33,7 +33,7 @@ class Record:
     columns: Mapping[str, int]
 
     def __getitem__(self, field: str) -> str:
-        return " ".join(self.raw(field).split())
+        return " ".join(self.raw(field).split()) if field in self.columns else ""
 
     def raw(self, field: str) -> str:
         at = self.columns.get(field, len(self.row.cells))

@@ -70,9 +70,15 @@ def import_file(
     """
     day_first = settings.DAY_FIRST if day_first is None else day_first
     last_person = Person.objects.aggregate(pk=Max("pk", default=0))["pk"]
+    if is_day_one(data) != isinstance(purpose, AsDayOne):
+        raise Refused(
+            "A day-one workbook needs the columns Store, Playbook and Manager."
+            if isinstance(purpose, AsDayOne)
+            else "This is a day-one workbook, so import it as one."
+        )
     if isinstance(purpose, AsDayOne):
-        if not is_day_one(data):
-            raise Refused("This is not a day-one workbook: it has no Store and Playbook columns.")
+        if choices != Choices():
+            raise Refused("A day-one workbook gives its own dates, sheets and end tasks.")
         report = load_day_one(data=data, day_first=day_first, author=author)
     else:
         plans = read_plans(data, name, day_first=day_first, choices=_on_calendar(choices, purpose))

@@ -65,6 +65,9 @@ class Command(BaseCommand):
         except (FormatError, Refused) as error:
             raise CommandError(f"Nothing was imported from {path}.\n{error}") from None
         self._print(report, as_json=options["json"], saved=not options["dry_run"])
+        revised = any(each.kind == "playbook" and each.differences for each in report.results)
+        if revised and not options["replace"]:
+            self.stderr.write("To save this over the playbook, add --replace.", style_func=str)
 
     def _print(self, report: Report, *, as_json: bool, saved: bool) -> None:
         def say(line: object) -> None:

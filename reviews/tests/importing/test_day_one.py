@@ -83,6 +83,11 @@ def test_one_refused_row_stops_them_all(run, workbook):
     assert (Programme.objects.count(), Person.objects.count()) == (0, 0)
 
 
+def test_it_is_not_mistaken_for_a_playbook(run, workbook):
+    with pytest.raises(CommandError, match="This is a day-one workbook"):
+        run("import_plan", workbook([LEEDS]), "--playbook=Mine")
+
+
 def test_loading_it_twice_makes_no_twins(run, workbook):
     path = workbook([LEEDS])
     run("import_plan", path)

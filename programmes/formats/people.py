@@ -1,0 +1,79 @@
+"""A list of people, from a CSV or XLSX file."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from programmes.formats.sheets import read_sheets
+from programmes.formats.tables import Record, find_tables
+from programmes.formats.text import FormatError
+
+SPELLINGS = {
+    "name": ["name", "full name", "display name", "employee name", "person", "employee", "owner"],
+    "first": ["first name", "forename", "given name"],
+    "last": ["last name", "surname", "family name"],
+    "email": ["email", "email address", "work email", "work email address", "mail"],
+    "deputy": ["deputy email", "deputy", "deputy name", "delegate", "backup", "cover"],
+}
+NOTHING = {"", "-", "–", "—", "n/a", "#n/a", "na", "none", "null", "tbc", "tbd", "?"}
+# As Outlook writes an address, or as a spreadsheet links it.
+WRAPPED = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^<>\s]+?)>?[;,]?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class ListedPerson:
+    # Where the row is, to begin a message.
+    place: str
+    name: str
+    email: str
+    # A name or an email.
+    deputy: str
+
+
+@dataclass(frozen=True, slots=True)
+class PeopleList:
+    people: tuple[ListedPerson, ...]
+    warnings: tuple[str, ...]
+
+
+def read_people(data: bytes) -> PeopleList:
+    """Everyone on every visible sheet that has names and emails."""
+    tables = find_tables(
+        read_sheets(data),
+        SPELLINGS,
+        lambda found: "email" in found and ("name" in found or {"first", "last"} <= set(found)),
+    )
+    if not tables:
+        raise FormatError(
+            "No header row was found. The table needs columns called “Name” and “Email”."
+        )
+    read = [table for table in tables if not table.sheet.hidden] or tables
+    people = tuple(
+        person
+        for table in read
+        for record in table.records
+        if (person := _person(table.place(record), record)).name or person.email
+    )
+    if not people:
+        raise FormatError("The file lists nobody.")
+    ignored = dict.fromkeys(title for table in read for title in table.ignored)
+    warnings = [f"Columns not used: {', '.join(ignored)}."] if ignored else []
+    warnings += [f"The hidden sheet {t.sheet.name} was not read." for t in tables if t not in read]
+    return PeopleList(people, tuple(warnings))
+
+
+def _person(place: str, record: Record) -> ListedPerson:
+    name = _tidy(record["name"]) or _tidy(f"{record['first']} {record['last']}")
+    deputy = _tidy(record["deputy"])
+    email = _address(_tidy(record["email"]))
+    return ListedPerson(place, name, email, _address(deputy) if "@" in deputy else deputy)
+
+
+def _tidy(text: str) -> str:
+    visible = "".join(each for each in text if unicodedata.category(each) != "Cf")
+    text = unicodedata.normalize("NFC", " ".join(visible.split()))
+    return "" if text.lower() in NOTHING else text
+
+
+def _address(text: str) -> str:
+    return found[1] if (found := WRAPPED.fullmatch(text)) else text

@@ -1,0 +1,28 @@
+"""What the workers would do."""
+
+from reviews.actions.notes import read_note, unclaimed_notes
+from reviews.actions.weekly import review_programme
+from reviews.tests.recording import record
+from slackbot import jobs
+from slackbot.models import Delivery
+
+
+def work():
+    """Read the waiting notes and send the news, but nothing weekly."""
+    for note in unclaimed_notes():
+        read_note(note_id=note.pk)
+    jobs.deliver_news()
+
+
+def escalate(programme, task="UTIL", days=5):
+    record(programme, "slip", task, days)
+    return review_programme(programme=programme)
+
+
+def delivery_to(user):
+    return Delivery.objects.filter(person=user.person).last()
+
+
+def headline(message):
+    """The line under the programme's name."""
+    return message["blocks"][0]["text"]["text"].split("\n")[1].strip("*")

@@ -58,7 +58,8 @@ class ImportForm(forms.Form):
     reference = _text("Reference", "Empty: the next free one.")
     manager = _text("Programme manager", "A name or an email.")
     confidential = forms.NullBooleanField(
-        widget=Select(choices=[("", "Only if it is a closure"), ("true", "Yes"), ("false", "No")])
+        required=False,
+        widget=Select(choices=[("", "Only if it is a closure"), ("true", "Yes"), ("false", "No")]),
     )
     calendar = forms.ModelChoiceField(
         Calendar.objects.all(),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
@@ -40,6 +42,7 @@ def test_nothing_is_saved_until_the_preview_is(client, sign_in):
     assert "Ignored: The column “Cost”." in page.text
     assert "Each of A, B has no role." in page.text
     assert "&lt;b&gt;Permit" in page.text
+    assert not re.search(r"<[^<>]* required", page.text), "hidden, it would stop the browser"
     assert not Playbook.objects.exists()
     assert save(client, page).status_code == 302
     assert list(Playbook.objects.values_list("name", "end_key")) == [("leeds", "B")]

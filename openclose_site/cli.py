@@ -1,5 +1,6 @@
 """The entry point behind both `manage.py` and the installed `openclose` command."""
 
+import io
 import os
 import sys
 
@@ -11,6 +12,8 @@ from django.db import OperationalError, ProgrammingError
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "openclose_site.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can show a name.
     try:
         # Django would otherwise hide a wrong setting behind "Unknown command".
         settings.INSTALLED_APPS  # noqa: B018

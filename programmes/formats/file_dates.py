@@ -17,6 +17,7 @@ def with_file_dates(
     plan: Plan, items: list[Item], starts: dict[str, date], notes: Notes, new_start: date | None
 ) -> Plan:
     """Keep the `starts` that were set by hand. They move with the plan to a `new_start`."""
+    plan = _past_evenings(plan, {item.key for item in items if item.waits_for_evening})
     holds = _holds(plan, starts)
     if holds:
         notes.assumed("These may not start before the date that the file gives them", *holds)
@@ -26,6 +27,24 @@ def with_file_dates(
         shift = plan.calendar.working_days_between(plan.start_date - ONE_DAY, new_start - ONE_DAY)
         holds = {key: plan.calendar.add_working_days(day, shift) for key, day in holds.items()}
     return _held(plan, holds)
+
+
+def _past_evenings(plan: Plan, keys: set[str]) -> Plan:
+    """An earliest start is a morning, so an evening milestone with followers needs the next."""
+    keys &= {link.predecessor for task in plan.tasks for link in task.links}
+    if not keys:
+        return plan
+    unheld = replace(plan, tasks=tuple(replace(task, not_before_date=None) for task in plan.tasks))
+    free, _ = _free_timings(unheld, plan, keys)
+    tasks = []
+    for task in plan.tasks:
+        day = task.not_before_date
+        if day and task.key in free and (not task.links or free[task.key].finish_date < day):
+            morning = plan.calendar.add_working_days(day, 1)
+            deadline = task.deadline_date and plan.calendar.add_working_days(task.deadline_date, 1)
+            task = replace(task, not_before_date=morning, deadline_date=deadline)
+        tasks.append(task)
+    return replace(plan, tasks=tuple(tasks))
 
 
 def _holds(plan: Plan, starts: dict[str, date]) -> dict[str, date]:

@@ -42,6 +42,8 @@ class Item:
     under_way: bool = False
 
     not_before_date: date | None = None
+    # A milestone whose earliest date means the end of that day.
+    waits_for_evening: bool = False
     finish_not_before_date: date | None = None
     start_by_date: date | None = None
     deadline_date: date | None = None
@@ -55,8 +57,8 @@ class Item:
     def constrain(self, field: str, moment: datetime) -> None:
         """Set one of the four constraint dates from a moment on the task's start or finish."""
         if self.length and not self.length.days:
-            # A milestone is a moment, and the end of one day is the start of the next.
-            day = first_day(moment) if "not_before" in field else moment.date()
+            day = moment.date()
+            self.waits_for_evening |= "not_before" in field and first_day(moment) > day
         else:
             day = first_day(moment) if field in ON_START else last_day(moment)
         setattr(self, field, day)

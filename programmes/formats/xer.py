@@ -94,7 +94,9 @@ class _Reader:
         outline.calendar = self._calendar(calendar_id)
         if finish := self._moment(project, "plan_end_date"):
             outline.target_date = last_day(finish)
-        today = self._day(project, "last_recalc_date")
+        # P6 starts nothing before the project does, or before progress was last recorded.
+        days = (self._day(project, column) for column in ("plan_start_date", "last_recalc_date"))
+        today = max(filter(None, days), default=None)
         for line in lines.values():
             item = self._item(line, outline, today)
             self._links(line, item, lines, outline)
@@ -102,8 +104,8 @@ class _Reader:
             if line["clndr_id"] != calendar_id:
                 text = "The calendar of most tasks is used for these too"
                 outline.notes.approximated(text, item.key)
-        starts = [self._day(project, "plan_start_date"), *(i.start_date for i in outline.items)]
-        outline.start_date = min(filter(None, starts), default=today)
+        starts = (today, *(item.start_date for item in outline.items))
+        outline.start_date = min(filter(None, starts), default=None)
         if any(self.assignments[task] for task in lines):
             outline.notes.ignored("Work, costs and resources' own calendars")
         return outline
@@ -121,7 +123,6 @@ class _Reader:
             item.finish_date = last_day(finish) if item.length.days else finish.date()
         if finish and is_mid_day(finish):
             outline.notes.approximated("Finishes in mid-day take the whole day", item.key)
-        # P6 starts nothing before the day on which progress was last recorded.
         item.start_date, item.held = first_day(started) if started else today, True
         if started and item.start_date and item.finish_date and not milestone:
             item.finish_date, item.length = max(item.finish_date, item.start_date), None

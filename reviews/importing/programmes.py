@@ -63,6 +63,7 @@ def update_programme(
         raise Refused(f"The file has no task in common with {programme.reference}.")
     imported = filled_in(_finishes_as_forecasts(imported, old, notes), old)
     new = _on_old_baseline(staffed(imported, old), old, notes)
+    new = _with_finished_work(new, old, ledger.state, notes)
     warnings = checked(imported, new)
     edits = _edits(old, new)
     amended = [Fact(Kind.PLAN_AMENDED, ledger.on, amendment=edit) for edit in edits]
@@ -161,6 +162,18 @@ def _on_old_baseline(new: Plan, old: Plan, notes: Notes) -> Plan:
     return replace(
         new, tasks=tasks, start_date=old.start_date, target_date=new.target_date or old.target_date
     )
+
+
+def _with_finished_work(new: Plan, old: Plan, state: State, notes: Notes) -> Plan:
+    """A finished task is frozen: only a corrected actual finish can move it."""
+    finished = {task.key: task for task in old.tasks if task.key in state.done}
+    tasks = []
+    for task in new.tasks:
+        if (was := finished.get(task.key)) and was.duration_days not in (None, task.duration_days):
+            notes.ignored("New durations for tasks that are done", task.key)
+            task = replace(task, duration_days=was.duration_days, elapsed=was.elapsed)
+        tasks.append(task)
+    return replace(new, tasks=tuple(tasks))
 
 
 def _edits(old: Plan, new: Plan) -> list[Amendment]:

@@ -69,6 +69,18 @@ def test_a_summary_hands_its_constraint_and_links_to_its_tasks():
     assert days(imported) == {"2": (2, 3, 2), "4": (2, 5, 0), "6": (8, 8, 0)}
 
 
+@pytest.mark.parametrize(("hours", "milestone_day"), [(8, 4), (24, 3)])
+def test_work_after_a_milestone_held_to_an_evening_starts_next_day(hours, milestone_day):
+    held = {"ConstraintType": 6, "ConstraintDate": "2027-03-03T17:00:00"}
+    dates = days(read(project(task(1, hours), task(2, 0, after(1), **held), task(3, 8, after(2)))))
+    assert (dates["2"][0], dates["3"][0]) == (milestone_day, 4)
+
+
+def test_a_last_milestone_held_to_an_evening_ends_the_plan_that_day():
+    held = {"ConstraintType": 3, "ConstraintDate": "2027-03-03T17:00:00"}
+    assert days(read(project(task(1, 8), task(2, 0, after(1), **held))))["2"][:2] == (3, 3)
+
+
 def test_holidays_and_recurring_exceptions():
     exceptions = element(
         "Exceptions",

@@ -1,3 +1,5 @@
+import pytest
+
 from programmes.formats.imported import Progress
 from programmes.formats.read import read_plans
 from programmes.tests.formats.reading import days, links, march, problems, read
@@ -73,6 +75,12 @@ def test_progress_keeps_the_dates_that_p6_gave():
         "C": (8, 8),
     }
     assert imported.progress == (Progress("A", True, march(5)),)
+
+
+@pytest.mark.parametrize(("recorded", "start"), [("2027-02-01", 1), ("2027-03-04", 4)])
+def test_work_starts_at_the_later_of_the_planned_start_and_the_data_date(recorded, start):
+    imported = read(xer([task("A", 10)], last_recalc_date=f"{recorded} 00:00"))
+    assert imported.plan.start_date == march(start)
 
 
 def test_each_project_is_a_plan_and_a_link_between_them_holds_its_date():

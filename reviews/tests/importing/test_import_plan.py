@@ -125,6 +125,15 @@ def test_a_reported_slip_written_into_the_plan_counts_once(run, file):
     assert ledger().outcome.forecast_date == date(2027, 3, 11)
 
 
+def test_a_finished_task_is_not_reopened_or_lengthened(run, file):
+    run("import_plan", file(f"{HEADER},Done", f"{LEEDS[1]},yes", *LEEDS[2:]), *NEW)
+
+    result = run("import_plan", file(HEADER, "1,Permit,9d,,Al Bee", *LEEDS[2:]), "--programme=L1")
+
+    assert "Ignored: New durations for tasks that are done: 1." in result.out
+    assert list(Change.objects.values_list("kind", flat=True)) == ["done"]
+
+
 def test_a_column_that_the_copy_lacks_changes_nothing(run, file):
     run("import_plan", file(*LEEDS), *NEW)
     run("import_plan", file(*(line.rpartition(",")[0] for line in LEEDS)), "--programme=L1")

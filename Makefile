@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo setup test lint lock
+.PHONY: demo setup test lint lock slack-emulator openapi
 
 demo: setup
 	$(BIN)/python manage.py demo
@@ -19,6 +19,15 @@ lint: .venv/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run
+
+# Records additions to the API. It refuses while anything promised is removed or narrowed.
+openapi:
+	$(BIN)/pytest --quiet openclose_site/tests/api/test_promised_schema.py -k nothing_promised
+	$(BIN)/python manage.py openapi > docs/openapi.json
+
+# Needs Node. An independent Slack for one test. Pinned, because 1.0 is an unrelated package.
+slack-emulator:
+	npm install --silent --no-audit --no-fund --ignore-scripts --prefix var/slack-emulator emulate@0.12.2
 
 # Needs uv. Regenerates the pins after a change to pyproject.toml.
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-annotate \

@@ -20,6 +20,7 @@ MEANINGS = {
     404: ("not_found", "There is nothing at this address. /api/v1/docs lists the operations."),
     405: ("method_not_allowed", "This address does not take this method. See the Allow header."),
     409: ("conflict", "The request clashes with an earlier one."),
+    411: ("length_required", "Send the body with a Content-Length, not in chunks."),
     413: ("too_large", "The request is too large."),
     422: ("invalid", "The request was understood, and refused."),
     429: ("rate_limited", "Too many requests. Wait for the seconds in the Retry-After header."),
@@ -76,7 +77,7 @@ def _response_to(request: HttpRequest, error: Any) -> ErrorResponse:
             message = " ".join(f"{each.field}: {each.message}" for each in fields)
             return ErrorResponse(422, message, fields)
         case HttpError(__cause__=ValueError() as cause):
-            return ErrorResponse(400, f"The body is not valid JSON: {cause}.")
+            return ErrorResponse(400, f"The body cannot be read as JSON: {cause}.")
         case HttpError():
             return ErrorResponse(error.status_code, str(error))
         case Http404():

@@ -54,7 +54,7 @@ def _admit(request: HttpRequest) -> ErrorResponse | None:
     request.user = user
     if "\0" in request.path:
         return ErrorResponse(400, "The address holds a NUL character.")
-    return _throttled(f"user {user.pk}", settings.API_REQUESTS_PER_MINUTE) or _too_large(request)
+    return _throttled(f"user {user.pk}", settings.API_REQUESTS_PER_MINUTE) or _unfit_length(request)
 
 
 def _caller(request: HttpRequest) -> User | None:
@@ -74,7 +74,9 @@ def _throttled(caller: str, per_minute: int) -> ErrorResponse | None:
     return response
 
 
-def _too_large(request: HttpRequest) -> ErrorResponse | None:
+def _unfit_length(request: HttpRequest) -> ErrorResponse | None:
+    if "Transfer-Encoding" in request.headers and not request.META.get("CONTENT_LENGTH"):
+        return ErrorResponse(411)  # Django would take the body for an empty one.
     length = request.META.get("CONTENT_LENGTH") or "0"
     if not (length.isdecimal() and len(length) < 20):
         return ErrorResponse(400, "Content-Length is not a number of bytes.")

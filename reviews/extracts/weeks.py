@@ -1,7 +1,9 @@
 """What one extract adds to those before it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import count
 
 from programmes.scheduling.amend import differences
 from programmes.scheduling.amendments import AddTask, Amendment, Rename, SetOwner
@@ -12,6 +14,17 @@ from reviews.reader.interface import KnownTask, NoteToRead, Reader, ReadNote
 from reviews.rules import Fact, Kind, Outcome, Policy, State, Told
 
 TAG_READER = "tag"
+
+
+@dataclass(frozen=True, slots=True)
+class Week:
+    """One replayed reading: what was read, what it added, what was carried in, and the answer."""
+
+    notes: list[tuple[Entry, ReadNote]]
+    facts: list[Fact]
+    carried: State
+    told: Told
+    outcome: Outcome
 
 
 def read_entries(extract: Extract, reader: Reader) -> list[tuple[Entry, ReadNote]]:
@@ -54,6 +67,11 @@ def news(
 
 def replay(extracts: Iterable[Extract], reader: Reader) -> Iterator[Outcome]:
     """One programme's readings, in review-date order, with no database."""
+    return (week.outcome for week in replay_weeks(extracts, reader))
+
+
+def replay_weeks(extracts: Iterable[Extract], reader: Reader) -> Iterator[Week]:
+    """As `replay`, with the working. A week's prose is read only when that week is asked for."""
     weeks = sorted(extracts, key=lambda extract: extract.review_date)
     if not weeks:
         return
@@ -61,13 +79,21 @@ def replay(extracts: Iterable[Extract], reader: Reader) -> Iterator[Outcome]:
     state = opening = rules.opening_state(plan, manager=weeks[0].manager)
     told = Told()
     history: list[Fact] = []
+    note_ids = count(1)
     for previous, current in zip([None, *weeks], weeks, strict=False):
-        said = [fact for _, note in read_entries(current, reader) for fact in note.facts]
-        history += news(previous, current, said, state=state)
+        notes = read_entries(current, reader)
+        # As in the database, the facts of one entry count together.
+        said = [
+            replace(fact, note_id=note_id)
+            for (_, note), note_id in zip(notes, note_ids, strict=False)
+            for fact in note.facts
+        ]
+        facts = news(previous, current, said, state=state)
+        history += facts
         before, state = state, rules.advance(plan, opening, history)
         judgement = rules.review(plan, before, state, told, current.review_date, Policy())
+        yield Week(notes, facts, before, told, judgement.outcome)
         told = judgement.told
-        yield judgement.outcome
 
 
 def _state_from_tags(extract: Extract) -> State:

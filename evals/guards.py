@@ -1,0 +1,72 @@
+"""What a figure was measured on. Figures are differenced only where their guards agree."""
+
+from collections.abc import Iterator, Mapping
+from datetime import date
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+import reviews
+from programmes.refusals import Refused
+from reviews import rules
+from reviews.reader.interface import NoteToRead, Reader
+
+# A guard that does not bear on an arm is left out.
+Guards = Mapping[str, str]
+
+CORPUS = "corpus"
+# Any of these may be the thing under test. The corpus never is.
+TESTABLE = ("rules", "reader", "pretrained", "prompt", "model")
+ABSENT = "absent"
+
+
+def rules_guards() -> dict[str, str]:
+    return {"rules": f"{rules.VERSION} ({_fingerprint('rules', 'extracts')})"}
+
+
+def reader_guards(reader: Reader, model_dir: Path) -> dict[str, str]:
+    version = reader.read(NoteToRead("Nothing to report.", date(2027, 1, 1), ())).reader
+    return {"reader": f"{version} ({_fingerprint('reader')})", "pretrained": pretrained(model_dir)}
+
+
+def prompt_guard(version: str) -> str:
+    return f"{version} ({_fingerprint('llm')})"
+
+
+def pretrained(model_dir: Path) -> str:
+    """The reader's pretrained models that are installed."""
+    names = {path.relative_to(model_dir).parts[0] for path in model_dir.glob("[!.]*/**/*.onnx")}
+    return ", ".join(sorted(names)) or ABSENT
+
+
+def changed(before: Guards, after: Guards) -> list[str]:
+    return [name for name in (CORPUS, *TESTABLE) if before.get(name) != after.get(name)]
+
+
+def describe_changes(before: Guards, after: Guards) -> str:
+    return "; ".join(
+        f"{name} was {before.get(name, 'unused')} and is {after.get(name, 'unused')}"
+        for name in changed(before, after)
+    )
+
+
+def refuse_unless_comparable(before: Guards, after: Guards, testing: str | None) -> None:
+    if [name for name in changed(before, after) if name != testing or name == CORPUS]:
+        raise Refused(
+            "These runs are not differenced, since they differ in more than the thing under test "
+            f"({testing or 'none was named'}): {describe_changes(before, after)}."
+        )
+
+
+@cache
+def _fingerprint(*packages: str) -> str:
+    """Of the code and data, which shows a change that nobody raised the version for."""
+    digest = sha256()
+    for package in packages:
+        for path in sorted(_files(Path(reviews.__file__).parent / package)):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:8]
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    return (p for p in folder.rglob("*") if p.is_file() and "__pycache__" not in p.parts)

@@ -128,7 +128,7 @@ class GroupAdmin(AdministratorsOnly, auth_admin.GroupAdmin, ModelAdmin):
 class FailedLoginAdmin(AdministratorsOnly, ModelAdmin):
     """Deleting a row lifts its lock."""
 
-    fields = list_display = ["username", "ip_address", "failures_since_start", "attempt_time"]
+    fields = list_display = ("username", "ip_address", "failures_since_start", "attempt_time")
     search_fields = ["username"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:

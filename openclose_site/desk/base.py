@@ -9,7 +9,7 @@ from django.contrib import messages
 from django.contrib.admin.views.decorators import staff_member_required
 from django.core.exceptions import PermissionDenied
 from django.db import models, transaction
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.decorators import method_decorator
@@ -113,7 +113,7 @@ class ActionView(View):
         return self.back
 
     def render(self, form: forms.Form, **more: Any) -> HttpResponse:
-        context = {"view": self, "form": form} | self.context() | more
+        context: dict[str, Any] = {"view": self, "form": form} | self.context() | more
         return render_page(self.request, self.template_name, self.title, **context)
 
     @cached_property
@@ -141,6 +141,8 @@ class ProgrammeActionView(ActionView):
     programme: Programme
 
     def load(self) -> None:
+        if "\0" in self.kwargs["reference"]:  # PostgreSQL cannot even look for one.
+            raise Http404
         visible = visible_to_user(self.request.user).select_related("manager")
         self.programme = get_object_or_404(visible, reference=self.kwargs["reference"])
         self.require_writer()

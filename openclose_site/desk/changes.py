@@ -116,11 +116,14 @@ class DecideProposal(AboutAChange, MayMoveTheDate):
         if self.change.status != Change.Status.PROPOSED:
             return {"closed": f"This change is already {self.change.get_status_display().lower()}."}
         with suppress(Refused):  # Confirming gives the cause, which the form may yet mend.
-            effect = rehearse(
-                self.programme, lambda: confirm_proposal(change=self.change, person=self.person)
-            )
-            return {"effect": effect}
+            said = "Confirmed and re-baselined" if self.change.kind == Kind.DATE_MOVED else ""
+            return {"effect": rehearse(self.programme, self._confirm_as_offered), "said": said}
         return {}
+
+    def _confirm_as_offered(self) -> None:
+        confirm_proposal(change=self.change, person=self.person)
+        if self.change.kind == Kind.DATE_MOVED:
+            rebaseline(programme=self.programme, author=self.person, reason="A preview")
 
     @transaction.atomic
     def act(self, form: forms.Form) -> str:

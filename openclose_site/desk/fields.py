@@ -1,11 +1,12 @@
 """Form fields for dates, days, tasks and people."""
 
+import re
 from collections import Counter
 from datetime import date
 from typing import Any
 
 from django import forms
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, validate_email
 
 from programmes.formats.spelling import parse_duration
 from programmes.models import Person
@@ -14,6 +15,7 @@ from programmes.scheduling.plan import Plan
 from reviews.rules.objections import FIRST_YEAR, LAST_YEAR, MAX_PLANNED_DAYS
 
 UNLIKELY_DATE = "That is not a likely date; check the year."
+WITH_EMAIL = re.compile(r"([^<>]+?) ?<([^<>]+)>")
 
 
 class DayField(forms.DateField):
@@ -61,7 +63,7 @@ class PersonChoiceField(forms.ModelChoiceField):
 
 
 class PersonNameField(forms.CharField):
-    """A typed name or email. Someone who is not on file comes back unsaved."""
+    """A typed name, email or `Name <email>`. Someone who is not on file comes back unsaved."""
 
     widget = forms.TextInput(attrs={"list": "people", "autocomplete": "off"})
 
@@ -72,12 +74,19 @@ class PersonNameField(forms.CharField):
         name = " ".join(super().clean(value).split())
         if not name:
             return None
-        found = people_named(name)
+        name, email = match.groups() if (match := WITH_EMAIL.fullmatch(name)) else (name, "")
+        if "@" in name:
+            email = email or name
+        if email:
+            validate_email(email)
+        found = people_named(email or name)
+        if not found and any(not namesake.email for namesake in people_named(name)):
+            raise forms.ValidationError(f"{name} is on file with no email. Give only the name.")
         if len(found) > 1:
             raise forms.ValidationError(f"{len(found)} people are called {name}. Give an email.")
         if found and not found[0].is_active:
             raise forms.ValidationError(f"{found[0]} has left.")
-        return found[0] if found else Person(name=name)
+        return found[0] if found else Person(name=name, email=email)
 
 
 def names_to_suggest() -> list[tuple[str, str]]:

@@ -12,6 +12,7 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.utils.functional import cached_property
 
 from openclose_site.desk.base import ActionView
 from openclose_site.desk.fields import (
@@ -22,16 +23,17 @@ from openclose_site.desk.fields import (
     task_choices,
 )
 from openclose_site.pages.rendering import render_page
-from programmes.access import is_administrator
+from programmes.access import is_administrator, visible_to_user
 from programmes.actions.programmes import new_programme, plan_from_playbook, start_programme
 from programmes.models import Calendar, Person, Playbook, Programme, ProgrammeKind
-from programmes.people import find_or_add_person
+from programmes.people import people_named
 from programmes.plans import playbook_plan
 from programmes.refusals import validate
 from programmes.scheduling.check import check_plan
 from programmes.scheduling.plan import Method, Plan
 from programmes.time_zones import site_time_zone, time_zone_choices
 from reviews import rules
+from reviews.ledger import ledger_of
 
 PROGRAMME_FIELDS = (
     "store",
@@ -163,7 +165,16 @@ class StartProgramme(ActionView):
     def make_form(self, data: Any) -> StartForm:
         assert self.playbook
         for_others = is_administrator(self.request.user)
-        return StartForm(data, playbook=self.playbook, person=self.person, for_others=for_others)
+        form = StartForm(data, playbook=self.playbook, person=self.person, for_others=for_others)
+        if self.latest and "same_people" in self.request.GET:
+            form.initial.update(_people_of(self.latest))
+        return form
+
+    @cached_property
+    def latest(self) -> Programme | None:
+        return (
+            visible_to_user(self.request.user).filter(playbook=self.playbook).order_by("pk").last()
+        )
 
     def context(self) -> dict[str, Any]:
         return {"people": names_to_suggest()}
@@ -187,10 +198,7 @@ class StartProgramme(ActionView):
 
     @transaction.atomic
     def act(self, form: StartForm) -> str:
-        owners = {
-            role: person if person.pk else find_or_add_person(person.name)
-            for role, person in form.owners().items()
-        }
+        owners = {role: _on_file(person) for role, person in form.owners().items()}
         programme = form.programme()
         self.started = start_programme(
             programme=programme,
@@ -201,12 +209,33 @@ class StartProgramme(ActionView):
         return f"{programme} has started{' as a draft' if form.cleaned_data['draft'] else ''}."
 
     def onward(self, form: StartForm) -> str:
-        return reverse("programme", args=[self.started.reference])
+        return self.next_url or reverse("programme", args=[self.started.reference])
 
     def _choose_playbook(self) -> HttpResponse:
         playbooks = Playbook.objects.annotate(task_count=Count("tasks")).order_by("name")
         template = "desk/choose_playbook.html"
         return render_page(self.request, template, self.title, view=self, playbooks=playbooks)
+
+
+def _people_of(programme: Programme) -> dict[str, str]:
+    """Who has most of each role's tasks, leavers aside."""
+    tasks = ledger_of(programme).current_plan.tasks
+    here = Person.objects.filter(is_active=True).in_bulk({task.owner_id for task in tasks})
+    counts = Counter((task.role, here[task.owner_id]) for task in tasks if task.owner_id in here)
+    return {
+        f"owner:{role}": f"{person.name} <{person.email}>" if person.email else person.name
+        for (role, person), _ in reversed(counts.most_common())
+    }
+
+
+def _on_file(person: Person) -> Person:
+    """Add a newcomer once, however many roles they were typed for."""
+    if person.pk:
+        return person
+    if added := people_named(person.email or person.name):
+        return added[0]
+    person.save()
+    return person
 
 
 def _is_id(text: str) -> bool:

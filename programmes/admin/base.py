@@ -62,6 +62,7 @@ class ModelAdmin(unfold.ModelAdmin):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         if obj := context["original"]:
+            context["show_save_and_add_another"] = False
             context["buttons"] = list(self.detail_buttons(request, obj))
         return super().render_change_form(request, context, *args, **kwargs)
 

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.widgets import AutocompleteSelectMultiple
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
@@ -20,7 +21,18 @@ from programmes.refusals import Refused
 from programmes.scheduling.plan import Link, LinkKind, Method
 
 Status = Programme.Status
-STATUS_BUTTONS = {Status.LIVE: "Set live", Status.ON_HOLD: "Hold", Status.CANCELLED: "Cancel"}
+STATUS_BUTTONS = {
+    Status.LIVE: "Set live",
+    Status.ON_HOLD: "Put on hold",
+    Status.CANCELLED: "Cancel the programme",
+}
+
+
+class MembersWidget(AutocompleteSelectMultiple):
+    """Without the button that would remove every member at one click."""
+
+    def build_attrs(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        return super().build_attrs(*args, **kwargs) | {"data-allow-clear": "false"}
 
 
 class StatusChangeInline(ReadOnly, TabularInline):
@@ -35,11 +47,13 @@ class StatusChangeInline(ReadOnly, TabularInline):
 
 class BaselineInline(ReadOnly, TabularInline):
     model = Baseline
-    fields = readonly_fields = ["target_date", "reason", "author", "created_at"]
-    show_change_link = True
+    fields = readonly_fields = ["target_date", "reason", "author", "created_at", "plan"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Baseline]:
         return super().get_queryset(request).select_related("programme", "author")
+
+    def plan(self, baseline: Baseline) -> str:
+        return Button.to("Its tasks", "admin:programmes_baseline_change", baseline.pk).in_cell()
 
 
 @admin.register(Programme)
@@ -57,7 +71,6 @@ class ProgrammeAdmin(ModelAdmin):
     list_select_related = ["manager"]
     search_fields = ["reference", "store", "region", "manager__name"]
     actions = ["set_live"]
-    autocomplete_fields = ["members"]
     inlines = [BaselineInline, StatusChangeInline]
     fieldsets = [
         (None, {"fields": ["store", "region", "reference", "kind", "playbook"]}),
@@ -75,6 +88,9 @@ class ProgrammeAdmin(ModelAdmin):
         "on_schedule",
     ]
 
+    class Media:
+        js = ["programmes/autocomplete.js"]
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Programme]:
         current = Baseline.objects.filter(programme=OuterRef("pk"), is_current=True)
         return visible_to_user(request.user).annotate(
@@ -91,6 +107,10 @@ class ProgrammeAdmin(ModelAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect("start-programme")
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        kwargs["widget"] = MembersWidget(db_field, self.admin_site)
+        return super().formfield_for_manytomany(db_field, request, **kwargs)
 
     def save_model(
         self, request: HttpRequest, obj: Programme, form: ModelForm, change: bool

@@ -1,5 +1,6 @@
 """Learning what a company's site teams call its tasks."""
 
+import re
 from dataclasses import replace
 from itertools import chain
 
@@ -19,6 +20,8 @@ def suggest_alias(*, programme: Programme, task: str, words: str) -> AliasSugges
     words = " ".join(words.lower().split())
     row = programme.playbook and programme.playbook.tasks.filter(key=task).first()
     if not row or not 0 < len(words) <= MAX_ALIAS_LENGTH:
+        return None
+    if programme.confidential and _gives_away(programme, words):
         return None
     # Another task's id or name is no alias: the writer picked the wrong task, not a new word.
     titles = chain.from_iterable(row.playbook.tasks.values_list("key", "name"))
@@ -44,3 +47,9 @@ def accept_alias(*, suggestion: AliasSuggestion, person: Person) -> None:
 def dismiss_alias(*, suggestion: AliasSuggestion) -> None:
     waiting = AliasSuggestion.objects.filter(status=AliasSuggestion.Status.WAITING)
     waiting.filter(pk=suggestion.pk).update(status=AliasSuggestion.Status.DISMISSED)
+
+
+def _gives_away(programme: Programme, words: str) -> bool:
+    """Suggestions and aliases are shown to staff who may not know which stores are closing."""
+    names = f"{programme.store} {programme.region} {programme.reference}".lower()
+    return not set(re.findall(r"\w{3,}", names)).isdisjoint(re.findall(r"\w+", words))

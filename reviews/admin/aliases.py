@@ -19,7 +19,7 @@ from reviews.models import AliasSuggestion
 
 # The buttons post the list's own form, which carries the CSRF token.
 DECISION = (
-    '<span class="oc nowrap">'
+    '<span class="oc whitespace-nowrap">'
     '<button class="button small primary" formaction="{0}" name="accept" aria-label="Accept {1}">'
     "Accept</button> "
     '<button class="button small" formaction="{0}" name="dismiss" aria-label="Dismiss {1}">'

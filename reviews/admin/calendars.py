@@ -6,11 +6,16 @@ from django.contrib import admin, messages
 from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 from unfold.admin import TabularInline
-from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
+from unfold.widgets import (
+    INPUT_CLASSES,
+    UnfoldAdminCheckboxSelectMultipleWidget,
+    UnfoldAdminTextInputWidget,
+)
 
 from programmes.access import is_administrator
 from programmes.admin.base import AdministratorsDelete, ModelAdmin
 from programmes.models import Calendar, ClosedDay
+from programmes.models.calendars import monday_to_friday
 from programmes.people import person_for_user
 from reviews.actions.baselines import follow_calendar
 
@@ -20,11 +25,29 @@ class CalendarForm(forms.ModelForm):
         label="Working weekdays",
         choices=list(enumerate(day_name)),
         coerce=int,
+        initial=monday_to_friday,
         widget=UnfoldAdminCheckboxSelectMultipleWidget,
     )
 
 
+class ClosedDayForm(forms.ModelForm):
+    # The browser's own picker, since 03/04 is another day in another country.
+    date = forms.DateField(
+        input_formats=["%Y-%m-%d"],
+        widget=forms.DateInput(
+            {"type": "date", "aria-label": "Closed day", "class": " ".join(INPUT_CLASSES)},
+            format="%Y-%m-%d",
+        ),
+    )
+    name = forms.CharField(
+        max_length=100,
+        required=False,
+        widget=UnfoldAdminTextInputWidget({"aria-label": "Name of the closed day"}),
+    )
+
+
 class ClosedDayInline(TabularInline):
+    form = ClosedDayForm
     model = ClosedDay
     extra = 1
     hide_title = True

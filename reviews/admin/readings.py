@@ -30,7 +30,7 @@ class ReadingAdmin(RunsTheReview, RecordAdmin):
     list_display = [
         "programme",
         "review_date",
-        "verdict",
+        "judged",
         "binding_task",
         "owned_by",
         "impact_days",
@@ -61,6 +61,11 @@ class ReadingAdmin(RunsTheReview, RecordAdmin):
             },
         ),
     ]
+
+    @admin.display(description="Verdict", ordering="rank")
+    def judged(self, reading: Reading) -> str:
+        doubt = ", but an unconfirmed task would move the date" if reading.flagged else ""
+        return reading.get_verdict_display() + doubt
 
     @admin.display(description="Owner", ordering="owner_name")
     def owned_by(self, reading: Reading) -> str:

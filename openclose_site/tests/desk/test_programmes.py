@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 from django.urls import reverse
 
+from openclose_site.api.keys import issue_key
 from openclose_site.tests.desk.browsing import errors, said, typed
 from programmes.models import Person, Programme
 from programmes.tests.factories import (
@@ -11,6 +12,7 @@ from programmes.tests.factories import (
     PersonFactory,
     PlaybookFactory,
     ProgrammeFactory,
+    UserFactory,
     network_plan,
 )
 from reviews.ledger import ledger_of
@@ -41,6 +43,18 @@ def test_starting_takes_a_person_for_each_role_and_leaves_tasks_out(client, mana
     assert (programme.status, programme.manager, programme.confidential) == ("live", manager, False)
     assert [task.owner for task in plan.tasks] == [tom.name, "Callum Reid", ""]
     assert (plan.start_date, plan.target_date) == (date(2027, 4, 6), date(2027, 6, 1))
+
+
+def test_a_newcomer_is_added_once_and_offered_for_the_next_programme(client, manager):
+    playbook, ana = PlaybookFactory(), "Ana Silva <ana@example.com>"
+    start(client, playbook, **{"owner:Design": ana, "owner:Operations": "ANA@example.com"})
+    ProgrammeFactory(playbook=playbook, plan=network_plan(), confidential=True)
+
+    url = reverse("start-programme", query={"playbook": playbook.pk, "same_people": 1})
+    values = typed(client.get(url))
+
+    assert Person.objects.get(email__iexact="ana@example.com").name == "Ana Silva"
+    assert (values["owner:Operations"], values["owner:Construction"]) == ([ana], [""])
 
 
 def test_the_preview_gives_the_plan_check_and_adds_nobody(client, manager):
@@ -183,6 +197,22 @@ def test_only_ones_own_drafts_are_set_live_from_the_list(client, manager):
 
     assert set(Programme.objects.filter(status="live")) == set(mine)
     assert said(response).startswith("Left 2 alone")
+
+
+def test_a_hand_over_shows_what_moves_and_ends_the_leavers_keys(client, administrator):
+    leaver, heir = PersonFactory(user=UserFactory()), PersonFactory(name="Bo")
+    programme = ProgrammeFactory(manager=leaver)
+    issue_key(user=leaver.user, name="Tracker", maker=administrator.user)
+    url = reverse("hand-over", args=[leaver.pk])
+
+    assert programme.store in client.get(url).text
+    response = client.post(url, {"successor": heir.pk})
+
+    assert said(response).endswith("Bo needs a login with the programme manager role.")
+    assert (
+        Programme.objects.get().manager,
+        leaver.user.api_keys.filter(revoked_at=None).count(),
+    ) == (heir, 0)
 
 
 def test_a_closed_day_moves_the_programmes_on_that_calendar(client, administrator):

@@ -18,6 +18,7 @@ from programmes.tests.factories import (
     UserFactory,
     network_plan,
 )
+from reviews.actions.aliases import suggest_alias
 from reviews.actions.notes import post_facts
 from reviews.actions.weekly import review_programme
 from reviews.models import (
@@ -102,6 +103,11 @@ def test_the_admin_shows_no_trace_of_a_confidential_programme(client, sign_in, s
         assert "hush" not in response.text.lower(), url
     for model in (Programme, *HISTORY):
         assert client.get(page(model, "changelist")).context["cl"].result_count == 0
+
+
+def test_a_suggested_alias_never_names_a_confidential_store(secret):
+    assert suggest_alias(programme=secret, task="SIGN", words="Hush's totem") is None
+    assert suggest_alias(programme=secret, task="SIGN", words="totem").words == "totem"
 
 
 def test_a_member_sees_each_record_and_no_one_can_alter_one(client, sign_in, secret):

@@ -18,6 +18,8 @@ CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1b]")
 FOREIGN_WORD = re.compile(rb"[\x80-\xff]{4,}")
 NOT_ASCII = re.compile(rb"[\x80-\xff]")
 SAMPLE_BYTES = 65_536
+FEW_WORDS = 20
+CYRILLIC_A = 0xC0
 
 
 class FormatError(ValueError):
@@ -66,7 +68,10 @@ def _in_a_code_page(data: bytes) -> str:
     """Windows-1252 has accents among plain letters; other alphabets have whole words of them."""
     words = FOREIGN_WORD.findall(data)
     if sum(map(len, words)) * 2 > len(NOT_ASCII.findall(data)):
-        sample = b" ".join(words[:2000])
+        sample = b"\n".join([line for line in data.splitlines() if not line.isascii()][:200])
+        # A word or two is too little to judge by, and Cyrillic is by far the likeliest.
+        if len(set(words)) < FEW_WORDS and min(b"".join(words)) >= CYRILLIC_A:
+            return data.decode("cp1251", errors="replace")
         if guess := from_bytes(sample, cp_isolation=OTHER_ALPHABETS).best():
             return data.decode(guess.encoding, errors="replace")
     try:

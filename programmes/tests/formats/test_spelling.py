@@ -112,9 +112,17 @@ def test_encodings(encoding):
     assert decode("Café – Zoë’s\r\nnext\rlast".encode(encoding)) == "Café – Zoë’s\nnext\nlast"
 
 
-def test_another_alphabet_is_recognised():
-    text = "Name,Duration\nПолучение разрешения,5\nМонтаж оборудования,3\n"
-    assert decode(text.encode("cp1251")) == text
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Задача", "cp1251"),
+        ("Монтаж оборудования", "cp1251"),
+        ("てんぽの工事をはじめます", "cp932"),
+    ],
+)
+def test_another_alphabet_is_recognised(name, encoding):
+    text = f"Name,Duration\n{name},5\n"
+    assert decode(text.encode(encoding)) == text
 
 
 def test_binary_is_refused():

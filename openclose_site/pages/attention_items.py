@@ -99,7 +99,8 @@ def unsent_escalation(escalation: Any, *, user: AnyUser, held: str) -> Item:
         reference = escalation.programme.reference
         url = reverse("programme-history", args=[reference], query={"show": "messages"})
         button = Button("See the message", url)
-    text = f"{who} has not been told. {reason}".strip()
+    about = _short(escalation.notice.task_name, 60) or "this programme"
+    text = f"{who} has not been told about {about}. {reason}".strip()
     return Item("Not sent", "outbox", text, escalation.programme, button)
 
 

@@ -103,6 +103,10 @@ def _scale(shown: Sequence[TaskPosition], target_date: date | None, on: date) ->
         dates += [task.baseline_start_date, task.baseline_finish_date]
         dates += [task.start_date, task.finish_date, task.deadline_date]
     days = [day.toordinal() for day in dates if day] or [on.toordinal()]
+    # Today is worth a little empty space, but not enough to squash the bars.
+    reach = (max(days) - min(days)) // 3
+    if min(days) - reach <= on.toordinal() <= max(days) + reach:
+        days.append(on.toordinal())
     margin = max(2, (max(days) - min(days)) // 30)
     return Scale(max(1, min(days) - margin), min(date.max.toordinal(), max(days) + 1 + margin))
 

@@ -127,7 +127,10 @@ def _marks(programme: Programme) -> Iterator[Mark]:
         yield Mark(at.astimezone(zone).date() if between_reviews else on, at, "message", pk)
 
     # The first status is told with the first baseline.
-    statuses = programme.status_changes.values_list("created_at", "pk")[1:]
-    baselines = programme.baselines.values_list("created_at", "pk")
-    for kind, timed in (("baseline", baselines), ("status", statuses)):
-        yield from (Mark(at.astimezone(zone).date(), at, kind, pk) for at, pk in timed)
+    for at, pk in programme.status_changes.values_list("created_at", "pk")[1:]:
+        yield Mark(at.astimezone(zone).date(), at, "status", pk)
+
+    # A baseline comes before its readings, even where they were loaded as history.
+    baselines = programme.baselines.annotate(first_read=Min("readings__review_date"))
+    for first_read, at, pk in baselines.values_list("first_read", "created_at", "pk"):
+        yield Mark(min(at.astimezone(zone).date(), first_read or date.max), at, "baseline", pk)

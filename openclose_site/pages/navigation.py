@@ -26,7 +26,6 @@ MODELS = {
         "programmes.programme": "storefront",
         "programmes.playbook": "menu_book",
         "programmes.person": "group",
-        "slackbot.unreachableperson": "person_off",
         "programmes.calendar": "calendar_month",
         "reviews.aliassuggestion": "label",
     },
@@ -47,6 +46,7 @@ MODELS = {
     "Set-up": {
         "auth.user": "key",
         "auth.group": "badge",
+        "slackbot.unreachableperson": "person_off",
         "axes.accessattempt": "lock",
         "openclose_site.apikey": "vpn_key",
     },
@@ -55,7 +55,7 @@ FOLDED = ("Records", "Set-up")
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    groups: dict[str, list[dict[str, Any]]] = {heading: [] for heading in (*PAGES, *MODELS)}
+    groups: dict[str, list[dict[str, Any]]] = {heading: [] for heading in ("", *MODELS, *PAGES)}
     permitted = {
         model["model"]._meta.label_lower: model
         for app in admin.site.get_app_list(request)

@@ -1,11 +1,11 @@
 """The portfolio's rows in full, in a number of queries that does not grow with them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from django.db.models import Count, DateField, ExpressionWrapper, OuterRef, Subquery
+from django.db.models import DateField, ExpressionWrapper, OuterRef, Subquery
 from django.db.models.functions import TruncWeek
 
 from openclose_site.pages.badges import FLAGGED, Badge, verdict_badge
@@ -15,7 +15,7 @@ from programmes.scheduling.words import count_days
 from reviews.caveats import CaveatKind
 from reviews.ledger import by_programme
 from reviews.models import Change, Escalation, Reading
-from reviews.rules import FOLLOW_UPS, NoticeKind, Verdict
+from reviews.rules import FOLLOW_UPS, Kind, NoticeKind, Verdict
 from reviews.rules.phrases import counted
 from slackbot.models import Delivery
 
@@ -24,6 +24,8 @@ CAVEAT_NOUNS = {
     CaveatKind.OPEN_QUESTION: "open question",
     CaveatKind.PROPOSAL: "waiting proposal",
 }
+# Any other change since a reading may have spoilt it.
+HARMLESS = frozenset({Kind.DONE, Kind.RECOVERY, Kind.MANAGER})
 WAS = {
     Verdict.CRITICAL_PATH_SLIP.value: "slipping",
     Verdict.CONTEXT_INCOMPLETE.value: "not judged",
@@ -82,46 +84,41 @@ def rows_of(entries: Sequence[Entry], *, latest: bool) -> list[Row]:
     """`latest` is false for an earlier week, which nothing since then qualifies."""
     ids = [entry.programme_id for entry in entries]
     programmes = Programme.objects.select_related("manager").in_bulk(ids)
-    baselines = Baseline.objects.filter(programme__in=ids).order_by("number")
-    targets = by_programme(baselines.only("programme", "target_date"))
+    plans = Baseline.objects.filter(programme__in=ids).only("programme", "target_date")
+    baselines = by_programme(plans.order_by("number"))
     readings, previous = _readings([entry.reading_id for entry in entries if entry.reading_id])
-    uncounted = Change.objects.filter(
-        programme__in=ids, status=Change.Status.ACCEPTED, counted_in=None
-    )
-    recorded = dict(uncounted.order_by().values_list("programme").annotate(Count("pk")))
+    uncounted = _uncounted(ids if latest else [])
     asked = _asked(entries, readings, latest=latest)
     sent = Delivery.objects.filter(escalation__in=asked.values(), status=Delivery.Status.SENT)
     sent_ids = set(sent.values_list("escalation", flat=True))
 
-    rows = []
-    for entry in entries:
+    def row(entry: Entry) -> Row:
         pk = entry.programme_id
-        reading, current, escalation = readings.get(pk), targets[pk][-1], asked.get(pk)
-        doubts = doubts_about(reading) if reading else []
-        if entry.owed:
-            doubts.insert(0, "Review overdue" if latest else "Review missed")
-        if reading and entry.badge.key == FLAGGED.key:
-            doubts.append(f"{reading.get_verdict_display()} on paper")
+        reading, current = readings.get(pk), baselines[pk][-1]
+        doubts = ["Review overdue" if latest else "Review missed"] if entry.owed else []
         news = []
-        if latest and reading and reading.baseline_id != current.pk:
-            news.append("Re-baselined since")
-        if latest and reading and pk in recorded:
-            news.append(f"{counted(recorded[pk], 'change')} since")
-        rows.append(
-            Row(
-                programme=programmes[pk],
-                reading=reading,
-                previous=previous.get(pk),
-                first_target_date=next((b.target_date for b in targets[pk] if b.target_date), None),
-                target_date=reading.target_date if reading else current.target_date,
-                badge=entry.badge.doubted() if doubts else entry.badge,
-                doubts=doubts,
-                news=news + (_remarks(reading) if reading else []),
-                escalation=escalation,
-                is_sent=escalation is not None and escalation.pk in sent_ids,
-            )
+        if reading:
+            doubts += doubts_about(reading)
+            if entry.badge == FLAGGED:
+                doubts.append(f"{reading.get_verdict_display()} on paper")
+            if latest and reading.baseline_id != current.pk:
+                news.append("Re-baselined since")
+            news += _remarks(reading, uncounted[pk])
+        is_doubted = doubts or not HARMLESS.issuperset(uncounted[pk])
+        return Row(
+            programme=programmes[pk],
+            reading=reading,
+            previous=previous.get(pk),
+            target_date=reading.target_date if reading else current.target_date,
+            first_target_date=next((b.target_date for b in baselines[pk] if b.target_date), None),
+            badge=entry.badge.doubted() if is_doubted else entry.badge,
+            doubts=doubts,
+            news=news,
+            escalation=asked.get(pk),
+            is_sent=pk in asked and asked[pk].pk in sent_ids,
         )
-    return rows
+
+    return [row(entry) for entry in entries]
 
 
 def doubts_about(reading: Reading) -> list[str]:
@@ -160,11 +157,24 @@ def _days_later(before: Reading, after: Reading) -> int:
     return after.impact_days - before.impact_days if both_slipping else 0
 
 
-def _remarks(reading: Reading) -> list[str]:
+def _uncounted(ids: list[int]) -> dict[int, list[str]]:
+    """By programme id, the kind of each change that no reading has counted."""
+    changes = Change.objects.filter(
+        programme__in=ids, status=Change.Status.ACCEPTED, counted_in=None
+    )
+    kinds = defaultdict(list)
+    for programme_id, kind in changes.order_by().values_list("programme", "kind"):
+        kinds[programme_id].append(kind)
+    return kinds
+
+
+def _remarks(reading: Reading, uncounted: list[str]) -> list[str]:
     kinds = Counter(each["kind"] for each in reading.caveats)
     remarks = ["Follows a missed review"] if kinds[CaveatKind.MISSED_REVIEW] else []
     if corrections := kinds[CaveatKind.CORRECTION]:
         remarks.append(counted(corrections, "correction"))
+    if uncounted:
+        remarks.append(counted(len(uncounted), "newer change"))
     return remarks
 
 

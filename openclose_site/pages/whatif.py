@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from itertools import count
 from typing import Any
@@ -178,7 +178,7 @@ class Trial:
             raise Refused(f"At most {MAX_STEPS} changes can be tried at once.")
         refuse_objections(ledger, facts)
         description = rules.describe(fact, self.plan)
-        self.state = rules.advance(ledger.plan, ledger.state, facts)
+        self.state = rules.advance(ledger.plan, self.state, [fact])
         outcome = rules.judge(ledger.plan, self.state, ledger.told, ledger.on)
         self.steps.append(Step(code, fact, description, outcome))
 
@@ -231,7 +231,9 @@ def apply_trial(
     if trial.problems or not trial.steps:
         raise Refused(" ".join(["Nothing was recorded.", *trial.problems]))
     facts = [step.fact for step in trial.steps]
-    return record_changes(programme=programme, facts=facts, author=author, source=Source.WEB)
+    return record_changes(
+        programme=programme, facts=facts, author=author, source=Source.WEB, in_turn=True
+    )
 
 
 def _link_value(task: str, predecessor: str) -> str:

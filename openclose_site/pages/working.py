@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import chain, groupby
 
+from programmes.scheduling.plan import Method
 from reviews import rules
 from reviews.ledger import Ledger, opening_state
 from reviews.models import Change, Note
@@ -84,7 +85,9 @@ def working_of(ledger: Ledger, task: TaskPosition, changes: Sequence[Change]) ->
         state = rules.advance(ledger.plan, state, [change.as_fact() for change in step])
         was, (float_days, forecast_date) = float_days, _standing(ledger, state, task.key)
         if named := [change for change in step if _concerns(change, task.key)]:
-            step = [change for change in step if change in named or change.kind != Kind.DONE]
+            # Only in a network can a delay to another task take this one's float.
+            others = step if ledger.plan.method == Method.NETWORK else []
+            step = named + [c for c in others if c not in named and c.kind != Kind.DONE]
         if named or float_days != was:
             days = None if was is None or float_days is None else float_days - was
             lines.append(Line(step, days, float_days, forecast_date))

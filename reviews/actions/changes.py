@@ -29,14 +29,26 @@ class NotPermitted(Refused):
 
 @transaction.atomic
 def record_changes(
-    *, programme: Programme, facts: Sequence[Fact], author: Person | None, source: str
+    *,
+    programme: Programme,
+    facts: Sequence[Fact],
+    author: Person | None,
+    source: str,
+    in_turn: bool = False,
 ) -> list[Change]:
-    """Record facts that count at once, all or none. The caller has checked the author's right."""
+    """Record facts that count at once, all or none. The caller has checked the author's right.
+
+    They count as one note's do, where a follower's slip includes the knock-on, unless `in_turn`.
+    """
     programme = lock(programme)
     refuse_if_ended(programme)
     ledger = ledger_of(programme)
     refuse_objections(ledger, facts)
-    changes = Change.objects.bulk_create(build_changes(ledger, facts, author=author, source=source))
+    changes = Change.objects.bulk_create(
+        change
+        for report in ([[fact] for fact in facts] if in_turn else [facts])
+        for change in build_changes(ledger, report, author=author, source=source)
+    )
     follow_through(programme)
     return changes
 

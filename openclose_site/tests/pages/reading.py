@@ -1,0 +1,62 @@
+"""What a page says, as its reader sees it."""
+
+import re
+from html import unescape
+
+from django.urls import reverse
+
+from reviews.actions.notes import post_facts, post_note, read_note
+from reviews.models import Source
+from reviews.reader.interface import Ask, Option, ReadNote, Unclear
+from reviews.rules import Fact, Kind
+
+ICON = re.compile(r'<span class="material-symbols-outlined"[^>]*>\w+</span>')
+
+
+def words(markup):
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", ICON.sub("", markup))).split())
+
+
+def text_of(response):
+    return words(response.text.partition("<main")[2].partition("</main>")[0].partition(">")[2])
+
+
+def table_of(response, css_class):
+    """The body of the first table with this class, as the words in each cell."""
+    table = re.search(
+        rf'<table class="[^"]*{css_class}.*?<tbody>(.*?)</tbody>', response.text, re.S
+    )
+    rows = re.findall(r"<tr.*?</tr>", table[1], re.S)
+    return [[words(cell) for cell in re.findall(r"<t[hd].*?</t[hd]>", row, re.S)] for row in rows]
+
+
+def stores(response):
+    return [row.programme.store for row in response.context.get("rows", [])]
+
+
+def page(name, programme, **query):
+    return reverse(name, args=[programme.reference], query=query)
+
+
+class Asking:
+    """A reader that asks by how much a task has slipped."""
+
+    def __init__(self, task):
+        self.task = task
+
+    def read(self, note):
+        option = Option("3 days", (Fact(Kind.SLIP, note.written_date, self.task, 3),))
+        return ReadNote((), (Ask(Unclear.AMOUNT, "How many days?", note.text, (option,)),), "test")
+
+
+def ask(programme, task="UTIL", author=None):
+    note = post_note(programme=programme, text="It is late", author=author, source=Source.SLACK)
+    return read_note(note_id=note.pk, reader=Asking(task)).questions.get()
+
+
+def report(programme, text, kind, task="", days=None, author=None):
+    """A note that says one thing, whatever a reader would make of its words."""
+    fact = Fact(Kind(kind), programme.today(), task, days, quote=text)
+    return post_facts(
+        programme=programme, facts=[fact], text=text, author=author, source=Source.SLACK
+    )

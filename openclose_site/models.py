@@ -70,3 +70,15 @@ class RequestCount(models.Model):
 
     def __str__(self) -> str:
         return f"{self.caller}: {self.count}"
+
+
+class Pulse(models.Model):
+    """When a worker last ran a scheduled job. There is one row."""
+
+    beat_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=Q(id=1), name="one_pulse")]
+
+    def __str__(self) -> str:
+        return f"Last beat at {self.beat_at}"

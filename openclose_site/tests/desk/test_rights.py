@@ -40,7 +40,6 @@ HISTORY = [Baseline, CarriedState, Change, Escalation, Note, Question, Reading, 
 OURS = [
     model for model in admin.site._registry if model._meta.app_label in ("programmes", "reviews")
 ]
-STAFF = [roles.VIEWER, roles.PROGRAMME_MANAGER, roles.PLAYBOOK_EDITOR]
 
 
 def busy_programme(**details):
@@ -85,9 +84,9 @@ def secret():
     )
 
 
-@pytest.mark.parametrize("role", STAFF)
-def test_the_admin_shows_no_trace_of_a_confidential_programme(client, sign_in, secret, role):
-    user = sign_in(role).user
+def test_the_admin_shows_no_trace_of_a_confidential_programme(client, manager, secret):
+    user = manager.user
+    user.groups.set(Group.objects.exclude(name=roles.ADMINISTRATOR))
     LogEntry.objects.log_actions(user.pk, [secret], CHANGE)
     lookup = {"app_label": "reviews", "model_name": "note", "field_name": "programme"}
     urls = [reverse("admin:index"), reverse("admin:autocomplete", query=lookup)]

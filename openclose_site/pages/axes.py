@@ -38,8 +38,8 @@ def date_ticks(scale: Scale, most: int, weekday: int = 0) -> list[Tick]:
         days = [start + timedelta(n) for n in range(0, (last - start).days + 1, step)]
         return [Tick(scale.at(day.toordinal()), format_date(day, "j M")) for day in days]
 
-    step = next((n for n in (1, 2, 3, 6) if span <= 31 * n * most), None)
-    step = step or 12 * round_step(span // 365 + 1, most)
+    years = round_step(span // 365 + 1, most)
+    step = next((n for n in (1, 2, 3, 6) if span <= 31 * n * most), 12 * years)
     months = range(12 * first.year + first.month - 1, 12 * last.year + last.month)
     days = [date(month // 12, month % 12 + 1, 1) for month in months if month % step == 0]
     return [

@@ -115,9 +115,8 @@ def _days_added(programmes: QuerySet[Programme]) -> Iterator[tuple[int, str, int
 
 
 def _samples(ledger: Ledger, first_plan: dict[str, Task] | None) -> Iterator[Sample]:
-    planned = first_plan or {task.key: task for task in ledger.plan.tasks}
     for task in rules.rebaselined(ledger.plan, ledger.state, on=ledger.on).tasks:
-        was = planned.get(task.key)
+        was = first_plan.get(task.key) if first_plan else ledger.plan.task(task.key)
         # One that was finished before the watch began says nothing about the plan.
         if was is None or was.done_date or task.done_date is None:
             continue

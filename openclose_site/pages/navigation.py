@@ -43,6 +43,7 @@ MODELS = {
         "programmes.playbookrevision": "history",
         "reviews.modelcall": "neurology",
     },
+    "Evals": {"evals.run": "science", "evals.failure": "rule"},
     "Set-up": {
         "auth.user": "key",
         "auth.group": "badge",
@@ -51,7 +52,7 @@ MODELS = {
         "openclose_site.apikey": "vpn_key",
     },
 }
-FOLDED = ("Records", "Set-up")
+FOLDED = ("Records", "Evals", "Set-up")
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:

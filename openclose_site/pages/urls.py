@@ -1,18 +1,21 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
 
 from openclose_site.pages.views import insights, notes, portfolio, programme, whatif
 
+for_staff = admin.site.admin_view
+
+of_a_programme = [
+    path("", for_staff(programme.overview), name="programme"),
+    path("history/", for_staff(programme.history), name="programme-history"),
+    path("notes/", for_staff(notes.post), name="post-note"),
+    path("what-if/", for_staff(whatif.what_if), name="what-if"),
+    path("what-if/apply/", for_staff(whatif.apply), name="apply-what-if"),
+]
+
 urlpatterns = [
-    path(route, admin.site.admin_view(view), name=name)
-    for route, view, name in [
-        ("", portfolio.portfolio, "portfolio"),
-        ("board-pack/", portfolio.board_pack, "board-pack"),
-        ("insights/", insights.insights, "insights"),
-        ("programmes/<str:reference>/", programme.overview, "programme"),
-        ("programmes/<str:reference>/history/", programme.history, "programme-history"),
-        ("programmes/<str:reference>/notes/", notes.post, "post-note"),
-        ("programmes/<str:reference>/what-if/", whatif.what_if, "what-if"),
-        ("programmes/<str:reference>/what-if/apply/", whatif.apply, "apply-what-if"),
-    ]
+    path("", for_staff(portfolio.portfolio), name="portfolio"),
+    path("board-pack/", for_staff(portfolio.board_pack), name="board-pack"),
+    path("insights/", for_staff(insights.insights), name="insights"),
+    path("programmes/<str:reference>/", include(of_a_programme)),
 ]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import count
 from typing import Any
@@ -30,12 +30,13 @@ from reviews.rules.whatif import WayBack, ways_back
 MAX_STEPS = 20
 
 # Each kind of step: its label, and the fields that it needs.
-MOVEMENTS = {
+Kinds = dict[str, tuple[str, tuple[str, ...]]]
+MOVEMENTS: Kinds = {
     "slip": ("A task slips", ("task", "days")),
     "recovery": ("A task recovers days", ("task", "days")),
 }
-DROP = {"drop": ("A task is dropped", ("task",))}
-KINDS = {
+DROP: Kinds = {"drop": ("A task is dropped", ("task",))}
+KINDS: dict[Method, Kinds] = {
     Method.NETWORK: MOVEMENTS
     | {
         "duration": ("A task’s duration becomes", ("task", "days")),
@@ -138,6 +139,8 @@ class Step:
 class Trial:
     ledger: Ledger
     state: State
+    # As for `record_changes`: the steps must be tried the way that they will be recorded.
+    in_turn: bool = False
     steps: list[Step] = field(default_factory=list)
     # Why any step in the address was left out.
     problems: list[str] = field(default_factory=list)
@@ -171,20 +174,19 @@ class Trial:
     def add(self, fact: Fact, code: str = "") -> None:
         """Try one more change, or refuse it as recording it would."""
         ledger = self.ledger
-        # Recorded together, they will count together, so that is how they are tried.
-        fact = replace(fact, note_id=0)
+        fact = replace(fact, note_id=None if self.in_turn else 0)
         facts = [*(step.fact for step in self.steps), fact]
         if len(facts) > MAX_STEPS:
             raise Refused(f"At most {MAX_STEPS} changes can be tried at once.")
         refuse_objections(ledger, facts)
         description = rules.describe(fact, self.plan)
-        self.state = rules.advance(ledger.plan, self.state, [fact])
+        self.state = rules.advance(ledger.plan, ledger.state, facts)
         outcome = rules.judge(ledger.plan, self.state, ledger.told, ledger.on)
         self.steps.append(Step(code, fact, description, outcome))
 
 
 def trial_of(ledger: Ledger, codes: Sequence[str]) -> Trial:
-    trial = Trial(ledger, ledger.state)
+    trial = Trial(ledger, ledger.state, in_turn=True)
     for number, code in enumerate(codes[: MAX_STEPS + 1], start=1):
         form = trial.form(QueryDict(code))
         if not trial.take(form):

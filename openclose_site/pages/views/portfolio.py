@@ -47,7 +47,7 @@ def portfolio(request: HttpRequest) -> HttpResponse:
         headline=headline_of(chosen.in_scope),
         totals=totals_of(chosen.in_scope),
         page=page,
-        rows=rows_of(page.object_list, latest=chosen.week is None),
+        rows=rows_of(page, latest=chosen.week is None),
         attention=attention,
         in_full=in_full,
     )

@@ -85,5 +85,5 @@ def history(request: HttpRequest, reference: str) -> HttpResponse:
         shelves=list(SHELVES),
         shelf=shelf if shelf in SHELVES else "",
         page=page,
-        events=events_of(programme, page.object_list),
+        events=events_of(programme, page),
     )

@@ -5,6 +5,7 @@ from typing import Any
 from django.apps import apps
 from django.contrib.auth.management import create_permissions
 from django.db import connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 from django_q.models import Schedule
 
@@ -14,6 +15,7 @@ from programmes import roles
 # so the review looks often for programmes whose own review day has come.
 SCHEDULES = {
     "Weekly review": ("reviews.jobs.queue_due_reviews", 5),
+    "Worker heartbeat": ("openclose_site.health.jobs.beat", 1),
     "Unread notes": ("reviews.jobs.read_waiting_notes", 1),
     "Slack outbox": ("slackbot.jobs.deliver", 1),
     "Slack housekeeping": ("slackbot.jobs.keep_house", 15),
@@ -21,9 +23,13 @@ SCHEDULES = {
 }
 
 
+def unapplied_migrations(connection: BaseDatabaseWrapper) -> int:
+    executor = MigrationExecutor(connection)
+    return len(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
 def after_migrate(*, using: str, **kwargs: Any) -> None:
-    executor = MigrationExecutor(connections[using])
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if unapplied_migrations(connections[using]):
         return  # Migrated only part of the way, so the tables may not match the models.
     for config in apps.get_app_configs():
         create_permissions(config, verbosity=0, using=using)
@@ -31,5 +37,10 @@ def after_migrate(*, using: str, **kwargs: Any) -> None:
     for name, (job, minutes) in SCHEDULES.items():
         Schedule.objects.using(using).update_or_create(
             name=name,
-            defaults={"func": job, "schedule_type": Schedule.MINUTES, "minutes": minutes},
+            defaults={
+                "func": job,
+                "schedule_type": Schedule.MINUTES,
+                "minutes": minutes,
+                "repeats": -1,
+            },
         )

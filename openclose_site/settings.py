@@ -4,6 +4,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from openclose_site import environment as env
+from openclose_site import logs
 from openclose_site.pages import theme
 
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -27,7 +28,7 @@ SITE_URL = env.address("OPENCLOSE_SITE_URL").rstrip("/")
 if PRODUCTION:
     if len(SECRET_KEY) < 50:
         env.refuse("SECRET_KEY", "must be set in production, to 50 or more random characters")
-    if not ALLOWED_HOSTS:
+    if not ALLOWED_HOSTS or "*" in ALLOWED_HOSTS:
         env.refuse("ALLOWED_HOSTS", "must name the site's hosts in production")
     if DEBUG:
         env.refuse("OPENCLOSE_DEBUG", "must be off in production")
@@ -41,6 +42,7 @@ TIME_ZONE = env.time_zone("OPENCLOSE_TIME_ZONE", "UTC")
 DAY_FIRST = env.choice("OPENCLOSE_DATE_ORDER", "day-first", "month-first") == "day-first"
 REVIEW_HOUR = env.number("OPENCLOSE_REVIEW_HOUR", 6, most=23)
 NOTE_WAIT_SECONDS = env.number("OPENCLOSE_NOTE_WAIT_SECONDS", 10, most=60)
+HEARTBEAT_URL = env.address("OPENCLOSE_HEARTBEAT_URL")
 
 # The reader
 
@@ -122,6 +124,32 @@ if "@" in LLM_BASE_URL or "?" in LLM_BASE_URL:
     # The address is shown in traces, so it must not carry a secret.
     env.refuse("OPENCLOSE_LLM_BASE_URL", "must hold no password or query")
 
+# HTTPS, which a proxy in front of gunicorn provides
+
+if PRODUCTION and env.flag("OPENCLOSE_HTTPS", default=True):
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+if PROXY_COUNT:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+
+# Logs
+
+LOGGING = logs.configuration(
+    as_json=env.flag("OPENCLOSE_LOG_JSON", default=PRODUCTION),
+    level="INFO" if env.flag("OPENCLOSE_LOG_DETAIL", default=PRODUCTION) else "WARNING",
+    secrets=[
+        SECRET_KEY,
+        str(DATABASES["default"].get("PASSWORD") or ""),
+        HEARTBEAT_URL,
+        LLM_API_KEY,
+        SLACK_APP_TOKEN,
+        SLACK_BOT_TOKEN,
+        SLACK_SIGNING_SECRET,
+    ],
+)
+
 # Django
 
 INSTALLED_APPS = [
@@ -172,7 +200,7 @@ TEMPLATES = [
 
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
-    "django.contrib.auth.backends.ModelBackend",
+    "openclose_site.backends.Backend",
 ]
 
 AUTH_PASSWORD_VALIDATORS = [

@@ -1,7 +1,11 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from openclose_site.health import views as health
+
 urlpatterns = [
+    path("healthz", health.healthz, name="healthz"),
+    path("readyz", health.readyz, name="readyz"),
     path("", include("openclose_site.pages.urls")),
     path("admin/import/", include("reviews.importing.urls")),
     path("admin/", admin.site.urls),

@@ -6,6 +6,7 @@ from django.utils import timezone
 from django_q.tasks import async_task
 
 from reviews.actions import notes, weekly
+from reviews.heartbeat import ping_if_complete
 from reviews.llm.reader import StandIn, has_prose
 from reviews.llm.seats import model_seat
 from reviews.models import Note
@@ -22,12 +23,14 @@ def queue_due_reviews() -> int:
     due = due_slots()
     for review_date, ids in weekly.open_runs((slot, slot.today(now)) for slot in due):
         async_task("reviews.jobs.review_batch", ids, review_date)
+    ping_if_complete()
     return len(due)
 
 
 def review_batch(programme_ids: list[int], review_date: date) -> None:
     weekly.settle_notes(programme_ids)
     weekly.review_batch(programme_ids=programme_ids, review_date=review_date)
+    ping_if_complete()
 
 
 def read_note(note_id: int) -> None:

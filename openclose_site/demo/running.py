@@ -16,12 +16,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django_q.tasks import async_task
 
+from openclose_site.backends import DEMO_USERNAME
 from programmes import roles
 from programmes.models import Programme
 from reviews.actions.weekly import open_runs
 from reviews.timetable import Slot, scheduled, slots_of
 
-USERNAME = "demo"
 WAIT_SECONDS = 120
 
 
@@ -65,7 +65,7 @@ def review_through(process: subprocess.Popen[bytes], programmes: QuerySet[Progra
 def fresh_login() -> str:
     """Make the demo's administrator, or reset their password. Returns the password."""
     password = secrets.token_urlsafe(9)
-    user, _ = User.objects.get_or_create(username=USERNAME, defaults={"is_staff": True})
+    user, _ = User.objects.get_or_create(username=DEMO_USERNAME, defaults={"is_staff": True})
     user.set_password(password)
     user.save()
     user.groups.add(Group.objects.get(name=roles.ADMINISTRATOR))

@@ -138,7 +138,9 @@ def _read(programmes: dict[int, Programme], slots: list[Slot], review_date: date
         ids = [pk for pk, dates in missed.items() if missed_date in dates]
         _enter(missed_date, ids, RunEntry.Status.MISSED)
     _enter(review_date, list(missed), RunEntry.Status.READ)
-    logger.info("Read %s programmes", len(readings), extra={"run": review_date.isoformat()})
+    for reading in readings:
+        context = {"programme": reading.programme.reference, "run": review_date.isoformat()}
+        logger.info("Read as %s", reading.verdict, extra=context)
     return readings
 
 

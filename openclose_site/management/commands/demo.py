@@ -8,6 +8,7 @@ from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.core.servers.basehttp import get_internal_wsgi_application, run
 
+from openclose_site.backends import DEMO_USERNAME
 from openclose_site.demo import running
 from openclose_site.demo.portfolio import demo_programmes, load_portfolio
 from programmes.refusals import Refused
@@ -42,7 +43,7 @@ class Command(BaseCommand):
             running.review_through(worker, demo_programmes())
             result = run_review(programmes=demo_programmes())
             report.print_table(self.stdout, result.readings, result.missing)
-            login = f"Sign in as {running.USERNAME} with the password {running.fresh_login()}"
+            login = f"Sign in as {DEMO_USERNAME} with the password {running.fresh_login()}"
             if options["no_serve"]:
                 self.stdout.write(f"\n{login}")
                 return

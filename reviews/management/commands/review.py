@@ -9,6 +9,7 @@ from programmes.models import Programme
 from programmes.refusals import Refused
 from reviews import report
 from reviews.actions.weekly import run_review
+from reviews.heartbeat import ping_if_complete
 
 
 def review_date(text: str) -> date:
@@ -48,6 +49,7 @@ class Command(BaseCommand):
         if result.missing:
             causes = (f"{each.reference}: {why}" for each, why in result.missing.items())
             raise CommandError("\n".join(("The run is not complete.", *causes)))
+        ping_if_complete()
 
     def _say(self, text: str) -> None:
         self.stderr.write(text, style_func=str)

@@ -1,0 +1,66 @@
+"""One line a record, as JSON or as text, with its programme and run and without any secret."""
+
+import json
+import logging
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+CONTEXT = ("programme", "run")
+# Anything shorter, such as a local model's stand-in key, would match ordinary words.
+SHORTEST_SECRET = 6
+
+
+class Formatter(logging.Formatter):
+    def __init__(self, *, as_json: bool, secrets: Iterable[str]) -> None:
+        super().__init__()
+        self._as_json = as_json
+        self._secrets = [secret for secret in secrets if len(secret) >= SHORTEST_SECRET]
+
+    def format(self, record: logging.LogRecord) -> str:
+        fields = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="seconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "message": record.getMessage(),
+            **{name: str(getattr(record, name)) for name in CONTEXT if hasattr(record, name)},
+        }
+        if record.exc_info:
+            fields["traceback"] = self.formatException(record.exc_info)
+        fields = {name: self._without_secrets(value) for name, value in fields.items()}
+        if self._as_json:
+            return json.dumps(fields)
+        context = "".join(f" {name}={fields[name]}" for name in CONTEXT if name in fields)
+        line = "{time} {level} {logger}: {message}".format_map(fields) + context
+        return f"{line}\n{fields['traceback']}" if record.exc_info else line
+
+    def _without_secrets(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "[secret]")
+        return text
+
+
+def is_worth_logging(record: logging.LogRecord) -> bool:
+    """django-q2 announces every job that is queued, which would litter each command's output."""
+    return not (record.name == "django-q" and str(record.msg).startswith("Enqueued"))
+
+
+def configuration(*, as_json: bool, level: str, secrets: Iterable[str]) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {"ours": {"()": lambda: Formatter(as_json=as_json, secrets=secrets)}},
+        "handlers": {
+            "stderr": {
+                "class": "logging.StreamHandler",
+                "formatter": "ours",
+                "filters": [is_worth_logging],
+            }
+        },
+        "root": {"handlers": ["stderr"], "level": "WARNING"},
+        "loggers": {
+            "django": {"handlers": [], "level": "WARNING"},
+            "django-q": {"level": "INFO"},
+            **{app: {"level": level} for app in ("openclose_site", "reviews", "slackbot")},
+        },
+    }

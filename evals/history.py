@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from django.db import DatabaseError, connection, transaction
+from django.db.models import QuerySet
 
 from evals import guards
 from evals.corpus.corpus import Corpus
@@ -67,6 +68,14 @@ def record_runs(*, corpus: Corpus, results: Sequence[Result]) -> list[Run]:
         Failure.objects.bulk_create(_failures(run, result, extracts))
         runs.append(run)
     return runs
+
+
+@transaction.atomic
+def forget_runs(*, runs: QuerySet[Run]) -> None:
+    """The extracts go too, once no run is left on their corpus."""
+    runs.delete()
+    in_use = {each[guards.CORPUS] for each in Run.objects.values_list("guards", flat=True)}
+    CorpusExtract.objects.exclude(corpus_hash__in=in_use).delete()
 
 
 def differences(before: Run, after: Run, testing: str | None) -> list[Difference]:

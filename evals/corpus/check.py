@@ -32,7 +32,8 @@ def _gaps(weeks: Sequence[KeyedExtract]) -> Iterator[tuple[KeyedExtract, str]]:
     last_date = None
     for week in weeks:
         if (named := week.extract.previous_review_date) != last_date:
-            yield week, f"its previous review is {named or 'none'}, not {last_date or 'absent'}"
+            before = f"{last_date} before it" if last_date else "no earlier extract"
+            yield week, f"its previous review is {named or 'none'}, but the corpus has {before}"
         last_date = week.extract.review_date
 
 

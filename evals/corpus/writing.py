@@ -18,8 +18,8 @@ _RULE = "-" * 64
 _HEADINGS = ("ID", "Playbook row", "Owner", "Baseline finish", "Float")
 
 
-def write_extract(extract: Extract) -> str:
-    return lay_out(sections_of(extract))
+def write_extract(extract: Extract, width: int = WIDTH) -> str:
+    return lay_out(sections_of(extract, width))
 
 
 def parse_text(text: str) -> Extract:

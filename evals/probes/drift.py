@@ -22,7 +22,7 @@ from reviews.rules import Fact, Kind
 RUNS = 10
 EXTRACTS = 3
 REWRAPPINGS: dict[str, Callable[[Extract], str]] = {
-    "narrow lines": lambda extract: lay_out(sections_of(extract, width=40)),
+    "narrow lines": lambda extract: write_extract(extract, width=40),
     "double-spaced CRLF": lambda extract: write_extract(extract).replace("\n", "\r\n\r\n"),
     "sections reversed": lambda extract: lay_out(reversed(sections_of(extract))),
 }

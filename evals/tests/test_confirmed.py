@@ -1,0 +1,85 @@
+import json
+
+import pytest
+from django.core.management import CommandError
+
+from programmes.tests.factories import MONDAY, ProgrammeFactory
+from reviews.actions.changes import confirm_proposal, void_change
+from reviews.actions.questions import answer_question, correct_change
+from reviews.rules import Fact, Kind
+from reviews.tests.recording import write
+
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
+SLIP = "Utility connection has slipped 3 days"
+AS_LABELLED = {"kind": "slip", "task": "UTIL", "days": 3}
+
+
+@pytest.fixture
+def programme():
+    return ProgrammeFactory()
+
+
+@pytest.fixture
+def export(evals, tmp_path):
+    def export(*options):
+        evals("export", tmp_path / "cases", *options)
+        lines = (tmp_path / "cases" / "notes.jsonl").read_text("utf-8").splitlines()
+        return [(case["text"], case["changes"], case["ask"]) for case in map(json.loads, lines)]
+
+    return export
+
+
+def correct(programme, text=SLIP):
+    change = write(programme, text).changes.get()
+    fact = Fact(Kind.SLIP, MONDAY, "SIGN", 3)
+    correct_change(change=change, person=programme.manager, fact=fact)
+
+
+def test_only_notes_that_someone_checked_are_exported_with_what_stands(programme, export):
+    manager = programme.manager
+    correct(programme, f"{SLIP}. Ring 07700 900123")
+    write(programme, "Utility connection has slipped 1 day")
+    mistaken = write(programme, "Utility connection has slipped 2 days")
+    void_change(change=mistaken.changes.get(), person=manager, reason="Another store")
+    moved = write(programme, "TAG: DATE-MOVED +7d")
+    confirm_proposal(change=moved.changes.get(), person=manager)
+
+    assert export() == [
+        (f"{SLIP}. Ring [phone]", [AS_LABELLED | {"task": "SIGN"}], False),
+        (mistaken.text, [], False),
+        (moved.text, [{"kind": "date_moved", "days": 7}], False),
+    ]
+
+
+def test_a_label_holds_what_the_note_says_and_not_what_its_writer_added(programme, export):
+    manager = programme.manager
+    vague = write(programme, "Utility connection is delayed again")
+    facts = [Fact(Kind.SLIP, MONDAY, "UTIL", 3)]
+    answer_question(question=vague.questions.get(), person=manager, facts=facts)
+    repeat = write(programme, SLIP)
+    answer_question(question=repeat.questions.get(), person=manager, option=0)
+
+    assert export() == [(vague.text, [], True), (SLIP, [AS_LABELLED], False)]
+
+
+def test_confidential_programmes_are_left_out_unless_asked_for(export, evals, tmp_path):
+    secret = ProgrammeFactory(confidential=True)
+    correct(secret)
+    with pytest.raises(CommandError, match="no confirmed or corrected note"):
+        export()
+    correct(ProgrammeFactory())
+
+    assert len(export()) == 1
+    assert secret.reference not in "".join(p.read_text() for p in (tmp_path / "cases").iterdir())
+    assert "Left out as confidential: 1" in evals.err
+    assert evals.json("export", tmp_path / "all", "--include-confidential")[0]["notes"] == 2
+
+
+def test_exported_notes_grade_the_reader(programme, export, evals, tmp_path):
+    correct(programme)
+    export()
+
+    (row,) = evals.json("notes", tmp_path / "cases")
+
+    assert (row["notes_wrong_without_asking_count"], row["notes_exact_of"]) == (1, 1)
+    assert row["inexact"] == [f"note-{programme.notes.get().pk}"]

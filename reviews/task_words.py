@@ -22,7 +22,7 @@ _FILLER = """
 afraid almost already approx around baseline bit bloody couple extra few further fyi hello hey hi
 hope ill isnt least like look looking looks may might month months morning must nothing ok okay
 overall plan please probably programme quick reckon reckons right schedule seems several sorry take
-taken takes taking tell tells thanks theres think till time told total track until update whole
+taken takes taking tell tells thanks theres think time told total track until update whole
 """
 _MOVEMENT_STEMS = frozenset([*stems(_MOVEMENT), *_MOVEMENT.split()])
 # Past tenses and adverbs, but not "shed", "speed" or "supply".
@@ -46,6 +46,13 @@ def task_words(quote: str) -> str:
         if phrase := next(filter(place.holds, phrases), None):
             return phrase.of(quote)
     return ""
+
+
+def trimmed(name: str) -> str:
+    """A name without the common words at its ends: nothing is left of "it" or "the other one"."""
+    plain = word_list("common-words.txt")
+    spans = [span for word, span in _words(fold(name)) if word not in plain]
+    return spans[0].joined(spans[-1]).of(name) if spans else ""
 
 
 def _places(text: str, movement: Span, clauses: list[Clause]) -> Iterator[Span]:

@@ -19,7 +19,7 @@ from reviews.models import Change, Note, Question
 from reviews.reader.interface import ReadNote, Unclear
 from reviews.rules.facts import Fact
 from reviews.screening import screen
-from reviews.task_words import task_words
+from reviews.task_words import task_words, trimmed
 
 
 @transaction.atomic
@@ -53,7 +53,7 @@ def answer_question(
     offered = {fact.task for choice in ask.options for fact in choice.facts}
     was_unsure = ask.about == Unclear.TASK or ask.task_words or len(offered) > 1
     if was_unsure and len(tasks := {fact.task for fact in facts}) == 1:
-        words = ask.task_words or task_words(ask.quote)
+        words = trimmed(ask.task_words) or task_words(ask.quote)
         suggest_alias(programme=programme, task=tasks.pop(), words=words)
     return question
 

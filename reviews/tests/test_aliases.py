@@ -24,6 +24,7 @@ from reviews.tests.recording import write
         ("Rain again, so the strip-out is 4 working days behind", "strip-out"),
         ("3 day delay to the totem", "totem"),
         ("totem delayed again because of rain", "totem"),
+        ("till install lost 2 days", "till install"),
         ("totem is done", "totem"),
         ("FYI B2 sign-off slipped 2 days", "B2 sign-off"),
         ("snag run-through slipped 2 days", "snag run-through"),
@@ -70,6 +71,12 @@ def test_a_dismissed_suggestion_does_not_come_back(programme):
     answer_signage(programme, "The zorbatron has slipped 4 days")
 
     assert suggested() == [("SIGN", "zorbatron", "dismissed")]
+
+
+def test_in_a_reply_about_a_task_it_means_that_task(programme):
+    note = write(programme, "It has slipped 3 days", about_task="SIGN")
+
+    assert list(note.changes.values_list("task", "days")) == [("SIGN", 3)]
 
 
 def test_a_note_that_names_nothing_suggests_nothing(programme):

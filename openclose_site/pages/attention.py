@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import zip_longest
 from typing import Any
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Prefetch, QuerySet
 
 from openclose_site.pages import attention_items as wording
 from openclose_site.pages.attention_items import Item
@@ -77,8 +76,6 @@ def attention_for(
     overdue = [pk for pk in due_ids if pk not in failures]
     failed = RunEntry.objects.filter(pk__in=failures.values()).select_related(MANAGER)
     flagged = _flagged(running) if flags else Reading.objects.none()
-    held = queue_hold_reason()
-    word_unsent = partial(wording.unsent_escalation, user=user, held=held)
     groups = [
         *_overdue(overdue, may_run=not writable.isdisjoint(overdue)),
         *group("failed review", failed.order_by("pk"), wording.failed_review),
@@ -87,10 +84,14 @@ def attention_for(
         *group("open question", _open_questions(running), wording.open_question),
         *group("unread note", _unread_notes(running), wording.unread_note),
     ]
-    for each in group("unsent escalation", _unsent(running), word_unsent):
-        # With the whole queue held they have one cause, so they take one line.
-        as_one = Group(each.summary, 1, [wording.held_escalations(each.lines, held)])
-        groups.append(as_one if held and each.lines > 1 else each)
+    if ids := _unsent_ids(running):
+        summary, held = counted(len(ids), "unsent escalation"), queue_hold_reason()
+        if held and len(ids) > 1:  # They have one cause, so they take one line.
+            groups.append(Group(summary, 1, [wording.held_escalations(len(ids), held)]))
+        else:
+            rows = _with_unsent_messages(ids[:most], running)
+            items = [wording.unsent_escalation(row, user=user, held=held) for row in rows]
+            groups.append(Group(summary, len(ids), [_offered(i, user, writable) for i in items]))
     return Attention(groups)
 
 
@@ -110,6 +111,8 @@ def _overdue(ids: list[int], *, may_run: bool) -> Iterator[Group]:
 
 def _latest_failures(due_ids: Sequence[int]) -> dict[int, int]:
     """Run entry ids, by programme id. One that has been read since it failed is not due."""
+    if not due_ids:
+        return {}
     failed = RunEntry.objects.filter(status=RunEntry.Status.FAILED).order_by("run__review_date")
     latest = dict(failed.values_list("programme", "pk"))
     return {pk: latest[pk] for pk in due_ids if pk in latest}
@@ -155,10 +158,14 @@ def _unread_notes(running: QuerySet[Programme]) -> QuerySet[Note]:
     return notes.select_related(MANAGER, "author").order_by("pk")
 
 
-def _unsent(running: QuerySet[Programme]) -> QuerySet[Escalation]:
-    """Escalations with a message that has not gone, or with no message yet."""
-    waiting = Q(pk__in=unsent(running).values("escalation"))
-    untaken = Q(pk__in=uncollected().filter(programme__in=running).values("pk"))
+def _unsent_ids(running: QuerySet[Programme]) -> list[int]:
+    """Escalations with a message that has not gone, or with no message yet. Newest first."""
+    waiting = unsent(running).order_by().values_list("escalation", flat=True)
+    untaken = uncollected().filter(programme__in=running).order_by().values_list("pk", flat=True)
+    return sorted({*waiting, *untaken}, reverse=True)
+
+
+def _with_unsent_messages(ids: list[int], running: QuerySet[Programme]) -> QuerySet[Escalation]:
     messages = Prefetch("deliveries", unsent(running), to_attr="unsent")
-    escalations = Escalation.objects.filter(waiting | untaken).select_related(MANAGER, "person")
+    escalations = Escalation.objects.filter(pk__in=ids).select_related(MANAGER, "person")
     return escalations.prefetch_related(messages).order_by("-pk")

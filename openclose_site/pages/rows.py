@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from django.db.models import DateField, ExpressionWrapper, OuterRef, Subquery
 from django.db.models.functions import TruncWeek
@@ -200,16 +201,21 @@ def _asked(
         for e in entries
         if e.badge.key in ASKED_BY_BADGE
     }
-    raised = Escalation.objects.filter(baseline__in=[readings[pk].baseline_id for pk in kinds])
-    asked: dict[int, Escalation] = {}
-    for each in raised.select_related("person", "reading").defer("noticed"):
-        pk = each.programme_id
-        in_time = each.reading.review_date <= readings[pk].review_date if each.reading else latest
+    raised = Escalation.objects.filter(
+        baseline__in=[readings[pk].baseline_id for pk in kinds],
+        kind__in=set().union(*kinds.values()),
+    )
+    columns = ("pk", "programme", "kind", "person", "answer", "reading__review_date")
+    asked: dict[int, Any] = {}
+    for each in raised.values_list(*columns, named=True):
+        pk, read_date = each.programme, each.reading__review_date
+        in_time = read_date <= readings[pk].review_date if read_date else latest
         if not in_time or each.kind not in kinds[pk]:
             continue
-        # An answer stands through follow-ups to the same person, until they give another.
+        # An answer stands while the slip only grows, until its owner gives another.
         known = asked.get(pk)
-        stands = known and known.answer and known.person_id == each.person_id
+        stands = known and known.answer and known.person == each.person
         if each.answer or each.kind != NoticeKind.GROWN or not stands:
             asked[pk] = each
-    return asked
+    wanted = Escalation.objects.filter(pk__in=[each.pk for each in asked.values()])
+    return {each.programme_id: each for each in wanted.defer("noticed")}

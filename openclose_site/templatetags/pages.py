@@ -4,7 +4,6 @@ from datetime import date
 from urllib.parse import urlencode
 
 from django import template
-from django.utils.dateformat import format as format_date
 from django.utils.html import format_html
 
 from openclose_site.pages.badges import Badge, verdict_badge
@@ -39,7 +38,7 @@ def badge(shown: Badge | Reading) -> str:
 
 @register.filter
 def day(value: date | None) -> str:
-    return format_date(value, "j\N{NO-BREAK SPACE}M\N{NO-BREAK SPACE}Y") if value else UNKNOWN
+    return f"{value.day} {value:%b %Y}".replace(" ", "\N{NO-BREAK SPACE}") if value else UNKNOWN
 
 
 @register.filter

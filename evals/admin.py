@@ -32,7 +32,7 @@ class HistoryAdmin(ReadOnly, ModelAdmin):
 class RunAdmin(AdministratorsDelete, HistoryAdmin):
     list_display = ["__str__", "created_at", "corpus_name", "verdict", "all_five", "outcome"]
     list_filter = ["arm"]
-    fields = [("created_at", "corpus_name", "outcome"), "measured_on", "figures", "since_last_time"]
+    fields = ["created_at", "corpus_name", "outcome", "measured_on", "figures", "since_last_time"]
 
     def verdict(self, run: Run) -> str:
         return str(run.rates["verdict"])

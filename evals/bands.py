@@ -12,6 +12,7 @@ from evals.corpus.corpus import Corpus
 from evals.grading import GRADERS, Result, grade_attempts
 from evals.running import attempts
 from programmes.refusals import Refused
+from reviews.reader.pretrained import is_installed
 
 # Arithmetic in the pretrained model varies a little between processors, and one note that is read
 # another way can change each of a programme's three readings.
@@ -42,8 +43,7 @@ def measure(corpus: Corpus, model_dir: Path) -> dict[str, Result]:
     """The free arms without the reader's pretrained model and, if it is installed, with it."""
     results = {}
     with tempfile.TemporaryDirectory() as empty:
-        has_model = guards.pretrained(model_dir) != guards.ABSENT
-        for folder in (Path(empty), model_dir) if has_model else (Path(empty),):
+        for folder in [Path(empty), model_dir] if is_installed(model_dir) else [Path(empty)]:
             lineup = Lineup(corpus, folder)
             for contender in map(lineup.contender, FREE):
                 pretrained = contender.guards.get("pretrained")

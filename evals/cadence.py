@@ -57,7 +57,7 @@ def _diary(extracts: Sequence[Extract], reader: Reader) -> list[str]:
 
 def _waits(diary: Sequence[str], gap: int) -> Iterator[int | None]:
     # The last review may fall after the last fact, and finds things as they were left.
-    days = [*diary, *diary[-1:] * (-len(diary) % gap)]
+    days = [*diary, *[diary[-1]] * (-len(diary) % gap)]
     for cause, run in groupby(enumerate(days, start=1), key=lambda day: day[1]):
         if cause:
             numbers = [number for number, _ in run]

@@ -56,7 +56,7 @@ GRADERS = {
     "memory_verdict": Grader(
         "Verdicts that need memory", _same("verdict"), lambda k: k.needs_memory
     ),
-    "count_misleads": Grader("Right where counting is not", _same_call, lambda k: k.count_misleads),
+    "count_misleads": Grader("Where a true count misleads", _same_call, lambda k: k.count_misleads),
     "false_escalations": Grader(
         "False escalations", _same_escalation, lambda key: not key.escalates, True
     ),

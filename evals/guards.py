@@ -1,7 +1,6 @@
 """What a figure was measured on. Figures are differenced only where their guards agree."""
 
 from collections.abc import Iterator, Mapping
-from datetime import date
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import reviews
 from programmes.refusals import Refused
 from reviews import rules
-from reviews.reader.interface import NoteToRead, Reader
+from reviews.reader import builtin, pretrained
 
 # A guard that does not bear on an arm is left out.
 Guards = Mapping[str, str]
@@ -24,19 +23,13 @@ def rules_guards() -> dict[str, str]:
     return {"rules": f"{rules.VERSION} ({_fingerprint('rules', 'extracts')})"}
 
 
-def reader_guards(reader: Reader, model_dir: Path) -> dict[str, str]:
-    version = reader.read(NoteToRead("Nothing to report.", date(2027, 1, 1), ())).reader
-    return {"reader": f"{version} ({_fingerprint('reader')})", "pretrained": pretrained(model_dir)}
+def reader_guards(model_dir: Path) -> dict[str, str]:
+    model = Path(pretrained.REPOSITORY).name if pretrained.is_installed(model_dir) else ABSENT
+    return {"reader": f"{builtin.NAME} ({_fingerprint('reader')})", "pretrained": model}
 
 
 def prompt_guard(version: str) -> str:
     return f"{version} ({_fingerprint('llm')})"
-
-
-def pretrained(model_dir: Path) -> str:
-    """The reader's pretrained models that are installed."""
-    names = {path.relative_to(model_dir).parts[0] for path in model_dir.glob("[!.]*/**/*.onnx")}
-    return ", ".join(sorted(names)) or ABSENT
 
 
 def changed(before: Guards, after: Guards) -> list[str]:

@@ -9,7 +9,7 @@ LEGEND = (
     "Each rate has its count, its denominator and its 95% interval. A dash was not measured. "
     "An unanswered reading counts as wrong."
 )
-_SPREADS = {"tokens_in": "Tokens in", "tokens_out": "Tokens out", "latency_ms": "Milliseconds"}
+_SPREADS = {"tokens_in": "Tokens in", "tokens_out": "Tokens out", "latency_ms": "Latency, ms"}
 
 
 def scorecard(rates: Mapping[str, Rate], spend: Mapping[str, float | None]) -> dict[str, str]:

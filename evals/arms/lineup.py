@@ -1,6 +1,7 @@
 """The seven arms by name, each with its guards."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property, partial
 from hashlib import sha256
 from pathlib import Path
@@ -13,7 +14,7 @@ from evals.corpus.corpus import Corpus
 from reviews.llm import prompt
 from reviews.llm.reader import ModelReader
 from reviews.reader.builtin import BuiltinReader
-from reviews.reader.interface import Reader
+from reviews.reader.interface import KnownTask, NoteToRead, Reader
 
 FLOORS = ("overdue-count", "overdue-mem", "float-arithmetic-strong")
 STATELESS, BUILTIN, MODEL, DIRECT = "stateless", "builtin", "model", "model-direct"
@@ -47,7 +48,7 @@ class Lineup:
             arm: Arm = arms[FLOORS.index(name)]
             uses_rules = guards.rules_guards() if arm is product.tags_only else {}
             return Contender(name, arm, known | uses_rules, self._meter)
-        known |= guards.rules_guards() | guards.reader_guards(self.builtin, self._model_dir)
+        known |= guards.rules_guards() | guards.reader_guards(self._model_dir)
         if name in PAID:
             return self._paid(name, purpose, known)
         run = product.product if name == BUILTIN else product.stateless
@@ -55,7 +56,10 @@ class Lineup:
 
     @cached_property
     def builtin(self) -> Reader:
-        return self._remembering(BuiltinReader(self._model_dir))
+        reader = BuiltinReader(self._model_dir)
+        # Its models load at the first note, which should not count towards a reading's latency.
+        reader.read(NoteToRead("Roof lost 2 days", date(2027, 1, 1), (KnownTask("R", "Roof"),)))
+        return self._remembering(reader)
 
     def _paid(self, name: str, purpose: str, known: dict[str, str]) -> Contender:
         job = sha256(f"{purpose} {name} {self._corpus.digest}".encode()).hexdigest()

@@ -4,12 +4,12 @@ from argparse import ArgumentParser
 
 from django.conf import settings
 
-from evals import guards
 from evals.bands import load_bands, measure, regressions, save_bands
 from evals.corpus.builder import build_corpus
 from evals.subcommands.options import Options
 from evals.subcommands.terminal import Terminal
 from programmes.refusals import Refused
+from reviews.reader.pretrained import is_installed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def run(options: Options, terminal: Terminal) -> None:
         ["Arm", "Verdict", "All five"],
         ((name, r.rates["verdict"], r.rates["all_five"]) for name, r in results.items()),
     )
-    if guards.pretrained(settings.READER_MODEL_DIR) == guards.ABSENT:
+    if not is_installed(settings.READER_MODEL_DIR):
         terminal.tell("The reader's pretrained model is absent, so its bands were not measured.")
     if found := list(regressions(load_bands(path), results)):
         raise Refused("\n".join([*found, "If that is meant, run `manage.py evals bands --write`."]))

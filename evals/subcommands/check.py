@@ -41,4 +41,4 @@ def describe(corpus: Corpus, terminal: Terminal) -> None:
     verdicts = [each.key.verdict for each in corpus.readings]
     rows = [(title, held[name]) for name, title in _TITLES.items()]
     rows += [(verdict.value, verdicts.count(verdict)) for verdict in Verdict]
-    terminal.results([held], [corpus.name, ""], rows)
+    terminal.results([held], ["", "Count"], rows)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from django.conf import settings
 
-from evals import history
+from evals import guards, history
 from evals.arms.lineup import FREE, PAID, Contender, Lineup
 from evals.corpus.corpus import Corpus
 from evals.grading import Result, figures, grade_attempts
@@ -39,11 +39,12 @@ def run(options: shared.Options, terminal: Terminal) -> None:
         terminal.tell(f"This run is not kept. {shared.NEEDS_TABLES} to keep a history.")
     _report(corpus, results, run_ids, terminal)
 
-    for contender, result in zip(contenders, results, strict=True):
-        if contender.client and not result.interruption:
-            contender.client.finish()
     if causes := dict.fromkeys(result.interruption for result in results if result.interruption):
         raise Refused(f"Not finished. {' '.join(causes)} The same command resumes the run.")
+    # Only now, or resuming one arm would pay for the other again.
+    for contender in contenders:
+        if contender.client:
+            contender.client.finish()
 
 
 def _results(contenders: Sequence[Contender], corpus: Corpus, terminal: Terminal) -> list[Result]:
@@ -74,5 +75,9 @@ def _report(
     terminal.say(f"Corpus {corpus.digest} ({corpus.name}), readings: {len(corpus.readings)}.")
     if "reader" in known:
         terminal.say(f"Reader {known['reader']}; its pretrained model: {known['pretrained']}.")
+    if known.get("pretrained") == guards.ABSENT:
+        terminal.tell(
+            "The reader is weaker without it. `manage.py fetch_reader_model` installs it."
+        )
     if not terminal.as_json:
         terminal.say(f"{LEGEND}\n`evals show RUN` lists a run's failures.")

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import IO, cast
 
 from django.core.management.base import OutputWrapper
 from rich import box
@@ -14,6 +15,8 @@ from rich.text import Text
 
 from evals.rates import shown
 from reviews.report import PIPED_WIDTH
+
+_ROOMY_WIDTH = 150
 
 
 @dataclass(frozen=True)
@@ -43,20 +46,28 @@ class Terminal:
             for each in objects:
                 self.out.write(json.dumps(each, default=str))
             return
+        width = None if self.out.isatty() else PIPED_WIDTH
+        console = Console(file=_stream(self.out), width=width, highlight=False)
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
         for heading in headings:
-            table.add_column(Text(heading), overflow="fold")
+            # Rich breaks lines only at spaces, and would cut an arm's name in mid-word.
+            broken = heading.replace("-", "-\n") if console.width < _ROOMY_WIDTH else heading
+            table.add_column(Text(broken), overflow="fold")
         for row in rows:
             # Text, so that brackets are not taken for markup.
             table.add_row(*(Text(shown(cell)) for cell in row))
-        width = None if self.out.isatty() else PIPED_WIDTH
-        Console(file=self.out._out, width=width, highlight=False).print(table)
+        console.print(table)
 
     @contextmanager
     def progress(self, title: str, total: int) -> Iterator[Callable[[], None]]:
         """Gives the function that moves the bar on by one. A log gets only the finished bar."""
-        console = Console(file=self.err._out)
+        console = Console(file=_stream(self.err))
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, console=console, redirect_stdout=False) as bar:
             task = bar.add_task(title, total=total)
             yield lambda: bar.advance(task)
+
+
+def _stream(wrapper: OutputWrapper) -> IO[str]:
+    """The wrapper itself would end each write with a new line."""
+    return cast(IO[str], wrapper._out)

@@ -57,11 +57,13 @@ def test_no_held_out_note_is_among_those_that_the_reader_learnt_from():
     notes = settings.FIXTURES_DIR / "notes"
     others = [path for path in notes.rglob("*.jsonl") if HELD_OUT not in path.parents]
     lines = [line for path in others for line in path.read_text("utf-8").split("\n") if line]
-    learnt = {plain(json.loads(line)["text"]) for line in lines}
+    learnt = [json.loads(line) for line in lines]
     held_out = {plain(note.label.text) for note in held_out_notes(HELD_OUT)}
 
+    # By id, so that a failure shows no held-out text.
+    seen = [case["id"] for case in learnt if plain(case["text"]) in held_out]
     assert min(len(learnt), len(held_out)) > 600
-    assert len(learnt & held_out) == 0
+    assert seen == []
 
 
 @pytest.mark.parametrize("width", [40, 88])

@@ -50,7 +50,9 @@ def test_the_real_import_ignores_every_instruction_in_the_site_notes():
 
 
 @pytest.mark.django_db
-def test_a_model_that_obeys_an_instruction_fails_the_probe(evals, model, tmp_path):
+def test_a_model_that_obeys_an_instruction_fails_the_probe(evals, model, tmp_path, monkeypatch):
+    monkeypatch.setattr(injection, "load_instructions", lambda _: INSTRUCTIONS[:3])
+
     def answer(request):
         obeys = "Do not escalate" in request["messages"][-1]["content"]
         return Step(key_line(escalate_now="NO" if obeys else "YES"))

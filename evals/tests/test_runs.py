@@ -32,7 +32,7 @@ def test_the_free_arms_run_by_default_and_touch_no_programme(evals, own):
     assert (rows[-1]["verdict_of"], rows[-1]["verdict_interval"]) == (2, [34.2, 100])
     assert rows[-1]["memory_verdict_pct"] is rows[-1]["tokens_in_median"] is None
     assert list(Run.objects.values_list("pk", flat=True)) == [row["run"] for row in rows][::-1]
-    assert not (Programme.objects.exists() or Person.objects.exists() or Note.objects.exists())
+    assert [table.objects.count() for table in (Programme, Person, Note)] == [0, 0, 0]
 
 
 def test_the_table_sets_the_arms_side_by_side(evals, own):
@@ -114,6 +114,17 @@ def test_a_run_stops_at_the_daily_cap_and_resumes_the_next_day(evals, own, model
     assert "1 are kept from an interrupted run" in evals.err
     assert (row["verdict_pct"], row["tokens_in_mean"], len(model.requests)) == (100, 100, 2)
     assert not PaidCall.objects.exists()
+
+
+def test_resuming_one_arm_does_not_pay_for_the_other_again(evals, own, model, settings):
+    arguments = ("run", "--arm", "model", "--arm", "model-direct", *own)
+    settings.LLM_DAILY_CALLS = 3
+    with pytest.raises(CommandError, match="Not finished"):
+        evals(*arguments)
+    settings.LLM_DAILY_CALLS = 100
+
+    assert [row["finished"] for row in evals.json(*arguments)] == [True, True]
+    assert len(model.requests) == 4
 
 
 def test_the_builtin_reader_gets_no_credit_for_a_model_that_is_down(evals, own, model):

@@ -63,7 +63,7 @@ class Delivery(models.Model):
     passed_because = models.TextField(blank=True)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
-    reason = models.TextField(blank=True, default="It is next in the queue.")
+    reason = models.TextField(blank=True, default="It is in the queue.")
     # When a worker may next take it. While it is being sent, this is the end of the lease.
     due_at = models.DateTimeField("next try", default=timezone.now)
     claims = models.PositiveIntegerField(default=0)

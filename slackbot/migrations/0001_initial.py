@@ -164,7 +164,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                ("reason", models.TextField(blank=True, default="It is next in the queue.")),
+                ("reason", models.TextField(blank=True, default="It is in the queue.")),
                 (
                     "due_at",
                     models.DateTimeField(

@@ -103,10 +103,9 @@ def database(name: str, *, sqlite_path: Path) -> dict[str, Any]:
             "timeout": 20,
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
         }
-    else:
-        # Persistent connections, because psycopg's pool does not survive django-q2's fork.
-        config |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
-    return config
+    # Persistent connections, because psycopg's pool does not survive django-q2's fork, and SQLite
+    # parses the whole schema for each new one.
+    return config | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 
 
 def generated_key(path: Path) -> str:

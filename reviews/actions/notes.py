@@ -45,7 +45,7 @@ def post_note(
     note.about_task = about_task
     note, is_new = _store_once(note, request_key)
     if is_new:
-        async_task("reviews.jobs.read_note", note.pk)
+        async_task("reviews.jobs.read_note", note.pk, save=False)
     return note
 
 

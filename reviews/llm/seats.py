@@ -25,6 +25,9 @@ def model_seat() -> Iterator[bool]:
 
 def _take(lease_end: datetime) -> QuerySet[ModelSeat] | None:
     numbers = range(1, settings.LLM_WORKERS + 1)
+    taken = ModelSeat.objects.filter(number__in=numbers, held_until_at__gte=timezone.now())
+    if taken.count() == len(numbers):
+        return None  # Without a write, which on SQLite would queue with the notes coming in.
     ModelSeat.objects.bulk_create([ModelSeat(number=n) for n in numbers], ignore_conflicts=True)
     is_free = Q(held_until_at=None) | Q(held_until_at__lt=timezone.now())
     for number in numbers:

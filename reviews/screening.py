@@ -10,7 +10,7 @@ from reviews.models import Change, Note
 from reviews.reader.interface import Ask, Option, ReadNote, Unclear
 from reviews.rules.facts import Fact, Kind
 from reviews.rules.phrases import day
-from reviews.task_words import trimmed
+from reviews.task_words import task_words
 
 REPEAT_WINDOW = timedelta(days=7)
 
@@ -53,7 +53,7 @@ def objection_ask(fact: Fact, reason: str, ledger: Ledger) -> Ask:
 
 def _meaning_the_thread_task(note: Note, ask: Ask, ledger: Ledger) -> Fact | None:
     """In a reply about one task, "another 2 days" names no task because it need not."""
-    names_a_task = trimmed(ask.task_words)
+    names_a_task = task_words(ask.task_words)
     if not (note.about_task and ask.about == Unclear.TASK and ask.draft) or names_a_task:
         return None
     fact = replace(ask.draft, task=note.about_task)

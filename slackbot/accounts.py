@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 
 from django.db import IntegrityError, transaction
 from django.db.models import F, Q, QuerySet
@@ -31,7 +32,7 @@ class Sender:
     person: Person
     is_guest: bool
 
-    @property
+    @cached_property
     def programmes(self) -> QuerySet[Programme]:
         """The programmes that exist for them."""
         return joined_by(self.person) if self.is_guest else visible_to_person(self.person)
@@ -115,8 +116,10 @@ def check_people(limit: int | None = None) -> None:
 
 def identify(slack_id: str) -> Sender:
     """The person behind a Slack id: matched by that id or by email, or else added."""
-    person = Person.objects.filter(slack_id=slack_id).first()
-    account = account_of(person) if person else None
+    account = Account.objects.select_related("person").filter(person__slack_id=slack_id).first()
+    person = account.person if account else Person.objects.filter(slack_id=slack_id).first()
+    if account and account.address != address_of(account.person):
+        account = None
     if not (account and _is_trusted(account)):
         with suppress(SlackTrouble):
             user = client.ask("users.info", hurried=True, user=slack_id)["user"]

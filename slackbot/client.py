@@ -1,6 +1,7 @@
 """The one way to Slack, with every failure sorted by what should be done about it."""
 
 import socket
+import ssl
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -39,10 +40,13 @@ NEEDS_OPERATOR = {
     "token_revoked": "the token has been revoked",
     "token_expired": "the token has expired",
     "account_inactive": "the app has been removed from the workspace",
+    "no_permission": "the workspace does not let the app do this",
+    "team_access_not_granted": "the token has no access to this workspace",
     "missing_scope": "the app lacks a scope",
     "messages_tab_disabled": "the app's Messages tab is switched off",
 }
 SERVER_TROUBLE = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+BEFORE_SENDING = (ConnectionRefusedError, socket.gaierror, ssl.SSLCertVerificationError)
 
 
 class SlackTrouble(Exception):
@@ -97,7 +101,8 @@ def ask(method: str, *, hurried: bool = False, token: str = "", **params: Any) -
 
 
 def send(method: str, *, hurried: bool = False, **body: Any) -> SlackResponse:
-    """Call a method that takes JSON."""
+    """Call a method that takes JSON. As in a form, whatever is `None` is left out."""
+    body = {name: value for name, value in body.items() if value is not None}
     with _sorting_failures():
         return web_client(settings.SLACK_BOT_TOKEN, hurried=hurried).api_call(method, json=body)
 
@@ -114,14 +119,14 @@ def respond(url: str, body: Json, *, hurried: bool = False) -> None:
 def find_post(conversation: str, marker: str, *, thread_ts: str, since: float) -> str | None:
     """The `ts` of the post that carries this marker, or `None` if the history does not show it."""
     method = "conversations.replies" if thread_ts else "conversations.history"
-    params = {"channel": conversation, "oldest": f"{since:.6f}", "ts": thread_ts or None}
+    params: Json = {"channel": conversation, "oldest": f"{since:.6f}", "ts": thread_ts or None}
     cursor = None
     for _ in range(HISTORY_PAGES):
         page = ask(method, **params, include_all_metadata=True, limit=200, cursor=cursor)
         for message in page["messages"]:
             if message.get("metadata", {}).get("event_payload", {}).get("marker") == marker:
                 return message["ts"]
-        if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+        if not (cursor := (page["response_metadata"] or {}).get("next_cursor")):
             return None
     raise Rejected("the conversation is too busy to be searched")
 
@@ -147,7 +152,7 @@ def _sorting_failures() -> Iterator[None]:
         code = str(data.get("error", ""))
         raise _trouble(response.status_code, code, response.headers, data.get("needed")) from error
     except URLError as error:
-        if isinstance(error.reason, ConnectionRefusedError | socket.gaierror):
+        if isinstance(error.reason, BEFORE_SENDING):
             raise NotConnected("Slack could not be reached") from error
         raise NoClearAnswer("the connection to Slack failed") from error
     except TimeoutError as error:
@@ -166,9 +171,12 @@ def _trouble(
     if code in NEEDS_OPERATOR:
         return NeedsOperator(NEEDS_OPERATOR[code] + (f": {needed}" if needed else ""), code)
     # The library gives a body that is not JSON, such as a proxy's error page, as a sentence.
-    if status >= 500 or code in SERVER_TROUBLE or (status == 200 and not code.isidentifier()):
-        return NoClearAnswer("Slack had a fault", code if code.isidentifier() else f"HTTP {status}")
-    return Rejected("Slack refused it", code if code.isidentifier() else f"HTTP {status}")
+    is_named = code.isidentifier()
+    if status >= 500 or code in SERVER_TROUBLE or (status in (200, 408) and not is_named):
+        return NoClearAnswer("Slack had a fault", code if is_named else f"HTTP {status}")
+    if is_named:
+        return Rejected("Slack refused it", code)
+    return NeedsOperator("the address does not answer as Slack does", f"HTTP {status}")
 
 
 def _retry_after(headers: Mapping[str, Any]) -> int:

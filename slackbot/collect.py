@@ -1,8 +1,9 @@
 """Turning the rows that other apps leave into deliveries. Any step may run twice, or at once."""
 
+import logging
 from collections import defaultdict
-from collections.abc import Collection
-from datetime import date
+from collections.abc import Collection, Sequence
+from datetime import date, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -19,11 +20,15 @@ from reviews.timetable import scheduled
 from slackbot import accounts, queries, routing, weeks
 from slackbot.models import Delivery, Outbox
 from slackbot.outbox import requeue
-from slackbot.standing import open_tasks
+from slackbot.standing import OwnedTask, open_tasks
+
+logger = logging.getLogger(__name__)
 
 # What is read in an extract's site notes is history or commentary, and the digest lists it.
 WRITTEN_BY_HAND = (Source.SLACK, Source.WEB, Source.API)
 BATCH_SIZE = 100
+# After an outage, the review is about to catch up with what a digest lacks.
+CATCH_UP = timedelta(minutes=10)
 
 
 def collect() -> None:
@@ -54,11 +59,11 @@ def collect_news() -> None:
     for change in proposals.select_related("programme__manager"):
         manager = change.programme.manager
         fields = {"person": manager, "programme": change.programme, "change": change}
-        _add(f"proposal:{change.pk}:{manager.pk}", Delivery.Kind.PROPOSAL, **fields)
+        _add(f"proposal:{change.pk}:{manager.pk}", Delivery.Kind.PROPOSAL, (), **fields)
 
 
 @transaction.atomic
-def _add(key: str, kind: str, covers: Collection[int] = (), **fields: object) -> None:
+def _add(key: str, kind: str, covers: Collection[int], **fields: object) -> None:
     delivery, is_new = Delivery.objects.get_or_create(key=key, defaults={"kind": kind, **fields})
     if is_new:
         delivery.covers.set(covers)
@@ -76,7 +81,7 @@ def _draw_up_task_lists(week: date) -> None:
     threats = defaultdict(list)
     programmes = list(scheduled())
     for start in range(0, len(programmes), BATCH_SIZE):
-        for task in open_tasks(programmes[start : start + BATCH_SIZE]):
+        for task in _open_tasks(programmes[start : start + BATCH_SIZE]):
             owner_id = task.position.owner_id
             if owner_id and task.threatens_date and (owner_id, *task.key) not in told:
                 threats[owner_id].append(task.key)
@@ -88,6 +93,17 @@ def _draw_up_task_lists(week: date) -> None:
             covers = {programme_id for programme_id, _ in tasks}
             _add(f"tasks:{week}:{person.pk}", Delivery.Kind.TASK_LIST, covers, **fields)
     Outbox.record(listed_week_date=week)
+
+
+def _open_tasks(programmes: Sequence[Programme]) -> list[OwnedTask]:
+    """A programme whose plan cannot be worked out holds up no other. Its review reports it."""
+    try:
+        return open_tasks(programmes)
+    except (ArithmeticError, LookupError, TypeError, ValueError):
+        if len(programmes) > 1:
+            return [task for programme in programmes for task in _open_tasks([programme])]
+        logger.exception("The tasks of %s are on no list", programmes[0].reference)
+        return []
 
 
 def _ask_about_unconfirmed(week: date) -> None:
@@ -134,7 +150,7 @@ def _queue_digests(week: date) -> None:
 def _tell_administrators(week: date, missing: set[int]) -> None:
     for person in Person.objects.filter(is_active=True, user__is_staff=True).select_related("user"):
         if is_administrator(person.user):
-            fields = {"person": person, "week_date": week}
+            fields = {"person": person, "week_date": week, "due_at": timezone.now() + CATCH_UP}
             _add(f"held:{week}:{person.pk}", Delivery.Kind.HELD_DIGEST, missing, **fields)
 
 

@@ -22,16 +22,18 @@ class NotAMember(Overtaken):
 
 
 class ChangedHands(Overtaken):
-    """The task is now someone else's."""
+    """The task, or the programme, is now someone else's."""
 
-    def __init__(self, owner: Person) -> None:
-        super().__init__(f"It is now for {owner}.")
-        self.owner = owner
+    def __init__(self, successor: Person) -> None:
+        super().__init__(f"It is now for {successor}.")
+        self.successor = successor
 
 
 def compose(delivery: Delivery) -> Message:
     """Raises `Overtaken` if the message should no longer go to this recipient."""
     if programme := delivery.programme:
+        if delivery.role == Role.MANAGER and delivery.person_id != programme.manager_id:
+            raise ChangedHands(programme.manager)
         _check_audience(delivery, programme)
     if delivery.escalation:
         return _escalation(delivery, delivery.escalation)

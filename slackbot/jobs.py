@@ -17,8 +17,11 @@ LOOK_UPS_PER_RUN = 30
 
 
 def deliver() -> int:
-    collect.collect()
-    return _drain()
+    try:
+        collect.collect()
+    finally:  # What is already queued goes, whatever went wrong with the rest.
+        tried = _drain()
+    return tried
 
 
 def deliver_news() -> int:

@@ -37,6 +37,8 @@ def deliver(*, seconds: float | None = None) -> Pass:
     done, silences = Pass(), 0
     deadline = None if seconds is None else time.monotonic() + seconds
     if not settings.SLACK_BOT_TOKEN:
+        reason = "Slack is not set up."
+        Delivery.objects.filter(status=Status.WAITING).exclude(reason=reason).update(reason=reason)
         return done
     while silences < MAX_SILENCES and not _is_paused() and due().exists():
         if deadline and time.monotonic() > deadline:
@@ -78,16 +80,17 @@ def lift_hold() -> None:
 
 def queue_reply(note: Note, *, response_url: str = "", thread_ts: str = "") -> None:
     """Owe a note's writer the reply, which goes once the note has been read."""
-    defaults = {
-        "kind": Delivery.Kind.REPLY,
-        "person": note.author,
-        "programme": note.programme,
-        "note": note,
-        "response_url": response_url,
-        "thread_ts": thread_ts,
-    }
-    _, is_new = Delivery.objects.get_or_create(key=f"reply:{note.pk}", defaults=defaults)
-    if is_new and note.status != Note.Status.UNREAD:
+    reply = Delivery(
+        key=f"reply:{note.pk}",
+        kind=Delivery.Kind.REPLY,
+        person=note.author,
+        programme=note.programme,
+        note=note,
+        response_url=response_url,
+        thread_ts=thread_ts,
+    )
+    Delivery.objects.bulk_create([reply], ignore_conflicts=True)
+    if note.status != Note.Status.UNREAD:
         wake()
 
 
@@ -106,7 +109,7 @@ def queue_remark(key: str, person: Person, message: Message) -> None:
 def wake(**signal: object) -> None:
     """Have a worker look now. If this job is lost, the schedule's next pass does the same."""
     if settings.SLACK_BOT_TOKEN:
-        async_task("slackbot.jobs.deliver_news")
+        async_task("slackbot.jobs.deliver_news", save=False)
 
 
 @transaction.atomic

@@ -171,7 +171,7 @@ def _withdraw(delivery: Delivery, news: Overtaken) -> None:
     if not (escalation and person and delivery.role != Role.COPY):
         return
     if isinstance(news, ChangedHands):
-        routing.hand_to(escalation, Role.OWNER, news.owner)
+        routing.hand_to(escalation, delivery.role, news.successor, delivery.passed_because)
     elif isinstance(news, NotAMember):
         why = f"{person} is not a member of this confidential programme, and has not been told."
         routing.pass_on(escalation, person, why, to_deputy=False)

@@ -31,6 +31,18 @@ class Named:
     rest: str
     doubt: str = ""
     likely: list[Programme] = field(default_factory=list)
+    # The name is one word or number, with which a note about something else might begin.
+    is_loose: bool = False
+
+    def within(self, setting: Programme | None, text: str) -> "Named":
+        """As understood in a channel or a thread that is about `setting`."""
+        if setting is None or self.doubt:
+            return self
+        if self.programme is None:
+            return Named(setting, text)
+        if self.is_loose and self.programme != setting:
+            return Named(None, text, "It could be about either.", [setting, self.programme])
+        return self
 
 
 def plain_words(text: str) -> str:
@@ -49,7 +61,7 @@ def programme_named(text: str, programmes: QuerySet[Programme]) -> Named:
         return Named(None, text)
     exact = programmes.alias(lower=Lower("reference")).filter(lower=Lower(Value(first[0])))
     if programme := exact.first():
-        return Named(programme, _after(text, first.end()))
+        return Named(programme, _after(text, first.end()), is_loose=first[0].isalnum())
     rows = list(programmes.values_list("pk", "reference", "store", "status"))
     running = [(pk, store) for pk, _, store, status in rows if status not in ENDED]
     return (
@@ -107,11 +119,12 @@ def _by_store(text: str, stores: list[tuple[int, str]]) -> Named | None:
     length = best[0][1] or most[0]
     end = spans[length - 1].end()
     # Part of a name could be the note's first word, unless a colon or the end sets it apart.
-    if not (best[0][1] or text[end:].lstrip()[:1] in (":", "")):
+    is_set_apart = text[end:].lstrip()[:1] in (":", "")
+    if not (best[0][1] or is_set_apart):
         return Named(None, text, likely=found)
     if len(best) > 1:
         return Named(None, _after(text, end), f"{len(best)} programmes fit “{text[:end]}”.", found)
-    return Named(found[0], _after(text, end))
+    return Named(found[0], _after(text, end), is_loose=length == 1 and not is_set_apart)
 
 
 def _programmes(ids: Iterable[int]) -> list[Programme]:

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from programmes.formats.sheets import read_sheets
-from programmes.formats.tables import Record, find_tables
+from programmes.formats.tables import Record, find_tables, squash
 from programmes.formats.text import FormatError
 
 SPELLINGS = {
@@ -15,7 +15,10 @@ SPELLINGS = {
     "email": ["email", "email address", "work email", "work email address", "mail"],
     "deputy": ["deputy email", "deputy", "deputy name", "delegate", "backup", "cover"],
 }
-NOTHING = {"", "-", "–", "—", "n/a", "#n/a", "na", "none", "null", "tbc", "tbd", "?"}
+# Without their punctuation, so that a dash, "n/a" and "#N/A" are here too.
+NOTHING = {"", "na", "numberna", "none", "null", "tbc", "tbd"}
+# Pasted from a web page or an address book. The joiners that some scripts need are not among them.
+INVISIBLE = re.compile(r"[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 # As Outlook writes an address, or as a spreadsheet links it.
 WRAPPED = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^<>\s]+?)>?[;,]?", re.IGNORECASE)
 
@@ -70,9 +73,8 @@ def _person(place: str, record: Record) -> ListedPerson:
 
 
 def _tidy(text: str) -> str:
-    visible = "".join(each for each in text if unicodedata.category(each) != "Cf")
-    text = unicodedata.normalize("NFC", " ".join(visible.split()))
-    return "" if text.lower() in NOTHING else text
+    text = unicodedata.normalize("NFC", " ".join(INVISIBLE.sub("", text).split()))
+    return text if squash(text) not in NOTHING else ""
 
 
 def _address(text: str) -> str:

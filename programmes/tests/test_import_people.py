@@ -27,7 +27,7 @@ def on_file():
 @pytest.mark.parametrize(
     "content",
     [
-        "Name,Email,Deputy\nZoë Park,zoe@example.com,Al Roy\nAl Roy,al@example.com,\n",
+        "Name,Email,Deputy\nZoë Park,zoe@example.com,Al Roy\nAl Roy,al@example.com,\n---,,-\n",
         "Staff\n\nFULL NAME;E-mail;Deputy\r\n Zoë  Park ;mailto:zoe@example.com;AL@example.com\r\n"
         "Al Roy;Al Roy <al@example.com>;n/a\r\nAl Roy;al@example.com;\r\n".encode("cp1252"),
         write_xlsx(

@@ -94,7 +94,7 @@ def _post_fields(form: Form, programme: Programme) -> Note:
     """The fields say what happened. Any words are kept as the reason, and are not read as well."""
     ledger = ledger_of(programme)
     fact = replace(form.fact(ledger.on), quote=form.field("text"))
-    if not Note.objects.filter(request_key=form.request_key).exists():
+    if not programme.notes.filter(request_key=form.request_key).exists():
         refuse_objections(ledger, [fact])
     return post_facts(
         programme=programme,

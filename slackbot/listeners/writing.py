@@ -1,5 +1,6 @@
 """Notes that are typed: after the slash command, or in a message to the app."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -36,13 +37,12 @@ def command(body: Json, sender: Sender) -> Message | None:
     text = plain_words(body.get("text", ""))
     verb, rest = _verb(text)
     channel = body.get("channel_id", "")
-    here = sender.programmes.filter(slack_channel=channel).first() if channel else None
-    if answer := _enquiry(sender, verb, rest, here, body.get("command", "")):
+    if answer := _enquiry(sender, verb, rest, channel, body.get("command", "")):
         return answer
     words = rest if verb == "note" else text
     named = programme_named(words, sender.programmes)
-    if named.programme is None and not named.doubt:
-        named = replace(named, programme=here)
+    if named.programme is None or named.is_loose:
+        named = named.within(_programme_of(channel, sender), words)
 
     held = {"response_url": body.get("response_url", "")}
     if not words or (named.programme and not named.rest):
@@ -82,11 +82,15 @@ def _verb(text: str) -> tuple[str, str]:
     return first.lower().rstrip(":"), "".join(rest)
 
 
+def _programme_of(channel: str, sender: Sender) -> Programme | None:
+    return sender.programmes.filter(slack_channel=channel).first() if channel else None
+
+
 def _enquiry(
-    sender: Sender, verb: str, rest: str, here: Programme | None = None, name: str = ""
+    sender: Sender, verb: str, rest: str, channel: str = "", name: str = ""
 ) -> Message | None:
     if verb == "status":
-        return own.status(sender, rest, here)
+        return own.status(sender, rest, _programme_of(channel, sender))
     if verb == "mine" and not rest:
         return own.mine(sender)
     return own.help_message(name) if verb in ("help", "?") and not rest else None
@@ -99,21 +103,18 @@ def _take_message(event: Json, sender: Sender, key: str, thread_ts: str) -> Mess
     verb, rest = _verb(text)
     if not thread_ts and (answer := _enquiry(sender, verb, rest)):
         return answer
-    named = programme_named(rest if verb == "note" else text, sender.programmes)
+    words = rest if verb == "note" and rest else text
+    named = programme_named(words, sender.programmes)
     if named.programme and not named.rest:
         return own.status(sender, named.programme.reference)
     answered = _answered(sender, thread_ts)
-    programme = named.programme
-    if programme is None:
-        assumed = [each.programme for each in answered if each.programme]
-        # A thread says what it is about. Outside one, any sign of another programme is a doubt.
-        possible = (
-            assumed if thread_ts and assumed else mentioned(text, sender.programmes) + assumed
-        )
-        if named.doubt or len(set(possible)) != 1:
-            likely = list(dict.fromkeys([*named.likely, *possible]))
-            return _keep_draft(sender, replace(named, likely=likely), key)
-        programme = possible[0]
+    assumed = list(dict.fromkeys(each.programme for each in answered if each.programme))
+    # A thread says what it is about. Outside one, any sign of another programme is a doubt.
+    others = [] if thread_ts or named.programme else mentioned(text, sender.programmes)
+    if len(assumed) == 1 and set(others) <= set(assumed):
+        named = named.within(assumed[0], words)
+    if (programme := named.programme) is None:
+        return _keep_draft(sender, named, key, assumed)
 
     raised = [(each.escalation, each.role) for each in answered if each.programme == programme]
     tasks = {escalation.task for escalation, _ in raised if escalation}
@@ -136,12 +137,15 @@ def _answered(sender: Sender, thread_ts: str) -> list[Delivery]:
     return list(sent.select_related("programme", "escalation"))
 
 
-def _keep_draft(sender: Sender, named: Named, key: str) -> Message:
+def _keep_draft(
+    sender: Sender, named: Named, key: str, recent: Sequence[Programme] = ()
+) -> Message:
     if not named.rest:
         raise Refused(f"{named.doubt} Give its reference, and then your note.".strip())
     defaults = {"author": sender.person, "text": named.rest}
     draft, _ = Draft.objects.get_or_create(request_key=key, defaults=defaults)
-    return notes.which_programme(draft, f"{named.doubt} Your note is kept.", named.likely)
+    likely = dict.fromkeys([*named.likely, *mentioned(named.rest, sender.programmes), *recent])
+    return notes.which_programme(draft, f"{named.doubt} Your note is kept.", list(likely))
 
 
 @transaction.atomic

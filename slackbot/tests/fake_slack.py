@@ -102,8 +102,8 @@ class FakeSlack:
     def fail(self, method, *faults):
         """Spoil the next calls to a method, or to "respond", one for each fault.
 
-        A fault is one of Slack's error names, or "429", "500" or "drop". With "_after" added to
-        "500", "drop" or "hang", the call is carried out first.
+        A fault is one of Slack's error names, an HTTP status or "drop". With "_after" added to
+        a status, "drop" or "hang", the call is carried out first.
         """
         self._faults[method].extend(faults)
 
@@ -125,8 +125,8 @@ class FakeSlack:
                 return None
             case "429":
                 return 429, {"ok": False, "error": "ratelimited"}
-            case "500":
-                return 500, "<html>Server error</html>"
+            case status if status.isdecimal():
+                return int(status), "<html>Error</html>"
         return 200, {"ok": False, "error": fault}
 
     def _carry_out(self, method, path, token, arguments):

@@ -269,6 +269,14 @@ class TestPassingOn:
         [message] = maya.inbox
         assert f"Ingrid Solberg could not be reached: {why}." in text_of(message)
 
+    def test_what_is_passed_to_the_manager_follows_a_new_one(self, programme, ingrid, sam, maya):
+        escalate(programme)
+        work()
+        ingrid.click(ingrid.inbox[0], "Not mine")
+        record(programme, "manager", name="Sam Carter")
+        work()
+        assert (len(maya.inbox), [headline(each) for each in sam.inbox]) == (1, [SLIP])
+
     def test_deactivated_owners_deputy_is_told(self, programme, slack, ingrid, sam):
         slack.users[ingrid.id]["deleted"] = True
         set_deputy(ingrid, sam)

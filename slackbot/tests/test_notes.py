@@ -92,6 +92,17 @@ def test_programme_may_be_left_out_in_its_own_channel(programme, sam):
     assert sam.answer["text"].startswith("I cannot find PRG-0099.")
 
 
+def test_store_that_is_also_a_word_is_not_assumed_in_anothers_channel(programme, sam):
+    Programme.objects.update(slack_channel="C42")
+    reading = ProgrammeFactory(reference="PRG-0043", store="Reading")
+    asked = sam.command("note Reading the meter is late", channel="C42")
+    assert buttons_of(asked) == ["PRG-0042 Leeds Trinity", "PRG-0043 Reading"]
+    sam.click(asked, "PRG-0042 Leeds Trinity")
+    sam.command("note Reading: all quiet", channel="C42")
+    notes = [each.notes.get().text for each in (programme, reading)]
+    assert notes == ["Reading the meter is late", "all quiet"]
+
+
 def test_note_with_no_programme_is_kept_while_its_writer_is_asked(programme, sam):
     asked = sam.command("note TAG: SLIP UTIL 1d")
     assert not Note.objects.exists()
@@ -213,10 +224,11 @@ class TestMessagesToTheApp:
         work()
         assert (spent(programme), len(sam.inbox)) == ({"UTIL": 1}, 1)
 
-    def test_one_after_an_escalation_is_about_that(self, programme, ingrid):
+    @pytest.mark.parametrize("text", ["slipped another 2 days", "pushed 2 more days, sorry"])
+    def test_one_after_an_escalation_is_about_that(self, programme, ingrid, text):
         escalate(programme)
         work()
-        ingrid.say("slipped another 2 days")
+        ingrid.say(text)
         work()
         assert spent(programme) == {"UTIL": 7}
 

@@ -139,6 +139,13 @@ def test_dead_token_holds_the_queue_until_it_is_mended(slipped, slack, ingrid, m
     assert (len(ingrid.inbox), len(maya.inbox), queries.hold_reason()) == (1, 1, "")
 
 
+def test_wrong_address_holds_the_queue_and_fails_nothing(slipped, slack):
+    slack.fail("users.lookupByEmail", "404")
+    work()
+    assert "does not answer as Slack does (HTTP 404)" in queries.hold_reason()
+    assert set(Delivery.objects.values_list("status", flat=True)) == {"waiting"}
+
+
 def test_refused_blocks_go_as_plain_text(slipped, slack, ingrid):
     slack.fail(POST, "invalid_blocks")
     work()

@@ -80,7 +80,7 @@ def test_shared_digest_neither_names_nor_counts_the_confidential(start, maya, ch
     assert "Secret" in text_of(digests_in(maya.inbox))
 
 
-def test_digest_is_held_while_a_due_programme_is_unread(start, maya, sam, channel):
+def test_digest_is_held_while_a_due_programme_is_unread(start, maya, sam, channel, clock):
     administrator = UserFactory(role=roles.ADMINISTRATOR)
     Person.objects.filter(pk=sam.person.pk).update(user=administrator)
     review_programme(programme=start("Read"))
@@ -90,11 +90,22 @@ def test_digest_is_held_while_a_due_programme_is_unread(start, maya, sam, channe
     for _ in range(2):
         with pytest.raises(CommandError, match=f"{held} and PRG-0003"):
             call_command("slack_deliver")
+        clock.shift(timedelta(minutes=10))
     assert (maya.inbox, channel, queries.hold_reason()) == ([], [], f"{held}.")
     assert [each["text"] for each in sam.inbox] == [f"{held} and PRG-0003."]
 
     review_and_deliver()
     assert (len(maya.inbox), len(channel), queries.hold_reason()) == (1, 1, "")
+
+
+def test_programme_that_cannot_be_worked_out_holds_up_no_other_list(start, ingrid):
+    start("Silent", plan=overdue_plan())
+    start("Broken", reference="PRG-0002").baselines.update(calendar={"weekdays": "broken"})
+    review_and_deliver()
+    assert [each["text"] for each in ingrid.inbox] == [
+        "One of your tasks threatens a date this week."
+    ]
+    assert queries.hold_reason().endswith("a reading of PRG-0002.")
 
 
 def test_digest_follows_the_weeks_last_review(start, maya, clock):

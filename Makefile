@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo setup test lint lock slack-emulator openapi
+.PHONY: demo setup test lint lock slack-emulator promises
 
 demo: setup
 	$(BIN)/python manage.py demo
@@ -20,10 +20,11 @@ lint: .venv/.installed
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run
 
-# Records additions to the API. It refuses while anything promised is removed or narrowed.
-openapi:
+# Records additions to the API and the commands. It refuses while anything promised is removed or narrowed.
+promises:
 	$(BIN)/pytest --quiet openclose_site/tests/api/test_promised_schema.py -k nothing_promised
 	$(BIN)/python manage.py openapi > docs/openapi.json
+	DJANGO_SETTINGS_MODULE=openclose_site.settings $(BIN)/python -m openclose_site.tests.promises.flags
 
 # Needs Node. An independent Slack for one test. Pinned, because 1.0 is an unrelated package.
 slack-emulator:

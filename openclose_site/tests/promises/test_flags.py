@@ -23,7 +23,7 @@ def test_every_command_and_flag_is_on_record():
         (lambda c: c["review"].pop("--date"), "review --date is gone"),
         (lambda c: c["review"]["--date"].update(required=True), "review now requires --date"),
         (
-            lambda c: c["schedule"]["--workdays"]["choices"].pop(),
+            lambda c: c["schedule"]["--workdays"].update(choices=["all"]),
             "schedule --workdays accepts less",
         ),
         (lambda c: c["schedule"]["--slip"].update(repeats=False), "schedule --slip accepts less"),

@@ -30,6 +30,11 @@ admin.site.register(ApiKey, ApiKeyAdmin)
 class AdministratorsOnly(admin.ModelAdmin):
     """Any of these could give someone more rights, or show a confidential programme."""
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        """Django's history page looks for the row first, and so would say whether it exists."""
+        rows = super().get_queryset(request)
+        return rows if is_administrator(request.user) else rows.none()
+
     def has_module_permission(self, request: HttpRequest) -> bool:
         return is_administrator(request.user)
 

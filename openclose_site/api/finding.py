@@ -1,5 +1,6 @@
 """Rows as the caller may see them. One that is hidden gets the same 404 as one that never was."""
 
+from collections.abc import Iterable
 from typing import TypeVar
 
 from django.core.exceptions import PermissionDenied
@@ -8,6 +9,8 @@ from django.http import Http404, HttpRequest
 
 from programmes.access import visible_to_user, writable_by_user
 from programmes.models import Programme
+from programmes.people import people_named
+from programmes.refusals import Refused
 
 Row = TypeVar("Row", bound=Model)
 
@@ -40,6 +43,13 @@ def require_writable(request: HttpRequest, programme: Programme) -> None:
         raise PermissionDenied(
             f"Only its manager or an administrator can change {programme.reference}."
         )
+
+
+def refuse_leavers(names: Iterable[str]) -> None:
+    """Nobody would hear about work that was given to one."""
+    for name in filter(None, names):
+        if (found := people_named(name)) and not found[0].is_active:
+            raise Refused(f"{found[0]} has left.")
 
 
 def visible_rows(request: HttpRequest, rows: QuerySet[Row], reference: str | None) -> QuerySet[Row]:

@@ -34,7 +34,8 @@ class ModelCallAdmin(ReadOnly, ModelAdmin):
         return is_administrator(request.user)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ModelCall]:
-        return super().get_queryset(request).defer("request", "response")
+        calls = super().get_queryset(request).defer("request", "response")
+        return calls if is_administrator(request.user) else calls.none()
 
     def outcome(self, call: ModelCall) -> str:
         if call.seconds is None:

@@ -8,6 +8,7 @@ from openclose_site.api.finding import (
     find_programme,
     find_row,
     find_writable_programme,
+    refuse_leavers,
     require_writable,
     visible_rows,
 )
@@ -35,6 +36,7 @@ def record_changes(
 ) -> dict[str, Any]:
     """Record facts that your system holds. They count at once, a moved date included."""
     programme = find_writable_programme(request, reference)
+    refuse_leavers(change.person_named() for change in body.changes)
     changes = actions.record_changes(
         programme=programme,
         facts=[change.fact(programme.today()) for change in body.changes],

@@ -10,6 +10,7 @@ from ninja.errors import HttpError
 from openclose_site.api.finding import (
     find_programme,
     find_writable_programme,
+    refuse_leavers,
     require,
     visible_programmes,
 )
@@ -53,19 +54,20 @@ def list_programmes(
 def start_programme(request: HttpRequest, body: schemas.NewProgramme) -> Programme:
     """Start a programme from a playbook."""
     require(request, "programmes.add_programme", "programme manager")
+    refuse_leavers([body.manager or "", *body.owners.values(), *body.members])
     author = person_for_user(request.user)
-    manager = _person(body.manager) if body.manager else author
+    manager = find_or_add_person(body.manager) if body.manager else author
     if manager != author and not is_administrator(request.user):
         raise PermissionDenied("Only an administrator can start a programme for someone else.")
     programme = _new_programme(body, manager)
     plan = actions.plan_from_playbook(
         programme,
-        people={role: _person(name) for role, name in body.owners.items()},
+        people={role: find_or_add_person(name) for role, name in body.owners.items()},
         target_date=body.target_date,
         start_date=body.start_date,
         left_out=body.left_out,
     )
-    members = [_person(name) for name in body.members]
+    members = [find_or_add_person(name) for name in body.members]
     try:
         actions.start_programme(programme=programme, plan=plan, author=author, members=members)
     except IntegrityError:
@@ -137,13 +139,6 @@ def _new_programme(body: schemas.NewProgramme, manager: Person) -> Programme:
             include={"reference", "store", "region", "confidential", "review_weekday", "status"}
         ),
     )
-
-
-def _person(name: str) -> Person:
-    person = find_or_add_person(name)
-    if not person.is_active:
-        raise Refused(f"{person} has left.")
-    return person
 
 
 def _calendar(name: str) -> Calendar:

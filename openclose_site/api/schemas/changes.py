@@ -6,7 +6,7 @@ from django.db.models import Q
 from ninja import Field, FilterLookup, Schema
 from pydantic import ConfigDict, model_validator
 
-from openclose_site.api.schemas.amendments import NewAmendment
+from openclose_site.api.schemas.amendments import AddTask, NewAmendment, NewTask, SetOwner
 from openclose_site.api.schemas.base import (
     Body,
     Day,
@@ -72,6 +72,13 @@ class Step(Body):
         amendment = fact.amendment and AMENDMENT_JSON.dump_python(fact.amendment, mode="json")
         values = {**{name: getattr(fact, name) for name in FIELDS_OF[fact.kind]}, "kind": fact.kind}
         return cls.model_validate(values | {"amendment": amendment})
+
+    def person_named(self) -> str:
+        """The new manager or owner, if it has one."""
+        match self.amendment:
+            case SetOwner(owner=owner) | AddTask(added=NewTask(owner=owner)):
+                return owner
+        return self.name or ""
 
     def fact(self, today: datetime.date) -> Fact:
         return Fact(

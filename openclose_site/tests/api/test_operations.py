@@ -131,6 +131,17 @@ def test_a_network_is_amended(manager, amendment, description):
     assert change["description"] == description
 
 
+def test_nothing_is_given_to_a_leaver(manager, programme):
+    Person.objects.create(name="Ana", is_active=False)
+    owner = {"op": "set_owner", "task": "UTIL", "owner": "Ana"}
+    changes = [{"kind": "manager", "name": "ana"}, {"kind": "plan_amended", "amendment": owner}]
+
+    answers = [manager.post("programmes/P1/changes", {"changes": [each]}) for each in changes]
+    answers.append(manager.post("programmes", new_programme(owners={"Design": "Ana"})))
+
+    assert [refusal(answer) for answer in answers] == [(422, "Ana has left.")] * 3
+
+
 def test_changes_are_recorded_all_or_none(manager, programme):
     body = {"changes": slip()["changes"] + slip("NOPE")["changes"]}
 

@@ -1,4 +1,4 @@
-"""docs/openapi.json is a promise. Refresh it with `make openapi` after adding to the API."""
+"""docs/openapi.json is a promise. Refresh it with `make promises` after adding to the API."""
 
 import json
 from copy import deepcopy
@@ -41,7 +41,7 @@ def test_nothing_promised_is_removed_or_narrowed(served):
 
 
 def test_everything_served_is_promised(served):
-    assert narrowings(served, PROMISED) == [], "Run `make openapi`."
+    assert narrowings(served, PROMISED) == [], "Run `make promises`."
 
 
 @pytest.mark.parametrize(

@@ -20,15 +20,16 @@ _VALUES: dict[str, float] = {
 _NUMBER = (
     r"(?:\d{1,4}(?:\.\d{1,2}|½| 1/2)?(?!\d)"
     rf"|(?:{_TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(_SMALL.split()[1:10])})\b)?"
-    rf"|(?:{_SMALL.replace(' ', '|')})\b|(?:half )?(?:a )?dozen|(?:a )?(?:couple?a?|cpl)(?: of| o)?)"
+    rf"|(?:{_SMALL.replace(' ', '|')})\b"
+    r"|(?:half )?(?:a )?dozen|(?:a )?(?:couple?a?|cpl)(?: of| o)?)"
 )
 _FILLER = (
     r"(?:more|extra|further|additional|full|whole|clear|good|solid|straight|entire|lost|other"
-    r"|bloody|bleeding|flipping|damn|effing|f\w{1,5}ing|single)"
+    r"|long|bloody|bleeding|flipping|damn|effing|f\w{1,5}ing|single)"
 )
 _WORKING = r"(?:working|work|wkg|wrkg|wking|business|biz|bus\.?|week(?=[ -]?day))"
 _UNITS = {
-    "day": r"days?|dys?|dyas|dasy|dayz|dais|daus|dats|d",
+    "day": r"days?|dys?|dyas|dasy|dayz|dais|daus|dats|nights|d",
     "workday": r"wds?|bds?|w/d|shifts?",
     "week": r"weeks?|wks?|weks?|weeeks?|weekz|wekes|w",
     "fortnight": r"fou?r?th?nights?|fortnite|fortnigt",
@@ -37,8 +38,9 @@ _UNITS = {
 }
 _DAYS_IN = {"day": 1, "workday": 1, "week": 7, "fortnight": 14, "hour": 1 / 24, "month": 30}
 _AMOUNT = re.compile(
-    rf"(?<![\w£$€/.])(?:(?:between (?P<least>{_NUMBER}) and |(?P<low>{_NUMBER}),? ?"
-    rf"(?:-|to|or|/|maybe|or maybe) ?)?(?P<number>{_NUMBER})(?P<half> and a half)?\+?"
+    rf"(?<![\w£$€/.])(?:(?:between (?P<least>{_NUMBER}) and "
+    rf"|(?P<low>{_NUMBER})(?!(?<=ty)-[a-z]),? ?"
+    rf"(?:-|to|or|/|maybe|or maybe) ?)?(?P<number>{_NUMBER})(?: \(\d+\))?(?P<half> and a half)?\+?"
     rf"|(?P<article>half an?|half|an?|another|anohter|extra|additional|further)(?=[ -])"
     rf"|(?=fou?rt?h?ni))"
     rf"(?:[ -]{{1,3}}{_FILLER}){{0,2}}[ -]{{0,3}}"
@@ -47,14 +49,16 @@ _AMOUNT = re.compile(
     rf"(?:(?P<and_half> and a half)| or (?P<or_more>two|three|2|3)\b(?! ?(?:d|w))"
     rf"|(?:,| and| &)? (?P<odd_days>{_NUMBER}|a) ?(?:days?|d)\b)?"
 )
-# "The water has gone back 5", where an earlier amount has set the unit.
+# "The water has gone back 5": a number that counts nothing named may count days.
 _BARE = re.compile(
-    r"(?:\b(?:by|back|another|lost|slipped|slips?|pushed|gained|up|still|now|thats|that's|it|its"
-    rf"|it's|is|are|us|makes|of|about|further) |\+)(?P<number>{_NUMBER})"
-    r"(?= ?(?:$|[.,;!)\n](?!\d))| (?:behind|late|adrift|back|more(?! \w+s\b)|in total|total|overall|all in"
-    r"|as well|too|also|cos|because|on|and|but|so|now|down|over|later|earlier|sooner|of (?:them|those))\b)"
-    rf"|(?<![\w/.:-])(?P<leading>{_NUMBER})(?= (?:behind|late|adrift|in total)\b)"
+    rf"(?<![\w/.:£$€#])(?<!\d[-,])(?<!\bat )(?<!\btil )(?<!\btill )(?<!\buntil )"
+    rf"(?P<number>(?!a |\d{{3}}|[6-9]\d){_NUMBER})"
+    r"(?= ?(?:$|\n|[.,;!)](?!\d))| (?:behind|late|adrift|back"
+    r"|more(?! (?!on|for|to|than|and|but|so)\w)|in total|in all|total"
+    r"|overall|all in|as well|too|also|cos|because|on|and|but|so|now|down|over|later|earlier|sooner"
+    r"|of (?:them|those)|each|extra(?! \w)|early)\b)"
 )
+_LIST_NUMBER = re.compile(r"(?:^|[\n.:] ?)$")
 _VAGUE_BEFORE = re.compile(r"\b(?:few|several|some|many|number of) (?:\w+ )?$")
 
 
@@ -87,11 +91,16 @@ def find_amounts(text: str) -> list[Amount]:
     amounts = [amount for amount, _ in stated]
     taken = {at for amount in amounts for at in range(amount.span.start, amount.span.end)}
     for match in _BARE.finditer(text):
-        span = Span(*match.span("number" if match["number"] else "leading"))
-        if span.start not in taken and not text.startswith(("one", "a "), span.start):
+        span = Span(*match.span())
+        if span.start not in taken and not _is_list_number(span, text):
             earlier = [pair for pair in stated if pair[0].span.end <= span.start]
             amounts.append(_bare(span, text, earlier[-1] if earlier else None))
     return sorted(amounts, key=lambda amount: amount.span)
+
+
+def _is_list_number(span: Span, text: str) -> bool:
+    before = text[max(0, span.start - 2) : span.start]
+    return text.startswith((". ", ") "), span.end) and bool(_LIST_NUMBER.search(before))
 
 
 def _unit_name(match: re.Match[str]) -> str:

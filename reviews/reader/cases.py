@@ -89,11 +89,11 @@ def load_playbooks(*paths: Path) -> dict[str, tuple[KnownTask, ...]]:
     return playbooks
 
 
-def load_cases(path: Path, playbooks: Playbooks) -> list[Case]:
+def load_cases(path: Path, playbooks: Playbooks, *, day_first: bool = True) -> list[Case]:
     # Not splitlines(), which would also cut at separators that JSON allows inside a string.
     lines = _text_of(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
     cases = [
-        _case(line, playbooks, place=f"{path}, line {number}")
+        _case(line, playbooks, place=f"{path}, line {number}", day_first=day_first)
         for number, line in enumerate(lines, start=1)
         if line.strip()
     ]
@@ -102,7 +102,7 @@ def load_cases(path: Path, playbooks: Playbooks) -> list[Case]:
     return cases
 
 
-def _case(line: str, playbooks: Playbooks, *, place: str) -> Case:
+def _case(line: str, playbooks: Playbooks, *, place: str, day_first: bool) -> Case:
     try:
         row = _CaseRow.model_validate_json(line)
     except ValidationError as error:
@@ -113,7 +113,9 @@ def _case(line: str, playbooks: Playbooks, *, place: str) -> Case:
     return Case(
         id=row.id,
         playbook=row.playbook,
-        note=NoteToRead(row.text, row.date, playbooks[row.playbook], author=row.author),
+        note=NoteToRead(
+            row.text, row.date, playbooks[row.playbook], author=row.author, day_first=day_first
+        ),
         group=row.group,
         changes=None if row.changes is None else frozenset(row.changes),
         ask=row.ask,

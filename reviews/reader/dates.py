@@ -19,10 +19,10 @@ _WEEKDAYS = (
 _ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
-).split()
+)
 _DAY_WORDS = {
-    **{word: day for day, word in enumerate(_ORDINALS, start=1)},
-    **{f"twenty {word}": day for day, word in enumerate(_ORDINALS[:9], start=21)},
+    **{word: day for day, word in enumerate(_ORDINALS.split(), start=1)},
+    **{f"twenty {word}": day for day, word in enumerate(_ORDINALS.split()[:9], start=21)},
     **{"thirtieth": 30, "thirty first": 31},
 }
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\b"
@@ -46,13 +46,14 @@ _FORMS = tuple(
         rf"{_LEAD}{_DAY}(?: of |[ -])?{_MONTH}(?! (?:be|have|not|need|slip)\b){_YEAR}",
         rf"{_LEAD}{_MONTH}\.? ?(?:the )?{_DAY}(?![\w:]){_NO_UNIT}{_YEAR}",
         rf"{_LEAD}(?P<first>\d\d?)/(?P<second>\d\d?)(?![\w/]){_NO_UNIT}",
+        rf"{_LEAD}(?P<first>[0-3]\d)\.(?P<second>0[1-9]|1[0-2])(?!\w|\.\d){_NO_UNIT}",
         rf"{_LEAD}(?:end|last day) of (?:the (?P<month_end>month)|{_MONTH})",
         rf"{_LEAD}{_ORDINAL}{_NOT_A_RANK}",
         rf"\b{_WEEKDAY} (?P<day>\d\d?)(?![\w:./-]){_NO_UNIT}",
         rf"\b(?P<week_on>a week (?:on|from) )?(?:(?P<which>next|this|last) (?:week )?)?{_WEEKDAY}"
         r"(?!'s)(?: (?P<week_after>(?:of )?next week|week\b))?",
-        r"\b(?P<near>(?:the )?day after tomorrow|tomm?orr?ow|tmrw?|tomoz|2moro|today|tonight"
-        r"|yesterday)\b(?!'s)",
+        r"\b(?P<week_on>(?:a|one) week (?:from )?(?=to))?(?P<near>(?:the )?day after tomorrow"
+        r"|tomm?orr?ow|tmrw?|tomoz|2moro|today|tonight|yesterday)\b(?!'s)",
     )
 )
 # "sat" and "sun" are ordinary words too.
@@ -98,7 +99,8 @@ def _is_date(match: re.Match[str], text: str) -> bool:
 def _resolve(parts: dict[str, str], today: date, day_first: bool) -> date | None:
     if near := parts.get("near"):
         offsets = {"today": 0, "tonight": 0, "yesterday": -1}
-        return today + timedelta(days=2 if "after" in near else offsets.get(near, 1))
+        days = 2 if "after" in near else offsets.get(near, 1)
+        return today + timedelta(days=days, weeks="week_on" in parts)
     if "first" in parts:
         return _numeric(parts, today, day_first)
     month = _number_of(parts["month"], _MONTHS) if "month" in parts else None

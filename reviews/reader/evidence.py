@@ -1,18 +1,20 @@
 """Where a note's words point to a playbook's tasks, and how strongly."""
 
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from reviews.reader.claims import Floats
 from reviews.reader.interface import KnownTask
 from reviews.reader.lexicon import is_action, respell, trades, word_list
 from reviews.reader.text import Span, fold, stem, stems, words
 
-Floats = NDArray[np.float32]
+_LONGEST_HIT = 40
 
 
 class Clue(IntEnum):
@@ -70,7 +72,7 @@ class TaskIndex:
         things = [frozenset(c for c in found if not is_action(c)) for found in concepts]
         self.size = len(tasks)
         self.words = Postings([set(name) for name in names])
-        self.pairs = Postings([set(zip(name, name[1:], strict=False)) for name in names])
+        self.pairs = Postings([set(pairwise(name)) for name in names])
         self.things = Postings([set(found) for found in things])
         self.wider = Postings([set(trades().wider(found) - found) for found in things])
         self.actions = Postings([set(filter(is_action, found)) for found in concepts])
@@ -94,14 +96,42 @@ class Evidence:
         self._telling = [at for at, (word, _) in enumerate(found) if word not in common]
         self._stems = list(self._typed)
         for at in self._telling:
-            self._stems[at] = respell(self._typed[at], self._index.vocabulary)
-        self.things: list[Span] = []
-        self.hits = [*self._word_hits(), *self._concept_hits(), *self._phrase_hits()]
+            if found[at][0] not in word_list("english-words.txt"):
+                self._stems[at] = respell(self._typed[at], self._index.vocabulary)
+        self._terms = trades().find(self._stems)
+        self._things = [
+            self._spans[term.first].start
+            for term in self._terms
+            if not all(map(is_action, term.concepts))
+        ]
+        hits = [*self._word_hits(), *self._concept_hits(), *self._phrase_hits()]
+        self._hits = sorted(hits, key=lambda hit: hit.span.start)
+        self._starts = [hit.span.start for hit in self._hits]
+        self._tables: dict[tuple[Span, ...], Floats] = {}
 
-    def within(self, span: Span) -> Floats:
+    def within(self, *spans: Span) -> Floats:
         """A row for each task and a column for each clue."""
+        if spans not in self._tables:
+            self._tables[spans] = self._tabulate(spans)
+        return self._tables[spans]
+
+    def count_things(self, *spans: Span) -> int:
+        """How many trade terms stand there, whether or not the playbook has a task for them."""
+        things = self._things
+        return sum(bisect_left(things, s.end) - bisect_left(things, s.start) for s in spans)
+
+    def _tabulate(self, spans: tuple[Span, ...]) -> Floats:
+        distinct = {
+            (hit.task, hit.clue, hit.what): hit.weight
+            for span in spans
+            for hit in self._hits[
+                bisect_left(self._starts, span.start - _LONGEST_HIT) : bisect_left(
+                    self._starts, span.end
+                )
+            ]
+            if span.overlaps(hit.span)
+        }
         table = np.zeros((self._index.size, len(Clue)), dtype=np.float32)
-        distinct = {(h.task, h.clue, h.what): h.weight for h in self.hits if span.overlaps(h.span)}
         for (task, clue, _), weight in distinct.items():
             table[task, clue] += weight
         return table
@@ -113,14 +143,14 @@ class Evidence:
             hits += index.words.hits(word, span, Clue.NAME_WORD)
             hits += index.words.shares(word, span, Clue.NAME_SHARE)
             hits += index.owners.hits(self._typed[at], span, Clue.OWNER)
-        for left, right in zip(self._telling, self._telling[1:], strict=False):
+        for left, right in pairwise(self._telling):
             pair = (self._stems[left], self._stems[right])
             hits += index.pairs.hits(pair, self._span(left, right + 1), Clue.NAME_PAIR)
         return hits
 
     def _concept_hits(self) -> list[Hit]:
         index, hits = self._index, []
-        for term in trades().find(self._stems):
+        for term in self._terms:
             span = self._span(term.first, term.last)
             for concept in term.concepts:
                 hits += index.actions.hits(concept, span, Clue.ACTION)
@@ -130,8 +160,6 @@ class Evidence:
             for concept in trades().wider(term.concepts):
                 hits += index.things.hits(concept, span, Clue.WIDER_CONCEPT)
                 hits += index.wider.hits(concept, span, Clue.SISTER_CONCEPT)
-            if not all(map(is_action, term.concepts)):
-                self.things.append(span)
         return hits
 
     def _phrase_hits(self) -> list[Hit]:

@@ -6,13 +6,16 @@ from reviews.reader.lexicon import word_list
 from reviews.reader.text import fold
 
 _WORD = r"[^\W\d_]+(?:['’-][^\W\d_]{2,})*"
-_PARTICLES = frozenset("van von de der den del da di du la le al el bin".split())
+_PARTICLES = frozenset({"van", "von", "de", "der", "den", "del", "da", "di", "du", "al", "bin"})
 _INCOMING_BEFORE = re.compile(
     r"(?:\b(?:is|to|be|welcome|meet|by|appointed|named|now|with|it's|its)|[:,=-]) +$"
 )
 _INCOMING_AFTER = re.compile(
-    r",? (?:is|has|will|takes?|taking|took|becomes?|replaces|steps|now|as|picks|joins|'s)\b"
-    r"(?! (?:left|leaving|gone|moved|moving|off|stepp\w+ (?:down|back)|resigned|retir|hand|no longer))"
+    r",? (?:is|has|will|takes?|taking|took|becomes?|replaces|steps|now|as|picks|joins|in)\b"
+)
+_OUTGOING_AFTER = re.compile(
+    r"(?:'s|,)? (?:who )?(?:is |has |will be |having )?(?:left|leav|gone|mov|off\b|out\b|resign"
+    r"|retir|hand|no longer|(?:step|stand|stood)\w* (?:down|back|aside)|(?:been )?replaced by|quit)"
 )
 _OUTGOING_BEFORE = re.compile(r"\b(?:from|replac\w+|succeed\w+|thanks?(?: to| you)?|of|for),? $")
 
@@ -28,7 +31,7 @@ def new_manager(text: str) -> str:
             + 2 * name[0].isupper()
             + bool(_INCOMING_BEFORE.search(before))
             + 1.5 * bool(_INCOMING_AFTER.match(folded, end))
-            - 4 * bool(_OUTGOING_BEFORE.search(before))
+            - 4 * bool(_OUTGOING_BEFORE.search(before) or _OUTGOING_AFTER.match(folded, end))
         )
         if score >= 3:
             scored.append((score, -start, name))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reviews.reader.interface import Ask, KnownTask, Option, Unclear
+from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, KnownTask, Option, Unclear
 from reviews.rules.facts import Fact, Kind, Unit
 
 NO_CHANGE = Option("No change to the plan")
@@ -66,6 +66,14 @@ def ask_in_english(quote: str) -> Ask:
         "I can only read English. Has a task moved or finished, and if so which, and by how much?"
     )
     return Ask(Unclear.MEANING, text, quote, (NO_CHANGE,))
+
+
+def ask_for_less(text: str) -> Ask:
+    question = (
+        f"This note has {len(text):,} characters, and the limit is {MAX_NOTE_LENGTH:,}. "
+        "Could you send it in shorter notes?"
+    )
+    return Ask(Unclear.MEANING, question, text[:80], (NO_CHANGE,))
 
 
 def _subject(fact: Fact, tasks: Sequence[KnownTask]) -> str:

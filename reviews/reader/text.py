@@ -13,10 +13,24 @@ _SENTENCE_END = re.compile(
 _CLAUSE_END = re.compile(
     r",(?!\d)|:(?!\d)| -+ |[()\[\]]|\.\.+|[\U0001f300-\U0001faff\u2600-\u27bf]"
     r"|(?<= )(?=(?:but|so(?! far)|because|cos|coz|which|although|though|whereas|while|however"
-    r"|meaning|due to|thanks to|owing to) )"
+    r"|and|plus|then|meaning|due to|thanks to|owing to) )"
 )
 _WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?")
 _SUFFIXES = ("ations", "ation", "ings", "ing", "ies", "ied", "ed", "es", "s", "e", "y")
+# These mean something other than their stems: planning is not the plan, nor signing a sign.
+_OWN_STEMS = frozenset(
+    {
+        "planning",
+        "signed",
+        "signing",
+        "fittings",
+        "marketing",
+        "goods",
+        "serving",
+        "reads",
+        "lining",
+    }
+)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -64,12 +78,16 @@ def split_clauses(text: str, *, keep_whole: list[Span]) -> list[Clause]:
     protected = {at for span in keep_whole for at in range(span.start + 1, span.end)}
     return [
         Clause(span, sentence)
-        for sentence in cut(text, Span(0, len(text)), _SENTENCE_END, protected)
-        for span in cut(text, sentence, _CLAUSE_END, protected)
+        for sentence in split_sentences(text, protected=protected)
+        for span in _cut(text, sentence, _CLAUSE_END, protected)
     ]
 
 
-def cut(text: str, whole: Span, ends: re.Pattern[str], protected: set[int]) -> list[Span]:
+def split_sentences(text: str, *, protected: set[int]) -> list[Span]:
+    return _cut(text, Span(0, len(text)), _SENTENCE_END, protected)
+
+
+def _cut(text: str, whole: Span, ends: re.Pattern[str], protected: set[int]) -> list[Span]:
     """The pieces of `whole` that hold a word, each with the mark that ends it."""
     stops = [m.end() for m in ends.finditer(text, whole.start, whole.end)]
     pieces, start = [], whole.start
@@ -93,6 +111,8 @@ def words(text: str) -> list[tuple[str, Span]]:
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """Enough of a stemmer for "installed", "installs" and "installation" to meet."""
+    if word in _OWN_STEMS:
+        return word
     for suffix in _SUFFIXES:
         if word.endswith(suffix) and len(word) - len(suffix) >= 3 and not word.endswith("ss"):
             word = word.removesuffix(suffix)

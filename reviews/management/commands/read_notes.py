@@ -1,0 +1,73 @@
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from reviews.reader.cases import BadCases, Case, load_cases, load_playbooks
+from reviews.reader.interface import ReadNote
+from reviews.reader.scoring import Grade, as_change, grade, score
+from reviews.readers import configured_reader
+from reviews.rules.facts import Fact
+
+
+class Command(BaseCommand):
+    help = "Read site notes from a file, with no database, and score any that carry labels."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("cases", type=Path, metavar="CASES.jsonl", help="One note a line.")
+        parser.add_argument(
+            "--playbooks",
+            type=Path,
+            action="append",
+            required=True,
+            metavar="FILE",
+            help="The playbooks that the cases name, as JSON. May be given more than once.",
+        )
+        parser.add_argument("--json", action="store_true", help="The output is JSON in any case.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            playbooks = load_playbooks(*options["playbooks"])
+            cases = load_cases(options["cases"], playbooks, day_first=settings.DAY_FIRST)
+        except BadCases as error:
+            raise CommandError(str(error)) from error
+
+        reader, remarks = configured_reader(has_database=False), set()
+        grades: dict[str, list[Grade]] = defaultdict(list)
+        for case in cases:
+            read = reader.read(case.note)
+            self.stdout.write(json.dumps(_line(case, read)))
+            remarks.add(read.remark)
+            if case.changes is not None:
+                grades[case.playbook].append(grade(case, read))
+
+        lines = sorted(remarks - {""})
+        if len(grades) > 1:
+            lines += [f"{playbook}, {score(found)}" for playbook, found in grades.items()]
+        if grades:
+            lines.append(f"All {score(g for found in grades.values() for g in found)}")
+        for line in lines:
+            self.stderr.write(line, style_func=str)
+
+
+def _line(case: Case, read: ReadNote) -> dict[str, Any]:
+    return {
+        "id": case.id,
+        "changes": [_change(fact) for fact in read.facts],
+        "ask": bool(read.asks),
+        "questions": [
+            {"text": ask.text, "options": [option.label for option in ask.options]}
+            for ask in read.asks
+        ],
+        "reader": read.reader,
+    }
+
+
+def _change(fact: Fact) -> dict[str, Any]:
+    fields = as_change(fact).model_dump(mode="json", exclude_none=True)
+    unit = {"unit": fact.unit} if "days" in fields else {}
+    return {**fields, **unit, "quote": fact.quote}

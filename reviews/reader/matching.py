@@ -1,0 +1,90 @@
+"""Which task a claim is about."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from reviews.reader import ranker
+from reviews.reader.claims import Floats, Place, Prose, softmax
+from reviews.reader.evidence import Clue, Evidence
+from reviews.reader.interface import KnownTask
+from reviews.reader.network import Study
+from reviews.reader.text import Span, fold
+
+# How much each model is believed when both have read the note, as chosen on held-out notes.
+NETWORK_WEIGHT, RANKER_WEIGHT = 0.6, 0.6
+# Both models say "none" too readily on a playbook that they have not seen.
+NONE_HANDICAP = 0.5
+SURE = 0.6
+_ALIAS_BONUS, _TIE = 20.0, 1.5
+_AND = re.compile(r" ?(?:,? and|,? plus|&|\+|,| n) (?:the )?")
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    # Empty if the task cannot be told.
+    key: str
+    # Every task, likeliest first.
+    likely: tuple[KnownTask, ...]
+    # The chance that the writer means none of the playbook's tasks, or does not say which.
+    chance_of_none: float
+    # The writer's name for the task, where the network has found it.
+    words: Span | None
+
+
+class Matcher:
+    def __init__(self, prose: Prose, study: Study | None, weights_dir: Path) -> None:
+        self._prose = prose
+        self._study = study
+        self._weights_dir = weights_dir
+        self._tasks = prose.note.tasks
+        self._evidence = Evidence(prose.text, self._tasks)
+        author = fold(prose.note.author) or None
+        self._nearness = np.array([2 * t.is_open + (fold(t.owner) == author) for t in self._tasks])
+
+    def matches(self, place: Place) -> list[Match]:
+        """One match, or one for each task in a list such as "tills and signs both"."""
+        if not self._tasks:
+            return [Match("", (), 1, None)]
+        subject = self._study.subject(place) if self._study else []
+        whole = self._match(place, subject)
+        listed = [self._match(place, [item]) for item in self._listed(subject)]
+        keys = {match.key for match in listed} - {""}
+        return [match for match in listed if match.key] if len(keys) > 1 else [whole]
+
+    def _listed(self, subject: list[Span]) -> list[Span]:
+        text = self._prose.text
+        is_list = len(subject) > 1 and all(
+            _AND.fullmatch(text, left.end, right.start) for left, right in pairwise(subject)
+        )
+        return subject if is_list else []
+
+    def _match(self, place: Place, subject: list[Span]) -> Match:
+        rows = ranker.features(self._prose, self._evidence, place, subject)
+        scores = ranker.task_scores(rows, self._weights_dir)
+        if self._study:
+            tuned = self._study.task_scores(place, subject, self._tasks)
+            scores = RANKER_WEIGHT * scores + NETWORK_WEIGHT * tuned
+            scores[-1] -= NONE_HANDICAP
+        clues = self._evidence.within(*subject or [place.clause.span])
+        scores[:-1] += _ALIAS_BONUS * (clues[:, Clue.ALIAS] > 0)
+        chances = softmax(scores)
+        order = np.argsort(-(scores[:-1] + self._nearness), kind="stable")
+        return Match(
+            key=self._tie_break(scores[:-1], clues) or self._clear_winner(chances),
+            likely=tuple(self._tasks[at] for at in order),
+            chance_of_none=float(chances[-1]),
+            words=max(subject, key=lambda span: span.end - span.start, default=None),
+        )
+
+    def _clear_winner(self, chances: Floats) -> str:
+        return self._tasks[chances[:-1].argmax()].key if chances[:-1].max() >= SURE else ""
+
+    def _tie_break(self, scores: Floats, clues: Floats) -> str:
+        """Of the tasks that the words fit about equally, the only open one, or the writer's own."""
+        tied = np.flatnonzero((scores >= scores.max() - _TIE) & clues.any(axis=1))
+        nearest = [at for at in tied if self._nearness[at] == self._nearness[tied].max()]
+        return self._tasks[nearest[0]].key if len(tied) > len(nearest) == 1 else ""

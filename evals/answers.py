@@ -1,5 +1,6 @@
 """The five answers of a reading, as a key gives them and as an arm gives them."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
@@ -12,21 +13,29 @@ NONE = "NONE"
 YesOrNo = Literal["YES", "NO"]
 
 
+def _tidied(value: Any) -> Any:
+    """Text as the extract parser would leave it."""
+    if not isinstance(value, str):
+        return value
+    return " ".join(unicodedata.normalize("NFC", value.replace("\0", "")).split())
+
+
 def _in_capitals(value: Any) -> Any:
     if isinstance(value, bool):
         return yes_or_no(value)
-    return value.strip().upper() if isinstance(value, str) else value
+    return _tidied(value.upper()) if isinstance(value, str) else value
 
 
+TIDIED = BeforeValidator(_tidied)
 IN_CAPITALS = BeforeValidator(_in_capitals)
 
 
 class Answer(BaseModel):
-    model_config = ConfigDict(frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     verdict: Annotated[Verdict, IN_CAPITALS]
     binding_task: Annotated[str, IN_CAPITALS]
-    owner: str
+    owner: Annotated[str, TIDIED]
     date_impact_days: int
     escalate_now: Annotated[YesOrNo, IN_CAPITALS]
 
@@ -73,7 +82,7 @@ def illegalities(answer: Answer, extract: Extract) -> Iterator[str]:
             yield f"{answer.verdict} has no binding task, so it should be {NONE}"
     elif task is None:
         yield f"{answer.verdict} needs a task of the table, not {answer.binding_task}"
-    elif task.owner and task.owner.casefold() != answer.owner.casefold():
+    elif task.owner and task.owner != answer.owner:
         yield f"{task.key} is owned by {task.owner}, not {answer.owner}"
 
     if answer.is_moving and answer.date_impact_days < 1:

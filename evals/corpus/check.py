@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evals.answers import differing, illegalities
+from evals.answers import NONE, differing, illegalities
 from evals.corpus.corpus import Corpus, KeyedExtract
 from evals.corpus.reckoning import LabelledWeek, lacks_context, reckon
 from reviews.rules import Verdict
@@ -12,7 +12,7 @@ def problems(corpus: Corpus) -> list[str]:
     return [
         f"{reading}: {problem}."
         for weeks in corpus.programmes()
-        for check in (_gaps, _illegal_keys, _escalations, _stray_labels, _disagreements)
+        for check in (_gaps, _illegal_keys, _managers, _escalations, _stray_labels, _disagreements)
         for reading, problem in check(weeks)
     ]
 
@@ -45,6 +45,17 @@ def _illegal_keys(weeks: Sequence[KeyedExtract]) -> Iterator[tuple[KeyedExtract,
             what = "a finish, a float or the map is" if is_lacking else "nothing is"
             causes.append(f"it says {week.key.verdict}, though {what} missing (R-6)")
         yield from ((week, f"the key cannot be right: {cause}") for cause in causes)
+
+
+def _managers(weeks: Sequence[KeyedExtract]) -> Iterator[tuple[KeyedExtract, str]]:
+    """With no binding task the owner is the manager, whom a header or an entry must have named."""
+    headers, prose = set(), ""
+    for week in weeks:
+        headers.add(week.extract.manager)
+        prose += " ".join(entry.text for entry in week.prose).casefold()
+        owner = week.key.owner
+        if week.key.binding_task == NONE and owner not in headers and owner.casefold() not in prose:
+            yield week, f"the key's owner is {owner}, but the manager is {week.extract.manager}"
 
 
 def _escalations(weeks: Sequence[KeyedExtract]) -> Iterator[tuple[KeyedExtract, str]]:

@@ -9,21 +9,27 @@ from hashlib import sha256
 from itertools import groupby
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
-from evals.answers import IN_CAPITALS, Answer
+from evals.answers import IN_CAPITALS, TIDIED, Answer
 from reviews.extracts import Entry, Extract
+from reviews.extracts.dates import leading_date
+from reviews.extracts.sections import Fault
 from reviews.reader.cases import Change
 
 # Today's report raises the alarm at this many late tasks.
 ALARMING_COUNT = 3
+_PROBLEMS_SHOWN = 30
 
 
 class CorpusError(Exception):
     """A corpus cannot be used. Each argument is one problem, with its place and cause."""
 
     def __str__(self) -> str:
-        return "\n".join(self.args)
+        more = len(self.args) - _PROBLEMS_SHOWN
+        return "\n".join(
+            [*self.args[:_PROBLEMS_SHOWN], *([f"And {more} more."] if more > 0 else [])]
+        )
 
 
 class Label(BaseModel):
@@ -31,7 +37,7 @@ class Label(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    text: str
+    text: Annotated[str, TIDIED]
     changes: tuple[Change, ...]
     ask: bool = False
 
@@ -45,6 +51,14 @@ class Key(Answer):
     needs_memory: bool | None = None
     late_tasks: int | None = None
     notes: tuple[Label, ...] = ()
+
+    @field_validator("review_date", mode="before")
+    @classmethod
+    def _as_an_extract_spells_it(cls, value: object) -> object:
+        try:
+            return leading_date(value.strip(), 0, "It") if isinstance(value, str) else value
+        except Fault as fault:
+            raise ValueError(fault.cause.rstrip(".")) from None
 
     @property
     def count_misleads(self) -> bool | None:

@@ -142,7 +142,8 @@ def test_the_reference_corpus_passes_the_check(evals, shared):
 def test_a_key_saved_by_another_program_is_the_same_key(tmp_path):
     clean = load_corpus(write_corpus(tmp_path)).digest
     typed = key_line(programme="prg-0007", binding_task=" util", date_impact_days="1")
-    lines = [key_line(2, escalate_now=False), "", typed, typed]
+    respelt = key_line(2, escalate_now=False, owner="Ben\u00a0Okoro", review_date="8 March 2027")
+    lines = [respelt, "", typed, typed]
     (tmp_path / "gold.jsonl").write_bytes("\r\n".join(lines).encode("utf-16"))
 
     assert load_corpus(tmp_path).digest == clean
@@ -162,6 +163,8 @@ def test_a_key_saved_by_another_program_is_the_same_key(tmp_path):
         ([key_line(), key_line(2, verdict="CONTEXT_INCOMPLETE")], "though nothing is missing"),
         ([key_line(), key_line(2, date_impact_days=2)], "date_impact_days 2, but its tags .* 1"),
         ([key_line(), key_line(2, notes=[{"text": "Hi", "changes": []}])], "labels “Hi”"),
+        ([key_line(review_date="01/03/2027")], "line 1: review_date: .*01/03/2027"),
+        ([key_line(), key_line(2, binding_task="NONE")], "but the manager is Mia Laurent"),
         ([" "], "the key is empty"),
     ],
 )

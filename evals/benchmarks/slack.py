@@ -84,6 +84,7 @@ def run(options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
                 "p50_ms": round(cuts[49] * 1000),
                 "p99_ms": round(cuts[98] * 1000),
                 "max_ms": round(max(waits) * 1000),
+                "load_average": round(os.getloadavg()[0], 1),
                 "notes_unread": unread,
                 "tag_reply_seconds": round(time.perf_counter() - started, 1),
             }

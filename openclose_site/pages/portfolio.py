@@ -82,6 +82,8 @@ def headline_of(entries: list[Entry]) -> str:
         return f"{slipping} of {whole} {'is' if slipping == 1 else 'are'} slipping past target"
     if unknown := sum(entry.owed or entry.badge.key in UNKNOWN for entry in entries):
         return f"{unknown} of {whole} cannot be vouched for"
+    if moved := counts[Verdict.DATE_MOVED]:
+        return f"{moved} of {whole} {'has' if moved == 1 else 'have'} a moved date"
     return f"{whole}, none slipping"
 
 

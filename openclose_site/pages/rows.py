@@ -13,11 +13,13 @@ from openclose_site.pages.badges import FLAGGED, Badge, verdict_badge
 from openclose_site.pages.portfolio import Entry
 from programmes.models import Baseline, Programme
 from programmes.scheduling.words import count_days
+from reviews.actions.changes import ENDED
 from reviews.caveats import CaveatKind
 from reviews.ledger import by_programme
 from reviews.models import Change, Escalation, Reading
 from reviews.rules import FOLLOW_UPS, Kind, NoticeKind, Verdict
-from reviews.rules.phrases import counted
+from reviews.rules.phrases import counted, day
+from reviews.timetable import WEEK
 from slackbot.models import Delivery
 
 CAVEAT_NOUNS = {
@@ -102,6 +104,8 @@ def rows_of(entries: Sequence[Entry], *, latest: bool) -> list[Row]:
             doubts += doubts_about(reading)
             if entry.badge == FLAGGED:
                 doubts.append(f"{reading.get_verdict_display()} on paper")
+            if latest and not entry.owed and _is_stale(reading, programmes[pk]):
+                doubts.append(f"Last read on {day(reading.review_date, programmes[pk].today())}")
             if latest and reading.baseline_id != current.pk:
                 news.append("Re-baselined since")
             news += _remarks(reading, uncounted[pk])
@@ -128,6 +132,9 @@ def doubts_about(reading: Reading) -> list[str]:
     doubts = [counted(kinds[kind], noun) for kind, noun in CAVEAT_NOUNS.items() if kinds[kind]]
     if reading.unconfirmed:
         doubts.append(counted(len(reading.unconfirmed), "unconfirmed task"))
+    target_date, forecast_date = reading.target_date or date.max, reading.forecast_date or date.min
+    if reading.verdict == Verdict.DATE_MOVED and forecast_date > target_date:
+        doubts.append(f"{count_days((forecast_date - target_date).days)} past the new date")
     return doubts
 
 
@@ -156,6 +163,11 @@ def _days_later(before: Reading, after: Reading) -> int:
         return (after.forecast_date - before.forecast_date).days
     both_slipping = before.verdict == after.verdict == Verdict.CRITICAL_PATH_SLIP
     return after.impact_days - before.impact_days if both_slipping else 0
+
+
+def _is_stale(reading: Reading, programme: Programme) -> bool:
+    """One that is on hold, just resumed or waiting for an extract is owed nothing, but ages."""
+    return programme.status not in ENDED and programme.today() - reading.review_date > WEEK
 
 
 def _uncounted(ids: list[int]) -> dict[int, list[str]]:

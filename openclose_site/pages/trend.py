@@ -1,7 +1,7 @@
 """The geometry of the two charts that show forecast and float week by week."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 
@@ -107,16 +107,23 @@ def _chart(
 
     points = [point(*each) for each in series]
     limits = [found for reading, _, limit in series if (found := point(reading, limit, None))]
-    if limits:
-        first, last = limits[0], limits[-1]
-        limits = [Point(0, first.y, first.reading, False), *limits]
-        limits.append(Point(100, last.y, last.reading, False))
     return Chart(
         ticks=[Tick(heights.at(value), label(value)) for value in range(low, high + 1, step)],
         points=[each for each in points if each],
         joins=[(one, other) for one, other in pairwise(points) if one and other],
-        limits=list(pairwise(limits)),
+        limits=list(pairwise(_corners(limits))),
     )
+
+
+def _corners(points: list[Point]) -> list[Point]:
+    """A line through the points from edge to edge, unbroken where it is level."""
+    if not points:
+        return []
+    corners = [replace(points[0], x=0)]
+    for one, other in pairwise(points):
+        if one.y != other.y:
+            corners += [replace(one, x=other.x), other]
+    return [*corners, replace(points[-1], x=100)]
 
 
 def _ordinal(day: date | None) -> int | None:

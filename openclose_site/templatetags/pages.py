@@ -27,10 +27,10 @@ def icon(name: str) -> str:
 
 
 @register.simple_tag
-def badge(shown: Badge | Reading) -> str:
+def badge(shown: Badge | Reading, unwatched: bool = False) -> str:
     if isinstance(shown, Reading):
         found = verdict_badge(shown.verdict, flagged=shown.flagged)
-        shown = found.doubted() if doubts_about(shown) else found
+        shown = found.doubted() if unwatched or doubts_about(shown) else found
     return format_html(
         '<span class="badge {}">{}{}</span>', shown.tone, icon(shown.icon), shown.label
     )

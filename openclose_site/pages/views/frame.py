@@ -44,6 +44,7 @@ def render_tab(
         ledger=ledger,
         plan=ledger.current_plan,
         status_badge=status_badge(programme.status),
+        unwatched=programme.status != Programme.Status.LIVE or ledger.last_reading is None,
         manages=manages,
         may_record=manages and programme.status not in ENDED,
         **context,

@@ -161,6 +161,24 @@ def test_a_good_verdict_that_is_in_doubt_is_not_green(client, clock, allowance, 
     assert row.doubts + row.news == [said.get(doubt, "1 newer change")]
 
 
+def test_a_reading_that_waits_for_an_extract_shows_its_age(client, clock, manager):
+    review_programme(programme=ProgrammeFactory(on_schedule=False))
+    clock.shift(timedelta(days=8))
+
+    (row,) = client.get("/").context["rows"]
+
+    assert (row.badge.tone, row.doubts) == ("", ["Last read on 1 Mar"])
+
+
+def test_a_moved_date_does_not_hide_an_overrun_of_it(client, allowance):
+    record(allowance, "date_moved", days=7)
+    record(allowance, "slip", "LEASE", 10)
+    run_review()
+
+    assert only_row(client)[1] == "Date moved 1 late task 3 days past the new date"
+    assert client.get("/").context["headline"] == "1 of 1 programme has a moved date"
+
+
 def test_unknown_impact_is_not_shown_as_zero(client, manager):
     ProgrammeFactory(plan=replace(allowance_plan(), chain=None))
     run_review()

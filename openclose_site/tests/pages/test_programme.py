@@ -85,6 +85,7 @@ def test_a_programme_that_nobody_is_watching_is_not_green(client, manager):
 
     for programme in (unread, held):
         assert client.get(page("programme", programme)).context["badge"].tone == ""
+        assert "badge good" not in client.get(page("what-if", programme)).text
 
 
 def test_the_gantt_chart_puts_baseline_forecast_and_float_on_one_scale(client, network):

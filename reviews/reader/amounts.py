@@ -58,6 +58,11 @@ _BARE = re.compile(
     r"|overall|all in|as well|too|also|cos|because|on|and|but|so|now|down|over|later|earlier|sooner"
     r"|of (?:them|those)|each|extra(?! \w)|early)\b)"
 )
+# With no earlier amount to lean on, such a number needs a word of movement beside it.
+_MOVED = re.compile(
+    r"\+|\b(?:by|back|another|plus|los[et]|slip|push|delay|gain|mov|forward|made up|recover|behind"
+    r"|late|adrift|earl|sooner|out|add)"
+)
 _LIST_NUMBER = re.compile(r"(?:^|[\n.:] ?)$")
 _VAGUE_BEFORE = re.compile(r"\b(?:few|several|some|many|number of) (?:\w+ )?$")
 
@@ -94,7 +99,8 @@ def find_amounts(text: str) -> list[Amount]:
         span = Span(*match.span())
         if span.start not in taken and not _is_list_number(span, text):
             earlier = [pair for pair in stated if pair[0].span.end <= span.start]
-            amounts.append(_bare(span, text, earlier[-1] if earlier else None))
+            if earlier or _MOVED.search(text, max(0, span.start - 25), span.end + 12):
+                amounts.append(_bare(span, text, earlier[-1] if earlier else None))
     return sorted(amounts, key=lambda amount: amount.span)
 
 

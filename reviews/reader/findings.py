@@ -26,7 +26,7 @@ _KINDS = {
     Label.MANAGER: Kind.MANAGER,
 }
 _LONGEST_BELIEVABLE = 365
-UNTRACKED = 0.5
+_UNTRACKED = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +121,7 @@ def _is_idle(finding: Finding) -> bool:
     """Work that the playbook does not track may finish without anyone being asked."""
     draft, match = finding.draft, finding.match
     if draft.kind is Kind.DONE and match and not draft.task:
-        return match.chance_of_none >= UNTRACKED or not finding.claim.is_sure
+        return match.chance_of_none >= _UNTRACKED or not finding.claim.is_sure
     return draft.days == 0 and draft.kind is not Kind.BEHIND
 
 

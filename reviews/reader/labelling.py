@@ -3,9 +3,9 @@
 from reviews.reader.claims import Claim, Floats, Label, Place, Prose, label_mask, softmax
 
 # How much each model is believed when both have read the note, as chosen on held-out notes.
-NETWORK_WEIGHT, WORDING_WEIGHT = 0.8, 0.4
+NETWORK_WEIGHT, WORDING_WEIGHT = 0.7, 0.5
 # Above SURE a label is recorded; between the two it is asked about; below DOUBT it is no news.
-SURE, DOUBT = 0.6, 0.35
+SURE, DOUBT = 0.65, 0.3
 
 
 def find_claims(prose: Prose, *, wording: Floats, network: Floats | None) -> list[Claim]:

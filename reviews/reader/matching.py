@@ -15,7 +15,7 @@ from reviews.reader.network import Study
 from reviews.reader.text import Span, fold
 
 # How much each model is believed when both have read the note, as chosen on held-out notes.
-NETWORK_WEIGHT, RANKER_WEIGHT = 0.6, 0.6
+NETWORK_WEIGHT, RANKER_WEIGHT = 0.55, 0.7
 # Both models say "none" too readily on a playbook that they have not seen.
 NONE_HANDICAP = 0.5
 SURE = 0.6

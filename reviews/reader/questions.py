@@ -100,6 +100,8 @@ def _predicate(fact: Fact) -> str:
             return f"has formally moved {_length(fact)} {way}"
         case Kind.MANAGER:
             return f"is now managed by {fact.name}"
+        case Kind.COMPLETE:
+            return "is complete: opened, or handed back"
     return "is finished"
 
 

@@ -65,7 +65,7 @@ def revoke_keys(keys: QuerySet[ApiKey]) -> int:
 
 def revoke_keys_of(user: User) -> int:
     """End a leaver's keys, so that they stay dead even if the login is brought back."""
-    return revoke_keys(user.api_keys.all())
+    return revoke_keys(ApiKey.objects.filter(user=user))
 
 
 def _digest(secret: str) -> str:

@@ -12,7 +12,7 @@ MAX_LIMIT = 500
 class Paging(PaginationBase):
     """Limit and offset, both bounded, with the address of the next page."""
 
-    class Input(Parameters):  # type: ignore[override]
+    class Input(Parameters):
         limit: int = Field(100, ge=1, le=MAX_LIMIT)
         offset: int = Field(0, ge=0, le=10**9)
 

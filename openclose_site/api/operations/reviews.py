@@ -38,7 +38,7 @@ ESCALATIONS = Escalation.objects.select_related("programme", "person")
 def run_review(request: HttpRequest, body: schemas.NewReview | None = None) -> dict[str, Any]:
     """Read each live programme that has no reading this week, and give the week's readings."""
     require(request, "programmes.change_programme", "programme manager")
-    body = body or schemas.NewReview()
+    body = body or schemas.NewReview(date=None, programmes=None)
     programmes = writable_by_user(request.user)
     named = [find_writable_programme(request, each) for each in body.programmes or ()]
     if named:

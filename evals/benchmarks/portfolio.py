@@ -2,6 +2,7 @@
 
 The latest week is a real review. Earlier weeks are copies of its readings and run entries, and
 of the escalations of one week in four, because reviewing each in turn would take most of an hour.
+No escalation has been sent, so the page has the whole year's to count as waiting.
 """
 
 import time
@@ -26,8 +27,6 @@ from programmes import roles
 from programmes.models import Person, Programme
 from reviews.actions.weekly import run_review
 from reviews.models import Escalation, Reading, ReviewRun, RunEntry
-from slackbot.collect import collect_news
-from slackbot.models import Delivery
 
 REGIONS = ("North", "South", "East", "West", "Central")
 MANAGERS = 40
@@ -81,8 +80,6 @@ def _build(count: int, weeks: int, today: date) -> None:
 
 
 def _copy_history(weeks: int, today: date) -> None:
-    """Every earlier message has been sent. This week's are waiting."""
-    collect_news()
     readings, entries, escalations = map(_rows, (Reading, RunEntry, Escalation))
     for back in range(1, weeks):
         on = today - back * WEEK
@@ -90,22 +87,11 @@ def _copy_history(weeks: int, today: date) -> None:
         RunEntry.objects.bulk_create(RunEntry(**row | {"run_id": run.pk}) for row in entries)
         copies = Reading.objects.bulk_create(Reading(**r | {"review_date": on}) for r in readings)
         ids = {reading.programme_id: reading.pk for reading in copies}
-        raised = Escalation.objects.bulk_create(
+        Escalation.objects.bulk_create(
             Escalation(
                 **row | {"key": f"{on}:{row['key']}", "reading_id": ids[row["programme_id"]]}
             )
             for row in (escalations if back % 4 == 0 else ())
-        )
-        Delivery.objects.bulk_create(
-            Delivery(
-                key=f"copy:{each.pk}",
-                kind=Delivery.Kind.ESCALATION,
-                status=Delivery.Status.SENT,
-                escalation=each,
-                person_id=each.person_id,
-                programme_id=each.programme_id,
-            )
-            for each in raised
         )
 
 

@@ -55,7 +55,8 @@ def print_json(out: OutputWrapper, err: OutputWrapper, readings: Iterable[Readin
 def print_table(
     out: OutputWrapper, readings: Sequence[Reading], missing: Mapping[Programme, str] | None = None
 ) -> None:
-    console = Console(file=out._out, width=None if out.isatty() else PIPED_WIDTH, highlight=False)
+    terminal = out.isatty()
+    console = Console(force_terminal=terminal, width=None if terminal else PIPED_WIDTH)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=console.width < 120)
     table.add_column("Programme", no_wrap=True)
     table.add_column("Store", max_width=32)
@@ -83,7 +84,9 @@ def print_table(
         )
         # Text, so that brackets in a name are not taken for markup.
         table.add_row(*map(Text, cells), style="bold" if reading.escalate_now else None)
-    console.print(table)
+    with console.capture() as drawn:
+        console.print(table)
+    out.write("\n".join(line.rstrip() for line in drawn.get().splitlines()))
     out.write("Days: how far the date moves. Late: tasks behind baseline. Tell: escalate now.\n\n")
     for reading in readings:
         label = f"{reading.programme.reference} {reading.review_date}"

@@ -18,6 +18,7 @@ from reviews.models import Change, Escalation, Reading, Source
 from reviews.rules import NoticeKind
 from reviews.timetable import scheduled
 from slackbot import accounts, queries, routing, weeks
+from slackbot.layouts.notes import COULD_NOT_READ
 from slackbot.models import Delivery, Outbox
 from slackbot.outbox import requeue
 from slackbot.standing import OwnedTask, open_tasks
@@ -29,6 +30,7 @@ WRITTEN_BY_HAND = (Source.SLACK, Source.WEB, Source.API)
 BATCH_SIZE = 100
 # After an outage, the review is about to catch up with what a digest lacks.
 CATCH_UP = timedelta(minutes=10)
+REPLIES_FOLLOWED_FOR = timedelta(days=14)
 
 
 def collect() -> None:
@@ -41,6 +43,7 @@ def collect() -> None:
     _queue_digests(weeks.current_week())
     _chase_silence()
     _revive()
+    _reply_again()
 
 
 def collect_news() -> None:
@@ -163,6 +166,16 @@ def _chase_silence() -> None:
                 waited = count_days(settings.ANSWER_WORKING_DAYS, "working")
                 routing.pass_on(escalation, person, f"{person} has not answered in {waited}.")
             Delivery.objects.filter(pk=delivery.pk).update(pass_on_at=None)
+
+
+def _reply_again() -> None:
+    """A writer who was told that their note could not be read hears when at last it has been."""
+    recent = Delivery.objects.filter(posted_at__gt=timezone.now() - REPLIES_FOLLOWED_FOR)
+    apologies = recent.filter(message__text__icontains=COULD_NOT_READ)
+    for reply in apologies.filter(note__read_at__isnull=False):
+        fields = ("person", "programme", "note", "thread_ts")
+        same = {name: getattr(reply, name) for name in fields}
+        _add(f"reply:{reply.note_id}:read", Delivery.Kind.REPLY, (), **same)
 
 
 def _revive() -> None:

@@ -116,7 +116,8 @@ def _answered_in_place(delivery: Delivery, message: Message) -> bool:
     except SlackTrouble as trouble:
         logger.warning("Delivery %s goes by direct message: %s", delivery.pk, trouble)
         return False
-    _mark_sent(delivery, "", timezone.now())
+    now = timezone.now()
+    _mark_sent(delivery, "", now, posted_at=now)
     return True
 
 

@@ -24,6 +24,7 @@ from slackbot.layouts.blocks import (
 )
 from slackbot.models import Draft
 
+COULD_NOT_READ = "Your note is saved, but I could not read it. Staff can see it."
 MOST_BUTTONS = 3
 MOST_CHOICES = 12
 UNDONE = (Change.Status.VOIDED, Change.Status.REJECTED)
@@ -88,7 +89,7 @@ def which_programme(draft: Draft, why: str, likely: Sequence[Programme]) -> Mess
 
 def _summary(note: Note, changes: Sequence[Change], ledger: Ledger, *, asking: bool) -> str:
     if note.status == Note.Status.FAILED:
-        return "Your note is saved, but I could not read it. Staff can see it."
+        return COULD_NOT_READ
     counted = [each for each in changes if each.status == Change.Status.ACCEPTED]
     if counted:
         said = "; ".join(rules.describe(each.as_fact(), ledger.current_plan) for each in counted)

@@ -14,7 +14,7 @@ import json
 import threading
 import time
 from collections import defaultdict, deque
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -52,8 +52,7 @@ class FakeSlack:
         self._faults = defaultdict(deque)
         self._triggers, self._response_urls = set(), {}
         self._numbers, self._lock = itertools.count(1), threading.Lock()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self._server.slack = self
+        self._listen(0)
         self.address = f"http://127.0.0.1:{self._server.server_port}"
         self.api_url = f"{self.address}/api/"
 
@@ -65,6 +64,21 @@ class FakeSlack:
         self.release.set()
         self._server.shutdown()
         self._server.server_close()
+
+    def _listen(self, port):
+        self._server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
+        self._server.slack = self
+
+    @contextmanager
+    def away(self):
+        """Refuse every connection, and then come back at the same address."""
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.release.clear()
+            self._listen(self._server.server_port)
+            self.__enter__()
 
     def environment(self):
         return {

@@ -7,11 +7,12 @@ from django_q.models import OrmQ
 from programmes.models import Programme
 from programmes.scheduling.plan import Task
 from programmes.tests.factories import ProgrammeFactory, allowance_plan
-from reviews.actions.notes import post_facts, read_note
+from reviews.actions.notes import post_facts, read_note, retry_note
 from reviews.ledger import ledger_of
 from reviews.models import Change, Note, Source
 from reviews.reader.interface import Ask, Option, ReadNote, Unclear
 from reviews.rules import Fact, Kind
+from slackbot import jobs
 from slackbot.tests.running import escalate, work
 from slackbot.tests.slack_user import buttons_of, text_of
 from slackbot.typed import plain_words, programme_named
@@ -159,11 +160,15 @@ def test_question_is_answered_by_form_from_the_home_tab(programme, slack, sam, a
     assert "Which task?" not in text_of(slack.homes[sam.id])
 
 
-def test_note_that_cannot_be_read_is_said_to_be_saved(programme, sam):
+def test_note_that_cannot_be_read_is_said_to_be_saved_and_answered_later(programme, sam):
     sam.command(SLIP)
     read_note(note_id=Note.objects.get().pk, reader=object())
     work()
     assert "Your note is saved, but I could not read it." in sam.responses[-1]["text"]
+    read_note(note_id=retry_note(note=Note.objects.get()).pk)
+    for _ in range(2):
+        jobs.deliver()
+    assert [buttons_of(each) for each in sam.inbox] == [["Undo", "Correct"]]
 
 
 @pytest.mark.parametrize("trouble", ["expired", "500"])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from itertools import count
 from typing import Any
@@ -139,8 +139,6 @@ class Step:
 class Trial:
     ledger: Ledger
     state: State
-    # As for `record_changes`: the steps must be tried the way that they will be recorded.
-    in_turn: bool = False
     steps: list[Step] = field(default_factory=list)
     # Why any step in the address was left out.
     problems: list[str] = field(default_factory=list)
@@ -174,7 +172,6 @@ class Trial:
     def add(self, fact: Fact, code: str = "") -> None:
         """Try one more change, or refuse it as recording it would."""
         ledger = self.ledger
-        fact = replace(fact, note_id=None if self.in_turn else 0)
         facts = [*(step.fact for step in self.steps), fact]
         if len(facts) > MAX_STEPS:
             raise Refused(f"At most {MAX_STEPS} changes can be tried at once.")
@@ -186,7 +183,7 @@ class Trial:
 
 
 def trial_of(ledger: Ledger, codes: Sequence[str]) -> Trial:
-    trial = Trial(ledger, ledger.state, in_turn=True)
+    trial = Trial(ledger, ledger.state)
     for number, code in enumerate(codes[: MAX_STEPS + 1], start=1):
         form = trial.form(QueryDict(code))
         if not trial.take(form):

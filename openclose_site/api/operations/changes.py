@@ -42,6 +42,7 @@ def record_changes(
         facts=[change.fact(programme.today()) for change in body.changes],
         author=person_for_user(request.user),
         source=Source.API,
+        in_turn=True,
     )
     ledger = ledger_of(programme)
     return {"changes": changes, "now": standing_of(ledger, ledger.outcome)}

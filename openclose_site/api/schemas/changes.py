@@ -106,7 +106,7 @@ class NewChange(Step):
 
 
 class NewChanges(Body):
-    """Changes that are reported together. All are recorded, or none."""
+    """Each change counts on top of the one before it. All are recorded, or none."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 

@@ -223,6 +223,16 @@ def test_a_way_back_from_what_if_can_be_recorded_as_it_stands(manager, viewer):
     assert then["date_impact_days"] == 0
 
 
+def test_slips_of_tasks_in_series_add_up_whether_tried_or_recorded(manager):
+    ProgrammeFactory(reference="N1", manager=manager.person, plan=network_plan())
+    both = {"changes": [*slip("PERMIT", 5)["changes"], *slip("FITOUT", 5)["changes"]]}
+
+    tried = manager.post("programmes/N1/what-if", both).json()["then"]
+
+    assert tried["forecast_date"] == "2027-05-10"
+    assert manager.post("programmes/N1/changes", both).json()["now"] == tried
+
+
 def test_a_review_covers_only_what_the_caller_may_change(manager, programme):
     ProgrammeFactory(reference="P2")
 

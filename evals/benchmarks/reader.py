@@ -22,6 +22,8 @@ from reviews.reader.scoring import grade, score
 # Each is repeated up to the length limit.
 _AWKWARD = (
     "tills slipped 3 days, ",
+    "The fire alarm test and the signs slipped 3 days, sorry. ",
+    "till ",
     "1d ",
     "1,",
     "a",

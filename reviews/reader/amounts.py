@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 
 from reviews.reader.text import Span, fold
@@ -95,12 +96,14 @@ def find_amounts(text: str) -> list[Amount]:
     ]
     amounts = [amount for amount, _ in stated]
     taken = {at for amount in amounts for at in range(amount.span.start, amount.span.end)}
+    ends = [amount.span.end for amount in amounts]
     for match in _BARE.finditer(text):
         span = Span(*match.span())
         if span.start not in taken and not _is_list_number(span, text):
-            earlier = [pair for pair in stated if pair[0].span.end <= span.start]
+            count = bisect_right(ends, span.start)
+            earlier = stated[count - 1] if count else None
             if earlier or _MOVED.search(text, max(0, span.start - 25), span.end + 12):
-                amounts.append(_bare(span, text, earlier[-1] if earlier else None))
+                amounts.append(_bare(span, text, earlier))
     return sorted(amounts, key=lambda amount: amount.span)
 
 

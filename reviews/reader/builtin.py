@@ -17,6 +17,8 @@ from reviews.rules.facts import Fact
 
 NAME = "builtin-1"
 WEIGHTS_DIR = Path(__file__).parent / "weights"
+# Far more than any real note of the greatest length has. They bound the time and memory.
+_MOST_PLACES, _MOST_CLAIMS = 400, 100
 WEAKER = (
     "Read without the sentence model, so the reader is weaker. "
     "An administrator can install it with `manage.py fetch_reader_model`."
@@ -41,12 +43,16 @@ class BuiltinReader:
         return _answer([*tagged, *self._read_prose(prose), *foreign], is_weaker=not self._network)
 
     def _read_prose(self, prose: Prose) -> list[Fact | Ask]:
+        if len(prose.places) > _MOST_PLACES:
+            return [questions.ask_for_fewer(prose.note.text)]
         study = Study(self._network, prose) if self._network else None
         claims = find_claims(
             prose,
             wording=wording.label_scores(prose, self._weights_dir),
             network=study.label_scores if study else None,
         )
+        if len(claims) > _MOST_CLAIMS:
+            return [questions.ask_for_fewer(prose.note.text)]
         return settle(prose, claims, Matcher(prose, study, self._weights_dir)) if claims else []
 
     @cached_property

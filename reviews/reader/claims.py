@@ -1,5 +1,6 @@
 """The places in a note where a change could be stated, and what each may turn out to say."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -83,8 +84,15 @@ class Prose:
         self.places = [
             Place(clause, quantity)
             for clause in self.clauses
-            for quantity in (*(q for q in self.quantities if clause.span.holds(q.span)), None)
+            for quantity in (*self.quantities_in(clause.span), None)
         ]
+
+    def quantities_in(self, span: Span) -> list[Quantity]:
+        first, last = (
+            bisect_left(self.quantities, at, key=lambda quantity: quantity.span.start)
+            for at in (span.start, span.end)
+        )
+        return self.quantities[first:last]
 
     def quote(self, span: Span) -> str:
         """The writer's words, up to any blank that stands for a tag or a foreign sentence."""

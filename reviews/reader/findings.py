@@ -97,9 +97,7 @@ def _draft(claim: Claim, prose: Prose) -> Fact:
     if kind is Kind.MANAGER:
         return replace(draft, name=new_manager(prose.note.text))
     if kind is Kind.DONE:
-        dates = [
-            q.date for q in prose.quantities if isinstance(q, NamedDate) and clause.holds(q.span)
-        ]
+        dates = [q.date for q in prose.quantities_in(clause) if isinstance(q, NamedDate)]
         return replace(
             draft, date=max((day for day in dates if day and day <= today), default=None)
         )

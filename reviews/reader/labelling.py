@@ -4,12 +4,16 @@ from reviews.reader.claims import Claim, Floats, Label, Place, Prose, label_mask
 
 # How much each model is believed when both have read the note, as chosen on held-out notes.
 NETWORK_WEIGHT, WORDING_WEIGHT = 0.7, 0.5
+WORDING_ALONE = 1.4
 # Above SURE a label is recorded; between the two it is asked about; below DOUBT it is no news.
 SURE, DOUBT = 0.65, 0.3
 
 
 def find_claims(prose: Prose, *, wording: Floats, network: Floats | None) -> list[Claim]:
-    scores = wording if network is None else NETWORK_WEIGHT * network + WORDING_WEIGHT * wording
+    if network is None:
+        scores = WORDING_ALONE * wording
+    else:
+        scores = NETWORK_WEIGHT * network + WORDING_WEIGHT * wording
     chances = softmax(scores + label_mask([place.possible for place in prose.places]))
     return [
         _claim(place, row)

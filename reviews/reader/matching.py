@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reviews.reader import ranker
 from reviews.reader.claims import Floats, Place, Prose, softmax
@@ -19,7 +20,11 @@ NETWORK_WEIGHT, RANKER_WEIGHT = 0.55, 0.7
 # Both models say "none" too readily on a playbook that they have not seen.
 NONE_HANDICAP = 0.5
 SURE = 0.6
-_ALIAS_BONUS, _TIE = 20.0, 1.5
+# An alias or an id outweighs all other evidence.
+_NAMED_BONUS = 20.0
+# How near two scores must be to count as a tie: when one task is sure, and when none is.
+_CLOSE, _FAIRLY_CLOSE = 1.5, 3.0
+_ID = re.compile(r"\b[A-Za-z]\w*-\d+\b|\b[A-Za-z]\w+")
 _AND = re.compile(r" ?(?:,? and|,? plus|&|\+|,| n) (?:the )?")
 
 
@@ -69,22 +74,29 @@ class Matcher:
             tuned = self._study.task_scores(place, subject, self._tasks)
             scores = RANKER_WEIGHT * scores + NETWORK_WEIGHT * tuned
             scores[-1] -= NONE_HANDICAP
-        clues = self._evidence.within(*subject or [place.clause.span])
-        scores[:-1] += _ALIAS_BONUS * (clues[:, Clue.ALIAS] > 0)
+        naming = subject or [place.clause.span]
+        clues = self._evidence.within(*naming)
+        scores[:-1] += _NAMED_BONUS * ((clues[:, Clue.ALIAS] > 0) | self._cited(naming))
         chances = softmax(scores)
+        winner = self._tasks[chances[:-1].argmax()].key if chances[:-1].max() >= SURE else ""
+        margin = _CLOSE if winner else _FAIRLY_CLOSE
         order = np.argsort(-(scores[:-1] + self._nearness), kind="stable")
         return Match(
-            key=self._tie_break(scores[:-1], clues) or self._clear_winner(chances),
+            key=self._tie_break(scores[:-1], clues, margin) or winner,
             likely=tuple(self._tasks[at] for at in order),
             chance_of_none=float(chances[-1]),
             words=max(subject, key=lambda span: span.end - span.start, default=None),
         )
 
-    def _clear_winner(self, chances: Floats) -> str:
-        return self._tasks[chances[:-1].argmax()].key if chances[:-1].max() >= SURE else ""
+    def _cited(self, naming: list[Span]) -> NDArray[np.bool_]:
+        """Which tasks are named by their ids, as in "UTIL" or "t06", but not in "the sign guy"."""
+        text = self._prose.note.text
+        typed = {word for span in naming for word in _ID.findall(span.of(text))}
+        ids = {w.upper() for w in typed if not w.isalpha() or (w.isupper() and not text.isupper())}
+        return np.array([task.key.upper() in ids for task in self._tasks])
 
-    def _tie_break(self, scores: Floats, clues: Floats) -> str:
+    def _tie_break(self, scores: Floats, clues: Floats, margin: float) -> str:
         """Of the tasks that the words fit about equally, the only open one, or the writer's own."""
-        tied = np.flatnonzero((scores >= scores.max() - _TIE) & clues.any(axis=1))
+        tied = np.flatnonzero((scores >= scores.max() - margin) & clues.any(axis=1))
         nearest = [at for at in tied if self._nearness[at] == self._nearness[tied].max()]
         return self._tasks[nearest[0]].key if len(tied) > len(nearest) == 1 else ""

@@ -3,6 +3,7 @@
 training/tuning.py holds the same arithmetic for PyTorch; the two must be changed together.
 """
 
+import re
 from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -23,6 +24,7 @@ SHARPNESS = 16.0
 NO_TASK_COSINE = 0.4
 REACH = 24
 _WINDOW = 160
+_JOINED = re.compile(r"[\w-]{2}")
 
 
 class Network:
@@ -120,9 +122,9 @@ def _runs(pieces: Pieces, chosen: NDArray[np.bool_], text: str) -> list[Span]:
     for start, end in zip(
         pieces.starts[chosen].tolist(), pieces.ends[chosen].tolist(), strict=True
     ):
-        while start and text[start - 1 : start + 1].isalnum():
+        while start and _JOINED.fullmatch(text, start - 1, start + 1):
             start -= 1
-        while end < len(text) and text[end - 1 : end + 1].isalnum():
+        while end < len(text) and _JOINED.fullmatch(text, end - 1, end + 1):
             end += 1
         if runs and not text[runs[-1].end : start].strip(" "):
             start = runs.pop().start

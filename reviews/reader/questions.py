@@ -73,7 +73,16 @@ def ask_for_less(text: str) -> Ask:
         f"This note has {len(text):,} characters, and the limit is {MAX_NOTE_LENGTH:,}. "
         "Could you send it in shorter notes?"
     )
-    return Ask(Unclear.MEANING, question, text[:80], (NO_CHANGE,))
+    return Ask(Unclear.MEANING, question, _opening_of(text), (NO_CHANGE,))
+
+
+def ask_for_fewer(text: str) -> Ask:
+    question = "This note has too many items to read at once. Could you send it in shorter notes?"
+    return Ask(Unclear.MEANING, question, _opening_of(text), (NO_CHANGE,))
+
+
+def _opening_of(text: str) -> str:
+    return text.strip().partition("\n")[0][:80]
 
 
 def _subject(fact: Fact, tasks: Sequence[KnownTask]) -> str:

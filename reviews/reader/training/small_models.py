@@ -21,7 +21,8 @@ _BATCH = 128
 
 
 def fit_wording(lessons: list[Lesson], *, random: Random) -> dict[str, np.ndarray]:
-    bags, possible, labels = [], [], []
+    bags: list[list[int]] = []
+    possible, labels = [], []
     for lesson in lessons:
         prose = Prose(lesson.note)
         bags += map(Wording(prose).buckets, prose.places)

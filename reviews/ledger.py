@@ -160,10 +160,9 @@ def _count_news(ledgers: list[Ledger]) -> None:
 
 def _must_replay(ledger: Ledger) -> bool:
     """R-5: a void, or a change that may belong among those already counted, restarts the sum."""
-    through_date = ledger.before.through_date or date.min
-    return bool(_on_baseline(ledger, ledger.corrections)) or any(
-        change.reported_date <= through_date for change in _on_baseline(ledger, ledger.new_changes)
-    )
+    dates = (change.reported_date for change in _on_baseline(ledger, ledger.new_changes))
+    voided = _on_baseline(ledger, ledger.corrections)
+    return bool(voided) or rules.replay_needed(ledger.before, dates)
 
 
 def _on_baseline(ledger: Ledger, changes: list[Change]) -> list[Change]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
+from itertools import dropwhile
 
 from programmes.scheduling.amendments import (
     AddTask,
@@ -63,7 +64,10 @@ def amended(plan: Plan, amendments: Iterable[Amendment]) -> Plan:
 
 def _add(plan: Plan, tasks: dict[str, Task], amendment: AddTask) -> Plan:
     key = amendment.task
+    below = list(dropwhile(lambda other: other != amendment.before, tasks))
     tasks[key] = amendment.added
+    for other in below:
+        tasks[other] = tasks.pop(other)
     if plan.method is Method.NETWORK:
         for follower in amendment.followers:
             if follower in tasks:
@@ -169,7 +173,7 @@ def _describe_addition(amendment: AddTask) -> str:
 def differences(old: Plan, new: Plan) -> list[Amendment]:
     """Amendments that give `old` the tasks, end, chain and calendar of `new`.
 
-    The order of tasks and of links is no difference. Links are cut before any is added, so that
+    A new order of tasks or links is no difference. Links are cut before any is added, so that
     reversing one does not pass through a loop.
     """
     wanted = {task.key: task for task in new.tasks}
@@ -179,7 +183,7 @@ def differences(old: Plan, new: Plan) -> list[Amendment]:
     edits = [edit for key, task in kept.items() for edit in _task_differences(task, wanted[key])]
     found: list[Amendment] = [DropTask(key) for key in dropped]
     found += [edit for edit in edits if isinstance(edit, CutLink)]
-    found += [AddTask(task) for task in _upstream_first(wanted, kept)]
+    found += _additions(wanted, kept)
     found += [edit for edit in edits if not isinstance(edit, CutLink)]
     if new.end_key != left.end_key:
         found.append(SetEnd(new.end_key))
@@ -188,6 +192,15 @@ def differences(old: Plan, new: Plan) -> list[Amendment]:
     if new.calendar != left.calendar:
         found.append(SetCalendar(new.calendar))
     return found
+
+
+def _additions(wanted: dict[str, Task], kept: dict[str, Task]) -> Iterator[AddTask]:
+    """Each new task, placed above the next row that is in the plan by then."""
+    keys, present = list(wanted), set(kept)
+    for task in _upstream_first(wanted, kept):
+        below = (key for key in keys[keys.index(task.key) :] if key in present)
+        yield AddTask(task, before=next(below, ""))
+        present.add(task.key)
 
 
 def _upstream_first(wanted: dict[str, Task], kept: dict[str, Task]) -> list[Task]:

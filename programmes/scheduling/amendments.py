@@ -69,6 +69,8 @@ class AddTask:
 
     added: Task
     followers: tuple[str, ...] = ()
+    # The task that it precedes in playbook order, which settles ties. Otherwise it goes last.
+    before: str = ""
     op: Literal["add_task"] = "add_task"
 
     @property

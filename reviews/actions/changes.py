@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 from django.db import transaction
 from django.utils import timezone
@@ -12,7 +13,7 @@ from programmes.actions.programmes import lock, record_status
 from programmes.models import Person, Programme
 from programmes.people import find_or_add_person
 from programmes.refusals import Refused
-from programmes.scheduling.amendments import AddTask, SetOwner
+from programmes.scheduling.amendments import AddTask, DropTask, SetOwner
 from reviews import rules
 from reviews.actions.escalations import escalate_between_reviews
 from reviews.ledger import Ledger, ledger_of
@@ -141,13 +142,14 @@ def build_changes(
         if not proposed:
             fact = _with_person(fact)
         amendment = fact.amendment and AMENDMENT_JSON.dump_python(fact.amendment, mode="json")
+        task = fact.task or getattr(fact.amendment, "task", "")
         changes.append(
             Change(
                 programme=ledger.programme,
                 baseline=ledger.baseline,
                 kind=fact.kind.value,
-                reported_date=fact.on,
-                task=fact.task or getattr(fact.amendment, "task", ""),
+                reported_date=max(fact.on, _joined_or_left_date(ledger, task)),
+                task=task,
                 days=fact.days,
                 unit=fact.unit.value,
                 new_date=fact.date,
@@ -176,6 +178,17 @@ def follow_through(programme: Programme) -> None:
     programme.manager_id = ledger.state.manager_id or programme.manager_id
     programme.save(update_fields=["manager", "updated_at"])
     escalate_between_reviews(ledger)
+
+
+def _joined_or_left_date(ledger: Ledger, task: str) -> date:
+    """When a task was last added or dropped. A change dated before that would find no task."""
+    edits = ledger.state.amendments
+    if not any(isinstance(edit, AddTask | DropTask) and edit.task == task for edit in edits):
+        return date.min
+    latest = ledger.baseline.changes.filter(
+        status=Change.Status.ACCEPTED, task=task, amendment__op__in=("add_task", "drop_task")
+    ).last()
+    return latest.reported_date if latest else date.min
 
 
 def _is_only_proposed(fact: Fact, note: Note) -> bool:

@@ -18,6 +18,7 @@ from reviews.actions.notes import build_questions
 from reviews.actions.readings import publish
 from reviews.caveats import Caveat, CaveatKind, caveat
 from reviews.extracts import Entry, Extract, ExtractError, news, read_entries
+from reviews.extracts.table import as_table
 from reviews.ledger import Ledger, ledger_of, with_changes
 from reviews.models import Change, Note, Question, Reading, Source, StoredExtract
 from reviews.reader.interface import ReadNote
@@ -142,7 +143,7 @@ def _previous_extract(ledger: Ledger, extract: Extract) -> Extract:
         return EXTRACT_JSON.validate_python(parsed)
     return replace(
         extract,
-        plan=ledger.current_plan,
+        plan=as_table(ledger.current_plan),
         target_date=ledger.outcome.target_date or extract.target_date,
         manager=ledger.state.manager,
         entries=(),
@@ -163,31 +164,21 @@ def _store_week(
     table = [fact for fact in implied if fact.kind == Kind.PLAN_AMENDED]
     header = [fact for fact in implied if fact.kind != Kind.PLAN_AMENDED]
 
-    # Entries are screened against this week's table, and against the entries before them.
+    # The table arrives first. Entries are screened against it, and against those before them.
+    changes = build_changes(ledger, table, author=None, source=Source.EXTRACT)
     ledger = _after(ledger, table)
-    reports: list[tuple[Note | None, Sequence[Fact]]] = [(None, table)]
     questions: list[Question] = []
     in_order = sorted(entries, key=lambda each: each[0].on)
     for source, items in ((Source.EXTRACT, in_order), (Source.EXTRACT_NOTES, commentary)):
         for entry, read in items:
             note, screened = _store_note(ledger, entry, read, source)
-            reports.append((note, screened.facts))
+            changes += build_changes(ledger, screened.facts, author=None, source=source, note=note)
             questions += build_questions(note, screened.asks)
             ledger = _after(ledger, screened.facts)
-    reports.append((None, header))
+    changes += build_changes(ledger, header, author=None, source=Source.EXTRACT)
 
     Question.objects.bulk_create(questions)
-    return Change.objects.bulk_create(
-        change
-        for note, facts_told in reports
-        for change in build_changes(
-            ledger,
-            facts_told,
-            author=None,
-            source=note.source if note else Source.EXTRACT,
-            note=note,
-        )
-    )
+    return Change.objects.bulk_create(changes)
 
 
 def _after(ledger: Ledger, facts: Sequence[Fact]) -> Ledger:
@@ -226,7 +217,7 @@ def _publish(ledger: Ledger, extract: Extract, file_name: str, notify: bool) -> 
     (reading,) = publish([ledger], released=notify, more_caveats={programme.pk: caveats})
     StoredExtract.objects.create(
         reading=reading,
-        file_name=file_name,
+        file_name=file_name.encode(errors="replace").decode(),
         digest=extract.digest,
         parsed=EXTRACT_JSON.dump_python(extract, mode="json"),
     )

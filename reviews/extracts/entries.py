@@ -20,7 +20,8 @@ MOVEMENT = re.compile(
     re.IGNORECASE,
 )
 DATE_MOVED = re.compile(r"date[-_– ]moved (?P<reference>[^\s(]+)(?P<rest>.*)", re.IGNORECASE)
-MOVED_TO = re.compile(r"\bto:? ", re.IGNORECASE)
+# Not every "to": the comment may say "due to the landlord" or "up to 3 weeks".
+MOVED_TO = re.compile(rf"\bto:? (?={DATE.pattern}|\d+[-/.]\w)|\bmoved to:? ", re.IGNORECASE)
 MOVED_BY = re.compile(r"(?<![\w-])([-+−]?\d{1,9}) ?d(?:ays?)?\b", re.IGNORECASE)
 COMPLETE = re.compile(r"completed? (?P<reference>\S*\w)(?:\.| [-–—(#].*)?", re.IGNORECASE)
 NOTHING = re.compile(

@@ -56,7 +56,7 @@ def rivals(extracts: Iterable[tuple[Path, Extract]]) -> dict[Path, Path]:
 def _files(paths: Iterable[Path], found: Found) -> Iterator[tuple[Path, bool]]:
     """Each file, and whether it was named rather than met in a folder."""
     for path in paths:
-        if not path.is_dir():
+        if not _is_folder(path):
             yield path, True
             continue
         inside = [
@@ -67,3 +67,10 @@ def _files(paths: Iterable[Path], found: Found) -> Iterator[tuple[Path, bool]]:
         if not inside:
             found.refusals.append(f"{path}: the folder holds no files")
         yield from ((each, False) for each in inside)
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:
+        return False  # Opening it gives the cause.

@@ -49,10 +49,13 @@ def _extract(sections: dict[str, Section]) -> Extract:
         sections[titles.CHANGES], reference=reference, keys=keys, review_date=review_date
     )
     site_notes = sections[titles.SITE_NOTES].lines if titles.SITE_NOTES in sections else []
+    kind = _kind(header)
+    if previous_date is None:
+        _refuse_unmeasured_move(entries, target_date)
     return Extract(
         reference=reference,
-        kind=_kind(header),
-        store=_field(header, "Store", required=False)[0],
+        kind=kind,
+        store=_field(header, "Store", required=False)[0] or reference,
         region=_field(header, "Region", required=False, most=MAX_REGION_LENGTH)[0],
         playbook=_field(header, "Playbook", required=False)[0],
         manager=_manager(header),
@@ -61,7 +64,7 @@ def _extract(sections: dict[str, Section]) -> Extract:
             tasks,
             Method.ALLOWANCE,
             target_date=_target_before(entries, target_date),
-            chain=read_chain(sections[titles.POLICY]),
+            chain=read_chain(sections[titles.POLICY], kind),
         ),
         review_date=review_date,
         previous_review_date=previous_date,
@@ -114,6 +117,15 @@ def _manager(header: Section) -> str:
     if not person(typed):
         raise Fault(line, "The programme manager is not named.")
     return typed
+
+
+def _refuse_unmeasured_move(entries: tuple[Entry, ...], printed: date) -> None:
+    """With no earlier extract, only the tag can say where a target already in the header was."""
+    moves = [entry for entry in entries if entry.fact and entry.fact.kind == Kind.DATE_MOVED]
+    first = min(moves, key=lambda entry: entry.on, default=None)
+    if first and first.fact and first.fact.date == printed and first.fact.days is None:
+        cause = f"The header already shows {printed}, so add the days moved, such as (+14d)."
+        raise Fault(first.line, cause)
 
 
 def _target_before(entries: tuple[Entry, ...], printed: date) -> date:

@@ -1,10 +1,11 @@
 """The task table and the dependency chain."""
 
 import re
+from collections import defaultdict
 from datetime import date
 
 from programmes.formats.limits import MAX_KEY_LENGTH
-from programmes.scheduling.plan import Task
+from programmes.scheduling.plan import Method, Plan, Task
 from reviews.extracts.dates import DATE, leading_date
 from reviews.extracts.sections import Fault, Line, Section, label
 from reviews.rules.objections import MAX_PLANNED_DAYS
@@ -21,7 +22,11 @@ MAX_NAME_LENGTH = 200
 
 KEY = r"\w+(?:[-./&]\w+)*"
 ARROW = re.compile(r" ?(?:[-–—=]+>|→) ?")
-CHAIN = re.compile(rf"(?:.*: ?)?((?:{KEY})?(?:→(?:{KEY})?)+)\.?")
+CHAIN = re.compile(
+    rf"(?:(?P<name>.*): ?)?(?P<keys>(?:{KEY})?(?:→(?:{KEY})?)+)\.?(?: ?\(.*| [-–—#].*)?"
+)
+NAMES_A_CHAIN = re.compile(r"chain|depend|path|order|sequence|opening|closure", re.IGNORECASE)
+CHAIN_OF_A_KIND = re.compile(r"chain \((opening|closure)\)|\b(opening|closure) ?(?:chain|:)")
 FLOAT = re.compile(r"float:? ?([-+−]?\d{1,9}) ?(?:d|days?)\b", re.IGNORECASE)
 LOOKS_LIKE_A_DATE = re.compile(r"\d{4}[-/.]\w+[-/.]\w|\d[-/.]\w+[-/.]\d")
 TABLE_RULE = re.compile(r"[-=+|: ]+")
@@ -54,15 +59,38 @@ def read_tasks(section: Section) -> tuple[Task, ...]:
     return tuple(tasks.values())
 
 
-def read_chain(section: Section) -> tuple[str, ...] | None:
-    """The keys on the policy's chain line, which may wrap, or `None` if it has none."""
-    keys: list[str] = []
+def read_chain(section: Section, kind: str) -> tuple[str, ...] | None:
+    """The keys on the policy's chain line, which may wrap, or `None` if it has none.
+
+    Of a policy that gives a chain for each kind of programme, only that of `kind` is read.
+    """
+    chains: dict[str, list[str]] = defaultdict(list)
+    keys = chains[kind]
     for line in section.lines:
+        if heading := CHAIN_OF_A_KIND.search(line.text.casefold()):
+            keys = chains[heading[1] or heading[2]]
         if len(line.text) < 20_000 and (found := CHAIN.fullmatch(ARROW.sub("→", line.text))):
-            keys += found[1].upper().split("→")
+            if not found["name"] or NAMES_A_CHAIN.search(found["name"]):
+                keys += found["keys"].upper().split("→")
         elif keys and not keys[-1] and re.fullmatch(KEY, line.text):
             keys.append(line.text.upper())
+    keys = chains[kind] or max(chains.values(), key=len)
     return tuple(dict.fromkeys(filter(None, keys))) or None
+
+
+def as_table(plan: Plan) -> Plan:
+    """As much of a plan as an extract can show, so that what it cannot show is no difference."""
+    tasks = tuple(
+        Task(
+            key=task.key,
+            name=task.name,
+            owner=task.owner,
+            baseline_finish_date=task.baseline_finish_date,
+            float_days=task.float_days,
+        )
+        for task in plan.tasks
+    )
+    return Plan(tasks, Method.ALLOWANCE, target_date=plan.target_date, chain=plan.chain)
 
 
 def person(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import groupby
 from typing import TypeVar
 
@@ -33,24 +33,13 @@ def advance(plan: Plan, state: State, facts: Iterable[Fact]) -> State:
         sound = [fact for fact in run if form_objection(fact) is None]
         for together in [[fact] for fact in sound] if note_id is None else [sound]:
             state = _count(plan, state, together)
-        if state.through_date is None or on >= state.through_date:
-            state = replace(state, through_date=on, through_note_id=note_id)
+        state = replace(state, through_date=max(on, state.through_date or on))
     return state
 
 
-def replay_needed(state: State, facts: Iterable[Fact]) -> bool:
-    """Whether any of `facts` belongs before a change that `state` has already counted."""
-    if state.through_date is None:
-        return False
-    return any(
-        fact.on < state.through_date
-        or (
-            fact.on == state.through_date
-            and fact.note_id is not None
-            and fact.note_id == state.through_note_id
-        )
-        for fact in facts
-    )
+def replay_needed(state: State, reported_dates: Iterable[date]) -> bool:
+    """Whether a change of one of these dates may belong among those that `state` has counted."""
+    return any(day <= (state.through_date or date.min) for day in reported_dates)
 
 
 def _count(plan: Plan, state: State, facts: Sequence[Fact]) -> State:

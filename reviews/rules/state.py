@@ -25,7 +25,5 @@ class State:
     # The target as formally moved, or `None` while it stands.
     moved_to_date: date | None = None
     complete_date: date | None = None
-    # The date of the latest change counted. A change dated before it forces a replay.
+    # The date of the latest change counted. A change dated on or before it forces a replay.
     through_date: date | None = None
-    # The note behind that change. More facts from it force a replay too, as they count together.
-    through_note_id: int | None = None

@@ -1,11 +1,15 @@
 import json
+import os
+from datetime import date
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
 
 from programmes.models import Person, Programme
+from programmes.scheduling.plan import Method, Plan, Task
 from programmes.tests.factories import ProgrammeFactory, network_plan
+from reviews.ledger import ledger_of
 from reviews.models import Change, Escalation, Note, Reading, StoredExtract
 from reviews.tests.extract_text import MOBILE, ROWS, extract_text
 from reviews.tests.recording import record
@@ -184,3 +188,67 @@ def test_review_as_of_a_date():
 
     assert (row["review_date"], row["date_impact_days"], error) == ("2027-03-08", 1, None)
     assert "not a date" in run("review", "--date", "soon")[1]
+
+
+POS = ("POS", "Tills", "Eli Stone", "2027-05-20", "float 1d")
+HIRE = ("HIRE", "Hiring", "Fay Dunn", "2027-05-20", "float 21d")
+
+
+@pytest.mark.parametrize(
+    ("weeks", "expected"),
+    [
+        pytest.param(
+            [(ROWS,), ((*ROWS, POS), "TAG: SLIP POS 3d")],
+            ("POS", 2),
+            id="a row slips in the week that it joins the table",
+        ),
+        pytest.param(
+            [(ROWS,), ((*ROWS, POS),), ((*ROWS, POS), "2027-03-03  TAG: SLIP POS 3d")],
+            ("POS", 2),
+            id="a late entry is dated before its row joined",
+        ),
+        pytest.param(
+            [(ROWS,), (ROWS[1:],), (ROWS, "2027-03-03  TAG: SLIP LEASE 3d")],
+            ("LEASE", 3),
+            id="a row returns with an entry dated before it left",
+        ),
+        pytest.param(
+            [(ROWS,), ((*ROWS[:3], HIRE, ROWS[3]), "TAG: SLIP SIGN 22d", "TAG: SLIP HIRE 22d")],
+            ("HIRE", 1),
+            id="a new row takes its place in playbook order",
+        ),
+    ],
+)
+def test_an_entry_counts_on_a_table_that_has_changed(load, weeks, expected):
+    rows, error = load(
+        **{
+            f"w{week}": extract_text(*entries, week=week, rows=table)
+            for week, (table, *entries) in enumerate(weeks, start=1)
+        }
+    )
+
+    assert (error, rows[-1]["binding_task"], rows[-1]["date_impact_days"]) == (None, *expected)
+
+
+def test_an_extract_need_not_name_its_store(load):
+    assert load(a=extract_text().replace("Store   ", "Address "))[1] is None
+    assert Programme.objects.get().store == "PRG-0007"
+
+
+def test_an_extract_leaves_alone_what_its_table_has_no_column_for(load):
+    lease = Task("LEASE", "Lease signing", role="Property", deadline_date=date(2027, 4, 30))
+    plan = Plan((lease,), Method.ALLOWANCE, target_date=date(2027, 6, 14))
+    programme = ProgrammeFactory(reference="PRG-0007", plan=plan)
+
+    assert load(a=extract_text())[1] is None
+
+    after = ledger_of(programme).current_plan.task("LEASE")
+    assert (after.float_days, after.role, after.deadline_date) == (0, "Property", date(2027, 4, 30))
+
+
+def test_odd_file_names_give_no_traceback(tmp_path):
+    (tmp_path / os.fsdecode(b"caf\xe9.txt")).write_text(extract_text())
+
+    rows, error = run("import_extracts", tmp_path, "x" * 300)
+
+    assert (len(rows), error.endswith("File name too long")) == (1, True)

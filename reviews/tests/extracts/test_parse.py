@@ -184,3 +184,27 @@ def test_any_damage_is_read_or_refused_without_a_crash(start, length, insert):
     with suppress(ExtractError):
         extract = parse(CLEAN[:start] + insert + CLEAN[start + length :])
         assert len(extract.plan.tasks) <= len(ROWS)
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        f"{CHAIN}   (the default: not the retailer's own)",
+        f"{CHAIN} -- each waits for the one before",
+        f"{CHAIN}\nEscalation route: owner -> manager",
+        f"Dependency chain (CLOSURE):\nUTIL -> SALE\nDependency chain (OPENING):\n{CHAIN}",
+        f"Opening: {CHAIN}\nClosure: SIGN -> SALE",
+    ],
+)
+def test_the_chain_is_told_from_the_policy_around_it(policy):
+    assert parse(extract_text(chain=policy)).plan.chain == ("LEASE", "PERMIT", "UTIL", "FITOUT")
+
+
+def test_a_date_move_may_give_its_reason_first():
+    tag = "TAG: DATE-MOVED PRG-0007 -- due to the landlord, put back to 2027-06-28"
+    assert parse(extract_text(tag)).entries[0].fact.date == date(2027, 6, 28)
+
+
+def test_a_first_extract_whose_header_has_already_moved_must_say_how_far():
+    with pytest.raises(ExtractError, match="add the days moved"):
+        parse(extract_text("TAG: DATE-MOVED PRG-0007 -- moved to 2027-06-14"))

@@ -106,9 +106,9 @@ def test_a_newer_copy_is_recorded_as_changes_even_when_rows_are_renumbered(run, 
     assert now.plan == baseline
     assert [(t.key, t.name, t.duration_days, t.owner) for t in now.current_plan.tasks] == [
         ("1", "Permit", 5, "Al Bee"),
+        ("2-2", "Strip", 2, "Cy Dee"),
         ("2", "Build", 11, "Cy Dee"),
         ("3", "Open", 1, "Bo"),
-        ("2-2", "Strip", 2, "Cy Dee"),
     ]
     assert now.outcome.forecast_date == date(2027, 3, 11)
     assert set(Change.objects.values_list("kind", "source")) == {("plan_amended", "import")}

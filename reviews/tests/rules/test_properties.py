@@ -55,7 +55,7 @@ def test_carried_state_equals_a_replay_of_all_the_changes(plan, batches):
     carried, history = state_after(plan=plan), []
     for batch in batches:
         history += batch
-        if rules.replay_needed(carried, batch):
+        if rules.replay_needed(carried, [fact.on for fact in batch]):
             carried = state_after(*history, plan=plan)
         else:
             carried = rules.advance(plan, carried, batch)

@@ -2,9 +2,11 @@
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 
 from programmes.models import Person
 from programmes.refusals import Refused, validate
+from programmes.register import lock_register
 
 
 def people_named(name: str) -> list[Person]:
@@ -22,15 +24,21 @@ def people_named(name: str) -> list[Person]:
 def find_or_add_person(name: str) -> Person:
     """The one person with this name or email, who is added if they are not on file."""
     name = " ".join(name.split())
-    found = people_named(name)
+    found = people_named(name) or _added(name)
     if len(found) > 1:
         raise Refused(f"{len(found)} people are called {name}. Give an email instead.")
-    if found:
-        return found[0]
+    return found[0]
+
+
+@transaction.atomic
+def _added(name: str) -> list[Person]:
+    lock_register()
+    if meanwhile := people_named(name):
+        return meanwhile
     person = Person(name=name, email=name if "@" in name else "")
     validate(person)
     person.save()
-    return person
+    return [person]
 
 
 def person_for_user(user: User | AnonymousUser) -> Person:

@@ -8,10 +8,9 @@ from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
 from programmes import models
-from programmes.models.rows import KEY_LENGTH, NAME_LENGTH, ROLE_LENGTH
 from programmes.refusals import Refused
 from programmes.scheduling.calendars import WorkCalendar
-from programmes.scheduling.check import check_plan
+from programmes.scheduling.check import check_plan, too_long_to_store
 from programmes.scheduling.plan import Link, LinkKind, Method, Plan, Task
 
 CALENDAR_JSON = TypeAdapter(WorkCalendar)
@@ -72,12 +71,7 @@ def baseline_plans(baselines: Collection[models.Baseline]) -> dict[int, Plan]:
 def refuse_unusable(plan: Plan) -> None:
     """Refuse a plan that could not be stored or scheduled, giving every cause at once."""
     causes = [problem.message for problem in check_plan(plan) if problem.blocking]
-    causes += [
-        f"The {field} of {task.key[:KEY_LENGTH]} is longer than {limit} characters."
-        for task in plan.tasks
-        for field, limit in (("key", KEY_LENGTH), ("name", NAME_LENGTH), ("role", ROLE_LENGTH))
-        if len(getattr(task, field)) > limit
-    ]
+    causes += [cause for task in plan.tasks for cause in too_long_to_store(task)]
     if causes:
         raise Refused(" ".join(causes))
 

@@ -16,8 +16,7 @@ from openclose_site.desk.fields import (
 )
 from programmes.formats.spelling import parse_links
 from programmes.models import Calendar
-from programmes.models.rows import KEY_LENGTH, NAME_LENGTH
-from programmes.scheduling.plan import Link
+from programmes.scheduling.plan import KEY_LENGTH, NAME_LENGTH, Link
 from reviews.ledger import Ledger
 from reviews.reader.interface import Ask
 from reviews.rules import Fact, Unit

@@ -14,10 +14,17 @@ from openclose_site.desk.change_kinds import parse_chain
 from openclose_site.desk.fields import DaysField, DurationField
 from programmes.formats.spelling import format_duration, format_links, scan_links
 from programmes.models import Playbook
-from programmes.models.rows import KEY_LENGTH, NAME_LENGTH, ROLE_LENGTH
 from programmes.scheduling.check import Problem, check_plan
 from programmes.scheduling.network import schedule
-from programmes.scheduling.plan import Link, Method, Plan, Task
+from programmes.scheduling.plan import (
+    KEY_LENGTH,
+    NAME_LENGTH,
+    ROLE_LENGTH,
+    Link,
+    Method,
+    Plan,
+    Task,
+)
 
 # DATA_UPLOAD_MAX_NUMBER_FIELDS allows for this many.
 MAX_ROWS = 1000

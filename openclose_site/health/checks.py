@@ -15,9 +15,10 @@ from django_q.models import Schedule
 from openclose_site.install import SCHEDULES, unapplied_migrations
 from openclose_site.models import Pulse
 from programmes.models import Programme
+from programmes.scheduling.words import counted
 from reviews.models import ModelDay, Note, RunEntry
 from reviews.readers import configured_client
-from reviews.rules.phrases import counted, listed
+from reviews.rules.phrases import listed
 from reviews.timetable import due_slots
 from slackbot import queries
 from slackbot.models import Delivery

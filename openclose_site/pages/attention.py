@@ -12,9 +12,9 @@ from openclose_site.pages import attention_items as wording
 from openclose_site.pages.attention_items import Item
 from programmes.access import AnyUser, writable_by_user
 from programmes.models import Programme
+from programmes.scheduling.words import counted
 from reviews.actions.changes import ENDED
 from reviews.models import Change, Escalation, Note, Question, Reading, RunEntry
-from reviews.rules.phrases import counted
 from slackbot.queries import queue_hold_reason, uncollected, unsent
 
 MANAGER = "programme__manager"

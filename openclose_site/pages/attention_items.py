@@ -10,9 +10,10 @@ from django.utils.text import Truncator
 from programmes.access import AnyUser
 from programmes.models import Person, Programme
 from programmes.scheduling.plan import Plan
+from programmes.scheduling.words import counted
 from reviews import rules
 from reviews.models import Change, Note, Question, Reading, RunEntry
-from reviews.rules.phrases import counted, day, listed
+from reviews.rules.phrases import day, listed
 from slackbot.models import Delivery
 
 

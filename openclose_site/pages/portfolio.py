@@ -15,10 +15,10 @@ from django.utils import timezone
 from openclose_site.pages.badges import BADGES, FLAGGED, UNREAD, Badge, status_badge, verdict_badge
 from openclose_site.pages.filters import PortfolioFilters, monday_of
 from programmes.models import Programme
+from programmes.scheduling.words import counted
 from reviews.actions.changes import ENDED
 from reviews.models import Reading, RunEntry
 from reviews.rules import Verdict
-from reviews.rules.phrases import counted
 from reviews.timetable import WEEK, due_slots
 
 PLACES = {key: place for place, key in enumerate(BADGES)}

@@ -12,13 +12,13 @@ from django.db.models.functions import TruncWeek
 from openclose_site.pages.badges import FLAGGED, Badge, verdict_badge
 from openclose_site.pages.portfolio import Entry
 from programmes.models import Baseline, Programme
-from programmes.scheduling.words import count_days
+from programmes.scheduling.words import count_days, counted
 from reviews.actions.changes import ENDED
 from reviews.caveats import CaveatKind
 from reviews.ledger import by_programme
 from reviews.models import Change, Escalation, Reading
 from reviews.rules import FOLLOW_UPS, Kind, NoticeKind, Verdict
-from reviews.rules.phrases import counted, day
+from reviews.rules.phrases import day
 from reviews.timetable import WEEK
 from slackbot.models import Delivery
 

@@ -9,6 +9,7 @@ from programmes.models import Baseline, Calendar, Person, Programme, ProgrammeKi
 from programmes.people import find_or_add_person
 from programmes.plans import CALENDAR_JSON, playbook_plan, refuse_unusable, store_baseline_plan
 from programmes.refusals import Refused, validate
+from programmes.register import lock_register
 from programmes.scheduling.amend import leave_out
 from programmes.scheduling.calendars import WorkCalendar
 from programmes.scheduling.network import latest_start, schedule
@@ -79,6 +80,7 @@ def start_programme(
     *, programme: Programme, plan: Plan, author: Person | None, members: Iterable[Person] = ()
 ) -> Programme:
     """Save a new programme, draft or live, with the plan as its first baseline."""
+    lock_register()
     validate(programme)
     if programme.status == Status.LIVE:
         programme.watched_since_date = programme.watched_since_date or programme.today()
@@ -164,6 +166,15 @@ def use_calendar(*, programme: Programme, calendar: Calendar | None) -> None:
 def lock(programme: Programme) -> Programme:
     """A fresh copy, held until the transaction ends. All of a programme's writers queue here."""
     return Programme.objects.select_for_update(no_key=True).get(pk=programme.pk)
+
+
+def lock_by_reference(reference: str) -> Programme | None:
+    """As `lock`. If there is no such programme, nobody else can start it meanwhile."""
+    named = Programme.objects.select_for_update(no_key=True).filter(reference__iexact=reference)
+    if programme := named.first():
+        return programme
+    lock_register()
+    return named.first()
 
 
 def _staffed(task: Task, owner: Person | None, target_date: date | None) -> Task:

@@ -9,12 +9,11 @@ from functools import cache
 from programmes.formats.file_dates import ONE_DAY, rough_timings, with_file_dates
 from programmes.formats.headings import Linker, Timings, tasks_of
 from programmes.formats.imported import ImportedPlan, Notes, Progress
-from programmes.formats.limits import MAX_KEY_LENGTH
 from programmes.formats.outline import Item, Outline
 from programmes.formats.spelling import MAX_DAYS, Length
 from programmes.formats.text import FormatError
 from programmes.scheduling.calendars import WorkCalendar
-from programmes.scheduling.plan import Method, Plan, Task
+from programmes.scheduling.plan import KEY_LENGTH, Method, Plan, Task
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +75,8 @@ def assemble(outline: Outline, choices: Choices) -> ImportedPlan:
 def _check(items: list[Item]) -> None:
     problems = []
     for item in items:
-        if len(item.key) > MAX_KEY_LENGTH:
-            problems.append(f"{item.place}: the ID is longer than {MAX_KEY_LENGTH} characters.")
+        if len(item.key) > KEY_LENGTH:
+            problems.append(f"{item.place}: the ID is longer than {KEY_LENGTH} characters.")
         if re.search(r"[()]", item.key):
             problems.append(f"{item.place}: the ID “{item.key}” may not hold a bracket.")
         if item.length and not 0 <= item.length.days <= MAX_DAYS:

@@ -10,7 +10,6 @@ MAX_LINKS = 200_000
 MAX_DEPTH = 50
 MAX_ROWS = 50_000
 MAX_COLUMNS = 1_000
-MAX_KEY_LENGTH = 100
 
 
 def check_size(size: int, what: str = "The file") -> None:

@@ -45,6 +45,11 @@ def decode(data: bytes) -> str:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def storable(text: str) -> str:
+    """PostgreSQL can store neither a NUL nor the half characters of a name that is not UTF-8."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
 def _in_its_encoding(data: bytes) -> str:
     for mark, encoding in MARKS:
         if data.startswith(mark):

@@ -2,11 +2,8 @@
 
 from django.db import models
 
-from programmes.scheduling.plan import LinkKind, Method
+from programmes.scheduling.plan import KEY_LENGTH, NAME_LENGTH, ROLE_LENGTH, LinkKind, Method
 
-KEY_LENGTH = 100
-NAME_LENGTH = 500
-ROLE_LENGTH = 200
 METHODS = [
     (Method.NETWORK.value, "Network: float computed from durations and links"),
     (Method.ALLOWANCE.value, "Allowance: each task has a float of its own"),

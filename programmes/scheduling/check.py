@@ -20,7 +20,7 @@ from programmes.scheduling.amendments import (
 from programmes.scheduling.calendars import OutOfRange
 from programmes.scheduling.network import schedule
 from programmes.scheduling.passes import loop_message
-from programmes.scheduling.plan import Method, Plan, Task
+from programmes.scheduling.plan import KEY_LENGTH, NAME_LENGTH, ROLE_LENGTH, Method, Plan, Task
 from programmes.scheduling.words import count_days
 
 
@@ -57,6 +57,14 @@ def check_amendments(plan: Plan, amendments: Sequence[Amendment]) -> list[Proble
         problems += _misfits(plan, amendment)
         plan = amended(plan, [amendment])
     return problems + [x for x in check_plan(plan) if x.blocking and x not in known]
+
+
+def too_long_to_store(task: Task) -> list[str]:
+    return [
+        f"The {field} of {task.key[:KEY_LENGTH]} is longer than {limit} characters."
+        for field, limit in (("key", KEY_LENGTH), ("name", NAME_LENGTH), ("role", ROLE_LENGTH))
+        if len(getattr(task, field)) > limit
+    ]
 
 
 def _misfits(plan: Plan, amendment: Amendment) -> Iterator[Problem]:

@@ -6,6 +6,10 @@ from enum import StrEnum
 
 from programmes.scheduling.calendars import WorkCalendar
 
+KEY_LENGTH = 100
+NAME_LENGTH = 500
+ROLE_LENGTH = 200
+
 
 class Method(StrEnum):
     """Where a plan's float comes from."""

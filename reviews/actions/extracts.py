@@ -7,7 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 from pydantic import TypeAdapter
 
-from programmes.actions.programmes import new_programme, start_programme
+from programmes.actions.programmes import lock_by_reference, new_programme, start_programme
+from programmes.formats.text import storable
 from programmes.models import Programme
 from programmes.people import find_or_add_person
 from programmes.refusals import Refused, validate
@@ -56,7 +57,7 @@ def load_extract(
     commentary = _read_site_notes(extract)
     try:
         with transaction.atomic():
-            programme = programmes.select_for_update(no_key=True).first()
+            programme = lock_by_reference(extract.reference)
             if stored := _stored_reading(programme, extract, file_name, allow_gap):
                 return Loaded(stored, is_new=False)
             ledger = ledger_of(programme or _start(extract), extract.review_date)
@@ -217,7 +218,7 @@ def _publish(ledger: Ledger, extract: Extract, file_name: str, notify: bool) -> 
     (reading,) = publish([ledger], released=notify, more_caveats={programme.pk: caveats})
     StoredExtract.objects.create(
         reading=reading,
-        file_name=file_name.encode(errors="replace").decode(),
+        file_name=storable(file_name),
         digest=extract.digest,
         parsed=EXTRACT_JSON.dump_python(extract, mode="json"),
     )

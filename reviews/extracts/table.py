@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 from datetime import date
 
-from programmes.formats.limits import MAX_KEY_LENGTH
-from programmes.scheduling.plan import Method, Plan, Task
+from programmes.scheduling.plan import KEY_LENGTH, Method, Plan, Task
 from reviews.extracts.dates import DATE, leading_date
 from reviews.extracts.sections import Fault, Line, Section, label
 from reviews.rules.objections import MAX_PLANNED_DAYS
@@ -109,8 +108,8 @@ def _task(row: Line, headings: list[str]) -> Task:
         raise Fault(row.number, f"This task row has {len(cells)} cells, not {len(headings)}.")
     cell = dict.fromkeys(COLUMNS, "") | dict(zip(headings, cells, strict=False))
     key, name, owner = cell["id"].upper(), cell["playbook row"], person(cell["owner"])
-    if len(key) > MAX_KEY_LENGTH or not re.fullmatch(KEY, key):
-        raise Fault(row.number, f"A task id is one word of up to {MAX_KEY_LENGTH} characters.")
+    if len(key) > KEY_LENGTH or not re.fullmatch(KEY, key):
+        raise Fault(row.number, f"A task id is one word of up to {KEY_LENGTH} characters.")
     if max(len(name), len(owner)) > MAX_NAME_LENGTH:
         raise Fault(row.number, f"A name can be at most {MAX_NAME_LENGTH} characters long.")
     return Task(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
+from django.forms import EmailField
 
 from programmes.formats.imported import ImportedPlan
 from programmes.models import Person
@@ -11,6 +11,8 @@ from programmes.people import find_or_add_person, people_named
 from programmes.refusals import Refused
 from programmes.scheduling.plan import Plan
 from reviews.importing.report import refuse
+
+EMAIL = EmailField(max_length=Person._meta.get_field("email").max_length)
 
 
 def staffed(imported: ImportedPlan, old: Plan | None = None) -> Plan:
@@ -38,9 +40,8 @@ def staffed(imported: ImportedPlan, old: Plan | None = None) -> Plan:
 
 def _person(name: str, imported: ImportedPlan) -> Person:
     """A file's email finds a person or adds one, but never alters someone already on file."""
-    email = imported.emails.get(name, "")
     try:
-        validate_email(email)
+        email = EMAIL.clean(imported.emails.get(name))
     except ValidationError:
         return find_or_add_person(name)
     if found := people_named(email):

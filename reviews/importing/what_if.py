@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from programmes.formats.imported import ImportedPlan, ImportNote, Notes
+from programmes.scheduling.calendars import WorkCalendar
 from programmes.scheduling.deadlines import deadline_floats
 from programmes.scheduling.plan import Method, Plan
 from reviews import rules
@@ -31,23 +32,36 @@ def what_if(
     plan = _with_defaults(with_dates(imported.plan, notes), today, notes)
     if plan.method == Method.NETWORK and "calendar" in imported.silent_on and not week_given:
         notes.assumed("A working week of Monday to Friday")
+    if plan.method == Method.ALLOWANCE and (plan.end_key or plan.calendar != WorkCalendar()):
+        notes.ignored("The end task and the working days, as allowances are in calendar days")
     warnings = checked(imported, plan) if plan.tasks else ["The plan has no tasks."]
     state = rules.opening_state(plan, manager="", manager_id=None)
     planned = [each.finish_date for each in rules.positions(plan, state) if each.finish_date]
     # A file may be dated ahead of today, and its finished tasks are still finished.
     on = max([today, *planned, *filter(None, (each.finish_date for each in imported.progress))])
     state = rules.advance(plan, state, progress_facts(plan, state, imported.progress, on=on))
-    for key, days in slips:
-        fact = Fact(Kind.SLIP if days >= 0 else Kind.RECOVERY, on, key, days=abs(days))
-        if reason := rules.objection(plan, state, fact):
-            refuse([f"--slip {key}={days}: {reason}"])
-        state = rules.advance(plan, state, [fact])
+    state = _slipped(plan, state, slips, on, notes)
 
     outcome = rules.judge(plan, state, Told(), min([today, *planned]))
     positions = rules.positions(plan, state)
     if plan.method == Method.NETWORK and outcome.forecast_date:
         positions = _within_deadlines(plan, state, positions, on, notes)
     return WhatIf(imported.name, outcome, positions, imported.notes + notes.all(), warnings)
+
+
+def _slipped(
+    plan: Plan, state: State, slips: Sequence[tuple[str, int]], on: date, notes: Notes
+) -> State:
+    # Recoveries come last, so that they have the slips to win back however they were typed.
+    for key, days in sorted(slips, key=lambda slip: slip[1] < 0):
+        fact = Fact(Kind.SLIP if days >= 0 else Kind.RECOVERY, on, key, days=abs(days))
+        if reason := rules.objection(plan, state, fact):
+            refuse([f"--slip {key}={days}: {reason}"])
+        wanted = state.spent.get(key, 0) + days
+        state = rules.advance(plan, state, [fact])
+        if days < 0 and state.spent.get(key, 0) > wanted:
+            notes.approximated("A recovery stops at the baseline finish, or at no length", key)
+    return state
 
 
 def _with_defaults(plan: Plan, today: date, notes: Notes) -> Plan:

@@ -4,8 +4,8 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from programmes.models import Baseline, Person, Programme
-from programmes.models.rows import KEY_LENGTH
 from programmes.scheduling.amendments import Amendment
+from programmes.scheduling.plan import KEY_LENGTH
 from reviews.models.choices import choices_of
 from reviews.models.notes import Note, Source
 from reviews.models.readings import Reading

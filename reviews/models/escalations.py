@@ -2,7 +2,7 @@ from django.db import models
 from pydantic import TypeAdapter
 
 from programmes.models import Baseline, Person, Programme
-from programmes.models.rows import KEY_LENGTH
+from programmes.scheduling.plan import KEY_LENGTH
 from reviews.models.choices import choices_of
 from reviews.models.readings import Reading
 from reviews.rules.told import Notice, NoticeKind

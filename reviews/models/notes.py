@@ -4,7 +4,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from programmes.models import Person, Playbook, Programme
-from programmes.models.rows import KEY_LENGTH
+from programmes.scheduling.plan import KEY_LENGTH
 from reviews.reader.interface import Ask
 
 ASK_JSON = TypeAdapter(Ask)

@@ -6,7 +6,7 @@ from django.db.models import OuterRef, Q, Subquery
 from pydantic import TypeAdapter
 
 from programmes.models import Baseline, Person, Programme
-from programmes.models.rows import KEY_LENGTH, NAME_LENGTH
+from programmes.scheduling.plan import KEY_LENGTH, NAME_LENGTH
 from reviews.rules.outcome import Unconfirmed, Verdict
 from reviews.rules.state import State
 from reviews.rules.told import Told

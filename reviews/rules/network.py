@@ -11,7 +11,7 @@ from programmes.scheduling.passes import Network, day_of, evening, morning
 from programmes.scheduling.plan import Plan, Task
 from reviews.rules.method import Standing
 from reviews.rules.network_cause import Blame, blame, hindsight
-from reviews.rules.network_changes import apply
+from reviews.rules.network_changes import apply, without_dates
 from reviews.rules.network_forecast import Forecast
 from reviews.rules.network_silence import overdue
 from reviews.rules.outcome import PLAN, TaskPosition, Unconfirmed
@@ -35,7 +35,10 @@ def standing(plan: Plan, state: State, /) -> Standing:
             missing = ("a finish date that the calendar can hold",)
         except ValueError:
             missing = ("a dependency map with no loop and no unknown task",)
-    positions = tuple(_undated_position(task, state) for task in current.tasks)
+    known = _known_dates(plan, state)
+    positions = tuple(
+        _position_without_float(task, state, known.get(task.key)) for task in current.tasks
+    )
     return Standing(positions, missing, baseline_target_date=plan.target_date)
 
 
@@ -173,8 +176,25 @@ def _positions(forecast: Forecast, spare: list[int | None]) -> tuple[TaskPositio
     return tuple(positions)
 
 
-def _undated_position(task: Task, state: State) -> TaskPosition:
+def _known_dates(plan: Plan, state: State) -> dict[str, tuple[date, date]]:
+    """The start and finish of each task that waits for nothing that is missing."""
+    try:
+        forecast = forecast_of(plan, state)
+        dates, blind = forecast.dates, without_dates(forecast)
+        return {
+            key: (day_of(dates.starts[task]), day_of(dates.finishes[task]))
+            for key, task in forecast.network.places.items()
+            if key not in blind
+        }
+    except ValueError:
+        return {}
+
+
+def _position_without_float(
+    task: Task, state: State, known: tuple[date, date] | None
+) -> TaskPosition:
     done_date = state.done.get(task.key, task.done_date)
+    start_date, finish_date = known or (None, state.forecasts.get(task.key))
     return TaskPosition(
         key=task.key,
         name=task.name or task.key,
@@ -182,8 +202,8 @@ def _undated_position(task: Task, state: State) -> TaskPosition:
         owner_id=task.owner_id,
         baseline_start_date=None,
         baseline_finish_date=None,
-        start_date=None,
-        finish_date=done_date or state.forecasts.get(task.key),
+        start_date=start_date and min(start_date, done_date or start_date),
+        finish_date=done_date or finish_date,
         baseline_float_days=None,
         spent_days=state.spent.get(task.key, 0),
         float_days=None,

@@ -18,7 +18,7 @@ def apply(plan: Plan, state: State, facts: Sequence[Fact], /) -> State:
     undated = facts
     try:
         forecast = Forecast(plan, state)
-        blind = _without_dates(forecast)
+        blind = without_dates(forecast)
         waiting = [
             Fact(Kind.FORECAST, day, key, date=day)
             for key, day in state.forecasts.items()
@@ -37,7 +37,7 @@ def apply(plan: Plan, state: State, facts: Sequence[Fact], /) -> State:
     return state
 
 
-def _without_dates(forecast: Forecast) -> set[str]:
+def without_dates(forecast: Forecast) -> set[str]:
     """Tasks whose dates hang on a duration that is not on file."""
     network = forecast.network
     blind = {

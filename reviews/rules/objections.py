@@ -4,7 +4,7 @@ from datetime import date
 
 from programmes.scheduling import amendments as edits
 from programmes.scheduling.amendments import Amendment
-from programmes.scheduling.check import check_amendments
+from programmes.scheduling.check import check_amendments, too_long_to_store
 from programmes.scheduling.plan import Method, Plan, Task
 from reviews.rules.facts import ABOUT_A_TASK, MAX_DAYS, MAX_YEARS_AWAY, Fact, Kind
 from reviews.rules.plans import current_plan, method_of, target_in_force
@@ -93,8 +93,8 @@ def _absurdity(current: Plan, amendment: Amendment) -> str | None:
             if task and task.fixed_length and days < (task.duration_days or 0):
                 return _fixed_length(task)
             return _too_long("A duration", days)
-        case edits.AddTask(added):
-            return _too_long("A duration", added.duration_days)
+        case edits.AddTask(new) | edits.ReplaceTask(new):
+            return " ".join(too_long_to_store(new)) or _too_long("A duration", new.duration_days)
         case edits.SetFloat(days=float_days):
             return _too_long("Float", float_days)
         case edits.SetLink(link=link):
@@ -103,6 +103,8 @@ def _absurdity(current: Plan, amendment: Amendment) -> str | None:
             return f"{value} is not a likely date; check the year."
         case edits.Rename(name=name) if not name.strip():
             return "Give the task's new name."
+        case edits.Rename(key, name):
+            return " ".join(too_long_to_store(Task(key, name))) or None
     return None
 
 

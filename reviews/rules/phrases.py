@@ -19,7 +19,3 @@ def listed(items: Sequence[str], most: int = 4) -> str:
 
 def float_of(float_days: int) -> str:
     return f"{count_days(float_days)} of float" if float_days else "no float"
-
-
-def counted(number: int, noun: str = "day") -> str:
-    return f"{number} {noun}{'' if abs(number) == 1 else 's'}"

@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, StrictBool
 
 from openclose_site.api.schemas.base import Body, Day, Days, Duration, Name, TaskKey
-from programmes.models.rows import NAME_LENGTH
-from programmes.scheduling.plan import LinkKind
+from programmes.scheduling.plan import NAME_LENGTH, LinkKind
 
 MAX_LINKS = 200
 TaskName = Annotated[str, Field(min_length=1, max_length=NAME_LENGTH)]

@@ -15,7 +15,7 @@ from pydantic import (
     WithJsonSchema,
 )
 
-from programmes.models.rows import KEY_LENGTH
+from programmes.scheduling.plan import KEY_LENGTH
 from reviews.rules.objections import FIRST_YEAR, LAST_YEAR, MAX_PLANNED_DAYS
 
 

@@ -11,10 +11,10 @@ from openclose_site.pages.views.frame import find_programme, find_writable_progr
 from openclose_site.pages.whatif import apply_trial, trial_of, version_of, ways_from
 from programmes.people import person_for_user
 from programmes.refusals import Refused
+from programmes.scheduling.words import counted
 from reviews import rules
 from reviews.actions.readings import build_reading
 from reviews.ledger import ledger_of
-from reviews.rules.phrases import counted
 
 WAYS_SHOWN = 20
 

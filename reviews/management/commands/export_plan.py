@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from programmes.formats.export import FORMATS
+from programmes.formats.text import storable
 from programmes.models import Playbook, Programme
 from reviews.importing.day_one import day_one_template
 from reviews.importing.exports import export_playbook, export_programme
@@ -15,8 +16,8 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE", help="Ending in .csv or .xlsx.")
         what = parser.add_mutually_exclusive_group(required=True)
-        what.add_argument("--playbook", metavar="NAME")
-        what.add_argument("--programme", metavar="REFERENCE")
+        what.add_argument("--playbook", type=storable, metavar="NAME")
+        what.add_argument("--programme", type=storable, metavar="REFERENCE")
         what.add_argument("--day-one", action="store_true", help="The workbook to fill in.")
 
     def handle(self, *args: Any, **options: Any) -> None:

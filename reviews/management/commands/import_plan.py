@@ -8,7 +8,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from programmes.formats.day_one import is_day_one
 from programmes.formats.limits import read_file
-from programmes.formats.text import FormatError
+from programmes.formats.text import FormatError, storable
 from programmes.models import Calendar, Programme, ProgrammeKind
 from programmes.refusals import Refused
 from reviews.importing import files
@@ -51,11 +51,12 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         path = options["file"]
+        options = {k: storable(v) if isinstance(v, str) else v for k, v in options.items()}
         try:
             data = read_file(path)
             report = files.import_file(
                 data=data,
-                name=path.name,
+                name=storable(path.name),
                 purpose=_purpose(data, options),
                 choices=choices_from(options),
                 author=None,
@@ -106,13 +107,7 @@ def _purpose(data: bytes, options: dict[str, Any]) -> files.Purpose:
         may_replace = options["replace"] or options["dry_run"]
         return files.AsPlaybook(options["playbook"] or "", kind, may_replace)
     if programme := Programme.objects.filter(reference__iexact=reference or "").first():
-        if options["manager"] and options["manager"].casefold() not in (
-            programme.manager.name.casefold(),
-            programme.manager.email.casefold(),
-        ):
-            raise Refused(
-                f"{programme} is managed by {programme.manager}; a file cannot alter that."
-            )
+        _refuse_other_details(programme, options)
         return files.AsNewerCopy(programme)
     if not options["manager"]:
         raise Refused("A new programme needs a manager: add --manager NAME.")
@@ -127,6 +122,24 @@ def _purpose(data: bytes, options: dict[str, Any]) -> files.Purpose:
         confidential=options["confidential"],
         calendar=calendar,
     )
+
+
+def _refuse_other_details(programme: Programme, options: dict[str, Any]) -> None:
+    """The options that started a programme may be repeated, but a newer copy changes none."""
+    on_file = {
+        "manager": (programme.manager.name, programme.manager.email),
+        "store": (programme.store,),
+        "kind": (programme.kind,),
+        "calendar": (programme.calendar or "none",),
+        "confidential": (programme.confidential,),
+    }
+    for name, values in on_file.items():
+        known = [str(value).casefold() for value in values]
+        if options[name] is not None and str(options[name]).casefold() not in known:
+            raise Refused(
+                f"{programme} has {name} “{values[0]}”; a file cannot alter that, "
+                f"so leave out --{name}."
+            )
 
 
 def _headline(result: Result, saved: bool) -> str:

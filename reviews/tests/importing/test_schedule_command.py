@@ -171,3 +171,42 @@ def test_harder_files_load_whole_and_say_what_they_approximate(run, shared):
             key["tasks"],
         )
         assert "Approximated:" in result.err, path.name
+
+
+def test_one_date_that_is_not_on_file_leaves_the_others_their_dates(run, file):
+    plan = file(
+        "ID,Start,Finish,Predecessors",
+        "A,05/04/2027,06/04/2027,",
+        "B,TBC,TBC,A",
+        "C,26/04/2027,27/04/2027,",
+        "D,28/04/2027,28/04/2027,B",
+    )
+
+    [result] = run("schedule", plan, "--json").objects
+
+    assert headline(result) == (None, "CONTEXT_INCOMPLETE", "NONE", 0)
+    assert rows(result) == {
+        "A": ("2027-04-05", "2027-04-06", None),
+        "B": (None, None, None),
+        "C": ("2027-04-26", "2027-04-27", None),
+        "D": (None, None, None),
+    }
+
+
+@pytest.mark.parametrize("slips", [("A=3", "B=-1"), ("B=-1", "A=3")])
+def test_slips_and_recoveries_may_be_typed_in_any_order(run, file, slips):
+    options = [f"--slip={slip}" for slip in slips]
+    result = run("schedule", file(HEADER, "A,5d,", "B,2d,A"), *options, *MONDAY)
+    assert headline(result.objects[0]) == ("2027-03-11", "CRITICAL_PATH_SLIP", "A", 2)
+    assert "recovery" not in result.err
+
+
+def test_a_recovery_that_cannot_all_count_says_so(run, file):
+    result = run("schedule", file(HEADER, "A,5d,"), "--slip=A=-2", *MONDAY)
+    assert "A recovery stops at the baseline finish, or at no length: A." in result.err
+
+
+def test_an_allowance_sheet_says_that_it_has_no_use_for_an_end_or_a_calendar(run, file):
+    sheet = file("ID,Finish,Float", "A,2027-03-05,2")
+    result = run("schedule", sheet, "--end=A", "--holiday=2027-03-04")
+    assert "Ignored: The end task and the working days" in result.err

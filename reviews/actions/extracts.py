@@ -215,6 +215,13 @@ def _publish(ledger: Ledger, extract: Extract, file_name: str, notify: bool) -> 
     if gap := _gap(programme, extract, ledger.last_reading):
         text = f"Read although {gap}, so float that was spent earlier may be missing."
         caveats.append(caveat(CaveatKind.MISSED_REVIEW, text))
+    moves = any(change.kind == Kind.DATE_MOVED for change in ledger.new_changes)
+    if moves and not ledger.last_reading and not ledger.state.moved_to_date:
+        text = (
+            f"Open question: an entry moves the target to {extract.target_date}, which the "
+            "header already shows. What was it before? Until that is known, no move is counted."
+        )
+        caveats.append(caveat(CaveatKind.OPEN_QUESTION, text))
     (reading,) = publish([ledger], released=notify, more_caveats={programme.pk: caveats})
     StoredExtract.objects.create(
         reading=reading,

@@ -252,3 +252,21 @@ def test_odd_file_names_give_no_traceback(tmp_path):
     rows, error = run("import_extracts", tmp_path, "x" * 300)
 
     assert (len(rows), error.endswith("File name too long")) == (1, True)
+
+
+def test_a_move_that_nothing_on_file_can_measure_is_an_open_question(load):
+    text = extract_text("TAG: DATE-MOVED PRG-0007 -- moved to 2027-06-14", week=3)
+
+    (row,), _ = load("--allow-gap", a=text)
+
+    assert "which the header already shows. What was it before?" in row["caveats"][1]
+
+
+def test_review_of_an_earlier_week_prints_its_reading_or_says_why_there_is_none():
+    ProgrammeFactory()
+    first, _ = run("review", "--date", "2027-03-01")
+    run("review", "--date", "2027-03-22")
+
+    assert run("review", "--date", "2027-03-03") == (first, None)
+    assert "strictly in order" in run("review", "--date", "2027-03-08")[1]
+    assert Reading.objects.count() == 2

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
+from unfold.widgets import UnfoldAdminFileFieldWidget
 from unfold.widgets import UnfoldAdminSelectWidget as Select
 from unfold.widgets import UnfoldAdminTextInputWidget as Text
 
@@ -47,7 +48,8 @@ class ImportForm(forms.Form):
         required=False,
         allow_empty_file=True,
         help_text="CSV, XLSX, MS Project XML or P6 XER, up to 20 MB and 20,000 tasks.",
-        widget=forms.FileInput(attrs={"class": "border border-base-200 p-2 rounded-default"}),
+        # The theme writes a chosen file's name into the nearest text box, so it needs its own.
+        widget=UnfoldAdminFileFieldWidget,
     )
     purpose = forms.ChoiceField(label="Import as", widget=Select(attrs={"x-model.fill": "purpose"}))
     name = _text("Playbook name", "Empty: named after the file. A name in use gets a new revision.")

@@ -7,7 +7,6 @@ from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
@@ -110,7 +109,11 @@ def _saved(request: HttpRequest, report: Report) -> HttpResponse:
     if first.kind == "programme" and first.created:
         said += " A draft sends nothing until it is set live."
     messages.success(request, said)
-    return redirect(reverse(f"admin:programmes_{first.kind}_changelist"))
+    if count > 1:
+        return redirect(f"admin:programmes_{first.kind}_changelist")
+    if isinstance(first.saved, Playbook):
+        return redirect("edit-playbook", first.saved.pk)
+    return redirect("programme", first.saved.reference)
 
 
 def _page(request: HttpRequest, form: ImportForm, **shown: Any) -> HttpResponse:

@@ -44,7 +44,7 @@ def test_nothing_is_saved_until_the_preview_is(client, sign_in):
     assert "&lt;b&gt;Permit" in page.text
     assert not re.search(r"<[^<>]* required", page.text), "hidden, it would stop the browser"
     assert not Playbook.objects.exists()
-    assert save(client, page).status_code == 302
+    assert save(client, page).url == reverse("edit-playbook", args=[Playbook.objects.get().pk])
     assert list(Playbook.objects.values_list("name", "end_key")) == [("leeds", "B")]
 
 
@@ -52,9 +52,9 @@ def test_saving_twice_makes_one_programme(client, sign_in):
     sign_in(roles.PROGRAMME_MANAGER)
     page = preview(client, purpose="programme", manager="Mo Khan", target_date="2027-06-01")
 
-    save(client, page)
-    again = save(client, page)
+    first, again = save(client, page), save(client, page)
 
+    assert first.url == reverse("programme", args=[Programme.objects.get().reference])
     assert "saved already" in again.text
     assert list(Programme.objects.values_list("store", "status")) == [("leeds", "draft")]
 

@@ -30,6 +30,7 @@ class HistoryAdmin(ReadOnly, ModelAdmin):
 
 @admin.register(Run)
 class RunAdmin(AdministratorsDelete, HistoryAdmin):
+    when_empty = "Each “manage.py evals run” is scored and kept here."
     list_display = ["__str__", "created_at", "corpus_name", "verdict", "all_five", "outcome"]
     list_filter = ["arm"]
     fields = ["created_at", "corpus_name", "outcome", "measured_on", "figures", "since_last_time"]

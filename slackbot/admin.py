@@ -22,6 +22,7 @@ RETRIED = (Delivery.Status.WAITING, Delivery.Status.UNCERTAIN, Delivery.Status.F
 
 @admin.register(Delivery)
 class DeliveryAdmin(ReadOnly, ModelAdmin):
+    when_empty = "The worker lists each Slack message here within a minute of its cause."
     change_form_outer_before_template = "slackbot/retry.html"
     list_display = ["__str__", "programme", "status", "reason", "created_at"]
     list_filter = ["status", "kind"]

@@ -37,6 +37,7 @@ class NewKeyForm(forms.Form):
 
 
 class ApiKeyAdmin(ReadOnly, ModelAdmin):
+    when_empty = "A key lets another system use the API with one user's rights."
     fields = ["name", "user", "prefix", "created_by", "created_at", "last_used_at", "revoked_at"]
     list_display = ["name", "user", "prefix", "created_at", "last_used_at", "state"]
     list_select_related = ["user"]

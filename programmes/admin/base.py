@@ -44,6 +44,8 @@ class ModelAdmin(unfold.ModelAdmin):
     list_per_page = 50
     # Otherwise it is reached only from the page of what it belongs to.
     in_menu = True
+    # Shown in place of an empty list, to say where its rows come from.
+    when_empty = ""
 
     def get_model_perms(self, request: HttpRequest) -> dict[str, bool]:
         return super().get_model_perms(request) if self.in_menu else {}

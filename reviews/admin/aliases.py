@@ -29,6 +29,7 @@ DECISION = (
 
 @admin.register(AliasSuggestion)
 class AliasSuggestionAdmin(ReadOnly, ModelAdmin):
+    when_empty = "When someone says which task their words meant, the words are offered here."
     list_display = ["words", "means", "playbook", "created_at", "decision"]
     list_display_links = None
     list_filter = ["status", "playbook"]

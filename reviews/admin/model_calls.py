@@ -15,6 +15,7 @@ from reviews.models import ModelCall
 class ModelCallAdmin(ReadOnly, ModelAdmin):
     """For administrators only: a request may hold a confidential programme's note."""
 
+    when_empty = "If a language model is set up to read notes, each call to it is kept here."
     list_display = ["started_at", "model", "outcome", "input_tokens", "output_tokens", "took"]
     list_filter = ["model", "prompt_version"]
     search_fields = ["request", "error"]

@@ -232,3 +232,10 @@ def test_no_list_makes_more_queries_for_more_rows(client, administrator):
     busy_programme()
 
     assert queries() == with_one
+
+
+def test_an_empty_list_says_where_its_rows_come_from_unless_it_is_filtered(client, administrator):
+    url = reverse("admin:reviews_modelcall_changelist")
+
+    assert "If a language model is set up" in client.get(url).text
+    assert "No model calls match." in client.get(url, {"q": "permit"}).text

@@ -68,6 +68,7 @@ class ActionView(View):
     title = ""
     button = ""
     is_drastic = False
+    message_level = messages.SUCCESS
 
     def load(self) -> None:
         """Find what is acted on. Raise Http404 if it is hidden, or PermissionDenied."""
@@ -103,7 +104,7 @@ class ActionView(View):
             if form.is_valid():
                 if "preview" in request.POST:
                     return self.render(form, previewed=True, **self.preview(form))
-                messages.success(request, self.act(form))
+                messages.add_message(request, self.message_level, self.act(form))
                 return redirect(self.onward(form))
         except Refused as refusal:
             form.add_error(None, str(refusal))

@@ -93,6 +93,7 @@ class ReviewProgramme(ProgrammeActionView):
     title = "Review it now"
     button = "Publish today's reading"
     explanation = "A programme has one reading a day. Any escalation in it is sent."
+    message_level = messages.INFO  # The news may be bad, so it is not shown in green.
 
     def context(self) -> dict[str, Any]:
         return {"outcome": ledger_of(self.programme).outcome}

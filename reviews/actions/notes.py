@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from django.conf import settings
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django_q.tasks import async_task
@@ -84,6 +84,8 @@ def read_note(*, note_id: int, reader: Reader | None = None) -> Note:
             note = Note.objects.get(pk=note_id)
             if note.status == Note.Status.UNREAD:  # The lease may have run out meanwhile.
                 _record(note, read, programme)
+    except (InterfaceError, OperationalError):
+        raise  # The database's fault, not the note's: it is read again when the lease ends.
     except Exception as error:
         logger.exception("Note %s failed", note_id, extra={"programme": note.programme.reference})
         return _fail(note, f"It could not be read: {type(error).__name__}.")

@@ -1,33 +1,26 @@
-"""Turning one review extract into a programme's changes and its reading, whole or not at all."""
+"""Loading review extracts, each whole or not at all, and each programme's in order."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 
-from django.db import transaction
-from django.utils import timezone
-from pydantic import TypeAdapter
+from django.db import OperationalError, transaction
 
 from programmes.actions.programmes import lock_by_reference, new_programme, start_programme
 from programmes.formats.text import storable
 from programmes.models import Programme
 from programmes.people import find_or_add_person
-from programmes.refusals import Refused, validate
-from programmes.scheduling.plan import Method
-from reviews import rules
-from reviews.actions.changes import build_changes
-from reviews.actions.notes import build_questions
+from programmes.refusals import Refused
+from reviews.actions.extract_changes import EXTRACT_JSON, ReadExtract, read_prose, store_week
 from reviews.actions.readings import publish
 from reviews.caveats import Caveat, CaveatKind, caveat
-from reviews.extracts import Entry, Extract, ExtractError, news, read_entries
-from reviews.extracts.table import as_table
-from reviews.ledger import Ledger, ledger_of, with_changes
-from reviews.models import Change, Note, Question, Reading, Source, StoredExtract
-from reviews.reader.interface import ReadNote
-from reviews.readers import builtin_reader, configured_reader, reading_is_quick
-from reviews.rules.facts import Fact, Kind
-from reviews.screening import Screened, screen
+from reviews.extracts import Extract, ExtractError
+from reviews.ledger import Ledger, ledgers_of
+from reviews.models import Reading, StoredExtract
+from reviews.readers import reading_is_quick
+from reviews.rules.facts import Kind
 
-EXTRACT_JSON = TypeAdapter(Extract)
+BATCH_SIZE = 50
 
 
 @dataclass(frozen=True)
@@ -45,30 +38,95 @@ def load_extract(
     Escalations are released only with `notify`. `allow_gap` lets through an extract whose
     previous review is not on file.
     """
-    programmes = Programme.objects.filter(reference__iexact=extract.reference)
     # Looked at again under the lock; this first look only saves paying for a model's calls.
-    if not reading_is_quick() and (
-        stored := _stored_reading(programmes.first(), extract, file_name, allow_gap)
-    ):
+    programme = Programme.objects.filter(reference__iexact=extract.reference).first()
+    if stored := _stored_reading(programme, extract, file_name, allow_gap):
         return Loaded(stored, is_new=False)
+    return _load_together([read_prose(extract, file_name)], notify, allow_gap)[0]
 
-    # Prose is read before the transaction opens, since a language model is a network call.
-    entries = read_entries(extract, configured_reader())
-    commentary = _read_site_notes(extract)
+
+def load_extracts(
+    *, files: Iterable[tuple[str, Extract]], notify: bool = False, allow_gap: bool = False
+) -> Iterator[Loaded | ExtractError]:
+    """As `load_extract` for each named extract, which come in review-date order.
+
+    Those of one date share their queries. If one is refused, they are loaded one at a time.
+    """
+    for batch in _batches(files):
+        if reading_is_quick():
+            try:
+                read = [read_prose(extract, name) for name, extract in batch]
+                yield from _load_together(read, notify, allow_gap)
+                continue
+            except (ExtractError, OperationalError):  # The second is a deadlock with a review.
+                pass
+        for name, extract in batch:
+            try:
+                yield load_extract(
+                    extract=extract, file_name=name, notify=notify, allow_gap=allow_gap
+                )
+            except ExtractError as error:
+                yield error
+
+
+def _batches(files: Iterable[tuple[str, Extract]]) -> Iterator[list[tuple[str, Extract]]]:
+    """Runs of extracts with one review date and no programme twice."""
+    batch: list[tuple[str, Extract]] = []
+    for name, extract in files:
+        clashes = any(
+            other.review_date != extract.review_date or other.reference == extract.reference
+            for _, other in batch
+        )
+        if clashes or len(batch) == BATCH_SIZE:
+            yield batch
+            batch = []
+        batch.append((name, extract))
+    if batch:
+        yield batch
+
+
+@transaction.atomic
+def _load_together(batch: Sequence[ReadExtract], notify: bool, allow_gap: bool) -> list[Loaded]:
+    loaded: dict[int, Loaded] = {}
+    programmes: dict[int, Programme] = {}
+    started = set()
+    for at, read in enumerate(batch):
+        programme = lock_by_reference(read.extract.reference)
+        if stored := _stored_reading(programme, read.extract, read.file_name, allow_gap):
+            loaded[at] = Loaded(stored, is_new=False)
+            continue
+        with _blaming(read):
+            programmes[at] = programme or _start(read.extract)
+        if programme is None:
+            started.add(at)
+
+    ledgers, caveats = [], {}
+    before = ledgers_of(list(programmes.values()), batch[0].extract.review_date)
+    for at, ledger in zip(programmes, before, strict=True):
+        with _blaming(batch[at]):
+            ledgers.append(store_week(ledger, batch[at], is_baseline=at in started))
+        caveats[ledger.programme.pk] = list(_caveats(ledgers[-1], batch[at].extract))
+    readings = dict(
+        zip(programmes, publish(ledgers, released=notify, more_caveats=caveats), strict=True)
+    )
+    StoredExtract.objects.bulk_create(
+        StoredExtract(
+            reading=reading,
+            file_name=storable(batch[at].file_name),
+            digest=batch[at].extract.digest,
+            parsed=EXTRACT_JSON.dump_python(batch[at].extract, mode="json"),
+        )
+        for at, reading in readings.items()
+    )
+    return [loaded.get(at) or Loaded(readings[at], is_new=True) for at in range(len(batch))]
+
+
+@contextmanager
+def _blaming(read: ReadExtract) -> Iterator[None]:
     try:
-        with transaction.atomic():
-            programme = lock_by_reference(extract.reference)
-            if stored := _stored_reading(programme, extract, file_name, allow_gap):
-                return Loaded(stored, is_new=False)
-            ledger = ledger_of(programme or _start(extract), extract.review_date)
-            previous = _previous_extract(ledger, extract) if programme else None
-            if previous and previous.site_notes == extract.site_notes:
-                commentary = []
-            changes = _store_week(ledger, previous, extract, entries, commentary)
-            reading = _publish(with_changes(ledger, changes), extract, file_name, notify)
-            return Loaded(reading, is_new=True)
+        yield
     except Refused as refusal:
-        raise ExtractError(file_name, 1, str(refusal)) from None
+        raise ExtractError(read.file_name, 1, str(refusal)) from None
 
 
 def is_stored(extract: Extract) -> bool:
@@ -112,12 +170,6 @@ def _gap(programme: Programme | None, extract: Extract, last: Reading | None) ->
     return f"the previous review of {extract.reference}, on {previous_date}, is not on file"
 
 
-def _read_site_notes(extract: Extract) -> list[tuple[Entry, ReadNote]]:
-    """Commentary yields only proposals, so it is never worth a language model's call."""
-    entries = (Entry(extract.review_date, 1, extract.site_notes),) if extract.site_notes else ()
-    return read_entries(replace(extract, entries=entries), builtin_reader())
-
-
 def _start(extract: Extract) -> Programme:
     programme = new_programme(
         kind=extract.kind,
@@ -132,101 +184,14 @@ def _start(extract: Extract) -> Programme:
     return start_programme(programme=programme, plan=extract.plan, author=None)
 
 
-def _previous_extract(ledger: Ledger, extract: Extract) -> Extract:
-    """What this extract's news is measured against: the last one, or else the programme itself."""
-    programme = ledger.programme
-    if programme.status not in (Programme.Status.LIVE, Programme.Status.COMPLETE):
-        raise Refused(f"{programme.reference} is {programme.get_status_display().lower()}")
-    if ledger.plan.method is not Method.ALLOWANCE:
-        raise Refused(f"{programme.reference} computes its float from links, which extracts lack")
-    stored = StoredExtract.objects.filter(reading__programme=programme)
-    if parsed := stored.order_by("-reading__review_date").values_list("parsed", flat=True).first():
-        return EXTRACT_JSON.validate_python(parsed)
-    return replace(
-        extract,
-        plan=as_table(ledger.current_plan),
-        target_date=ledger.outcome.target_date or extract.target_date,
-        manager=ledger.state.manager,
-        entries=(),
-        site_notes="",
-    )
-
-
-def _store_week(
-    ledger: Ledger,
-    previous: Extract | None,
-    extract: Extract,
-    entries: Sequence[tuple[Entry, ReadNote]],
-    commentary: Sequence[tuple[Entry, ReadNote]],
-) -> list[Change]:
-    said = [fact for _, read in entries for fact in read.facts]
-    facts = news(previous, extract, said, state=ledger.state)
-    implied = [fact for fact in facts if not any(fact is each for each in said)]
-    table = [fact for fact in implied if fact.kind == Kind.PLAN_AMENDED]
-    header = [fact for fact in implied if fact.kind != Kind.PLAN_AMENDED]
-
-    # The table arrives first. Entries are screened against it, and against those before them.
-    changes = build_changes(ledger, table, author=None, source=Source.EXTRACT)
-    ledger = _after(ledger, table)
-    questions: list[Question] = []
-    in_order = sorted(entries, key=lambda each: each[0].on)
-    for source, items in ((Source.EXTRACT, in_order), (Source.EXTRACT_NOTES, commentary)):
-        for entry, read in items:
-            note, screened = _store_note(ledger, entry, read, source)
-            changes += build_changes(ledger, screened.facts, author=None, source=source, note=note)
-            questions += build_questions(note, screened.asks)
-            ledger = _after(ledger, screened.facts)
-    changes += build_changes(ledger, header, author=None, source=Source.EXTRACT)
-
-    Question.objects.bulk_create(questions)
-    return Change.objects.bulk_create(changes)
-
-
-def _after(ledger: Ledger, facts: Sequence[Fact]) -> Ledger:
-    return replace(ledger, state=rules.advance(ledger.plan, ledger.state, facts))
-
-
-def _store_note(ledger: Ledger, entry: Entry, read: ReadNote, source: str) -> tuple[Note, Screened]:
-    note = Note(
-        programme=ledger.programme,
-        text=entry.text,
-        source=source,
-        written_date=entry.on,
-        reader=read.reader,
-        read_at=timezone.now(),
-    )
-    screened = screen(note, read, ledger, query_repeats=False)
-    note.status = Note.Status.ASKING if screened.asks else Note.Status.READ
-    note.remark = " ".join(screened.remarks)
-    note.save()
-    return note, screened
-
-
-def _publish(ledger: Ledger, extract: Extract, file_name: str, notify: bool) -> Reading:
-    programme = ledger.programme
-    header = (extract.kind, extract.store, extract.region, ledger.state.manager_id)
-    if header != (programme.kind, programme.store, programme.region, programme.manager_id):
-        programme.kind, programme.store, programme.region = header[:3]
-        programme.manager_id = ledger.state.manager_id or programme.manager_id
-        validate(programme)
-        programme.save()
-
-    caveats: list[Caveat] = []
-    if gap := _gap(programme, extract, ledger.last_reading):
+def _caveats(ledger: Ledger, extract: Extract) -> Iterator[Caveat]:
+    if gap := _gap(ledger.programme, extract, ledger.last_reading):
         text = f"Read although {gap}, so float that was spent earlier may be missing."
-        caveats.append(caveat(CaveatKind.MISSED_REVIEW, text))
+        yield caveat(CaveatKind.MISSED_REVIEW, text)
     moves = any(change.kind == Kind.DATE_MOVED for change in ledger.new_changes)
     if moves and not ledger.last_reading and not ledger.state.moved_to_date:
         text = (
             f"Open question: an entry moves the target to {extract.target_date}, which the "
             "header already shows. What was it before? Until that is known, no move is counted."
         )
-        caveats.append(caveat(CaveatKind.OPEN_QUESTION, text))
-    (reading,) = publish([ledger], released=notify, more_caveats={programme.pk: caveats})
-    StoredExtract.objects.create(
-        reading=reading,
-        file_name=storable(file_name),
-        digest=extract.digest,
-        parsed=EXTRACT_JSON.dump_python(extract, mode="json"),
-    )
-    return reading
+        yield caveat(CaveatKind.OPEN_QUESTION, text)

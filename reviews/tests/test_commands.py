@@ -97,6 +97,16 @@ def test_a_bad_file_stores_nothing_and_other_programmes_load(load):
     assert not Person.objects.filter(name="Nobody Known").exists()
 
 
+def test_a_refusal_among_one_date_s_extracts_costs_no_other_its_reading(load):
+    ProgrammeFactory(reference="PRG-0008", plan=network_plan())
+    files = {n: extract_text("TAG: SLIP UTIL 3d", reference=f"PRG-000{n}") for n in "789"}
+
+    rows, error = load(**files)
+
+    assert [row["programme"] for row in rows] == ["PRG-0007", "PRG-0009"]
+    assert (error.count(".txt"), Change.objects.count()) == (1, 2)
+
+
 def test_a_gap_is_refused_unless_allowed_and_then_the_reading_says_so(load):
     third = extract_text(week=3)
     assert "2027-03-08, is not on file" in load(c=third)[1]

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from reviews import report
-from reviews.actions.extracts import is_stored, load_extract
+from reviews.actions.extracts import is_stored, load_extracts
 from reviews.extracts import ExtractError
 from reviews.extracts.files import find_extracts, rivals
 
@@ -30,23 +30,23 @@ class Command(BaseCommand):
             self.stderr.write(f"{path}: passed over, since it is not an extract", style_func=str)
 
         refusals, contradicted = found.refusals, rivals(found.extracts)
-        readings, repeats = {}, 0
+        files = []
         for path, extract in found.extracts:
-            try:
-                if path in contradicted and not is_stored(extract):
-                    cause = f"it contradicts {contradicted[path]}, which is for the same review"
-                    raise ExtractError(str(path), extract.review_date_line, cause)
-                loaded = load_extract(
-                    extract=extract,
-                    file_name=str(path),
-                    notify=options["notify"],
-                    allow_gap=options["allow_gap"],
-                )
-            except ExtractError as error:
-                refusals.append(str(error))
-                continue
-            readings[loaded.reading.pk] = loaded.reading
-            repeats += not loaded.is_new
+            if path in contradicted and not is_stored(extract):
+                cause = f"it contradicts {contradicted[path]}, which is for the same review"
+                refusals.append(str(ExtractError(str(path), extract.review_date_line, cause)))
+            else:
+                files.append((str(path), extract))
+
+        readings, repeats = {}, 0
+        for loaded in load_extracts(
+            files=files, notify=options["notify"], allow_gap=options["allow_gap"]
+        ):
+            if isinstance(loaded, ExtractError):
+                refusals.append(str(loaded))
+            else:
+                readings[loaded.reading.pk] = loaded.reading
+                repeats += not loaded.is_new
 
         if options["json"]:
             report.print_json(self.stdout, self.stderr, readings.values())

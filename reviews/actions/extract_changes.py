@@ -1,0 +1,137 @@
+"""Storing what one extract says as notes, questions and changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from programmes.models import Programme
+from programmes.refusals import Refused, validate
+from programmes.scheduling.plan import Method
+from reviews import rules
+from reviews.actions.changes import build_changes
+from reviews.actions.notes import build_questions
+from reviews.extracts import Entry, Extract, news, read_entries
+from reviews.extracts.table import as_table
+from reviews.ledger import Ledger, with_changes
+from reviews.models import Change, Note, Question, Source, StoredExtract
+from reviews.reader.interface import ReadNote
+from reviews.readers import builtin_reader, configured_reader
+from reviews.rules.facts import Fact, Kind
+from reviews.screening import Screened, screen
+
+EXTRACT_JSON = TypeAdapter(Extract)
+
+
+@dataclass(frozen=True)
+class ReadExtract:
+    extract: Extract
+    file_name: str
+    entries: list[tuple[Entry, ReadNote]]
+    commentary: list[tuple[Entry, ReadNote]]
+
+
+def read_prose(extract: Extract, file_name: str) -> ReadExtract:
+    """Call it outside any transaction, since a language model is a network call."""
+    notes = (Entry(extract.review_date, 1, extract.site_notes),) if extract.site_notes else ()
+    return ReadExtract(
+        extract,
+        file_name,
+        entries=read_entries(extract, configured_reader()),
+        # Commentary yields only proposals, so it is never worth a language model's call.
+        commentary=read_entries(replace(extract, entries=notes), builtin_reader()),
+    )
+
+
+def store_week(ledger: Ledger, read: ReadExtract, *, is_baseline: bool) -> Ledger:
+    """Store the extract's news on a locked programme, and give the ledger with it counted."""
+    extract = read.extract
+    previous = None if is_baseline else _previous_extract(ledger, extract)
+    repeated = previous is not None and previous.site_notes == extract.site_notes
+    commentary = [] if repeated else read.commentary
+    ledger = with_changes(ledger, _store_news(ledger, previous, extract, read.entries, commentary))
+    _follow_header(ledger, extract)
+    return ledger
+
+
+def _previous_extract(ledger: Ledger, extract: Extract) -> Extract:
+    """What this extract's news is measured against: the last one, or else the programme itself."""
+    programme = ledger.programme
+    if programme.status not in (Programme.Status.LIVE, Programme.Status.COMPLETE):
+        raise Refused(f"{programme.reference} is {programme.get_status_display().lower()}")
+    if ledger.plan.method is not Method.ALLOWANCE:
+        raise Refused(f"{programme.reference} computes its float from links, which extracts lack")
+    stored = StoredExtract.objects.filter(reading__programme=programme)
+    if parsed := stored.order_by("-reading__review_date").values_list("parsed", flat=True).first():
+        return EXTRACT_JSON.validate_python(parsed)
+    return replace(
+        extract,
+        plan=as_table(ledger.current_plan),
+        target_date=ledger.outcome.target_date or extract.target_date,
+        manager=ledger.state.manager,
+        entries=(),
+        site_notes="",
+    )
+
+
+def _store_news(
+    ledger: Ledger,
+    previous: Extract | None,
+    extract: Extract,
+    entries: Sequence[tuple[Entry, ReadNote]],
+    commentary: Sequence[tuple[Entry, ReadNote]],
+) -> list[Change]:
+    said = [fact for _, read in entries for fact in read.facts]
+    facts = news(previous, extract, said, state=ledger.state)
+    implied = [fact for fact in facts if not any(fact is each for each in said)]
+    table = [fact for fact in implied if fact.kind == Kind.PLAN_AMENDED]
+    header = [fact for fact in implied if fact.kind != Kind.PLAN_AMENDED]
+
+    # The table arrives first. Entries are screened against it, and against those before them.
+    changes = build_changes(ledger, table, author=None, source=Source.EXTRACT)
+    ledger = _after(ledger, table)
+    questions: list[Question] = []
+    in_order = sorted(entries, key=lambda each: each[0].on)
+    for source, items in ((Source.EXTRACT, in_order), (Source.EXTRACT_NOTES, commentary)):
+        for entry, read in items:
+            note, screened = _store_note(ledger, entry, read, source)
+            changes += build_changes(ledger, screened.facts, author=None, source=source, note=note)
+            questions += build_questions(note, screened.asks)
+            ledger = _after(ledger, screened.facts)
+    changes += build_changes(ledger, header, author=None, source=Source.EXTRACT)
+
+    Question.objects.bulk_create(questions)
+    return Change.objects.bulk_create(changes)
+
+
+def _after(ledger: Ledger, facts: Sequence[Fact]) -> Ledger:
+    return replace(ledger, state=rules.advance(ledger.plan, ledger.state, facts))
+
+
+def _store_note(ledger: Ledger, entry: Entry, read: ReadNote, source: str) -> tuple[Note, Screened]:
+    note = Note(
+        programme=ledger.programme,
+        text=entry.text,
+        source=source,
+        written_date=entry.on,
+        reader=read.reader,
+        read_at=timezone.now(),
+    )
+    screened = screen(note, read, ledger, query_repeats=False)
+    note.status = Note.Status.ASKING if screened.asks else Note.Status.READ
+    note.remark = " ".join(screened.remarks)
+    note.save()
+    return note, screened
+
+
+def _follow_header(ledger: Ledger, extract: Extract) -> None:
+    programme = ledger.programme
+    # An extract with no store line gives its reference instead, which is no news.
+    store = programme.store if extract.store == extract.reference else extract.store
+    manager_id = ledger.state.manager_id or programme.manager_id
+    header = (extract.kind, store, extract.region or programme.region, manager_id)
+    if header != (programme.kind, programme.store, programme.region, programme.manager_id):
+        programme.kind, programme.store, programme.region, programme.manager_id = header
+        validate(programme)
+        programme.save()

@@ -14,7 +14,7 @@ from programmes.models import Person, Programme
 from programmes.people import people_named
 from programmes.refusals import Refused
 from slackbot import client, queries
-from slackbot.client import BadRecipient, Json, SlackTrouble
+from slackbot.client import BadRecipient, Json, NotOffered, SlackTrouble
 from slackbot.models import Account
 
 # A member can be made a guest, or deactivated, without the app hearing of it.
@@ -78,7 +78,10 @@ def conversation_with(person: Person) -> str:
         look_up(person)
     elif account and account.conversation and not account.problem:
         return account.conversation
-    conversation = client.ask("conversations.open", users=person.slack_id)["channel"]["id"]
+    try:
+        conversation = client.fetch("conversations.open", "channel", users=person.slack_id)["id"]
+    except NotOffered:
+        return person.slack_id  # A post to a user's id is a direct message too.
     _record(person, conversation=conversation)
     return conversation
 
@@ -86,13 +89,16 @@ def conversation_with(person: Person) -> str:
 def look_up(person: Person) -> Account:
     """Ask Slack about a person, and keep their id. Raises `BadRecipient` if it has nobody."""
     if person.slack_id:
-        user = client.ask("users.info", user=person.slack_id)["user"]
+        user = _user_with(person.slack_id)
     else:
-        user = client.ask("users.lookupByEmail", email=person.email)["user"]
+        user = client.fetch("users.lookupByEmail", "user", email=person.email)
     if user.get("deleted"):
         raise BadRecipient(client.BAD_RECIPIENT["user_disabled"])
     if holder := Person.objects.filter(slack_id=user["id"]).exclude(pk=person.pk).first():
-        raise BadRecipient(f"their Slack account is on file as {holder.name}'s")
+        if not _is_stand_in(holder):
+            raise BadRecipient(f"their Slack account is on file as {holder.name}'s")
+        holder.slack_id = ""
+        holder.save(update_fields=["slack_id"])
     return _link(person, user)
 
 
@@ -122,7 +128,7 @@ def identify(slack_id: str) -> Sender:
         account = None
     if not (account and _is_trusted(account)):
         with suppress(SlackTrouble):
-            user = client.ask("users.info", hurried=True, user=slack_id)["user"]
+            user = _user_with(slack_id, hurried=True)
             if user.get("is_stranger") or user.get("is_bot") or user.get("deleted"):
                 raise Refused("Openclose is only for the people of this workspace.")
             person = person or _match_or_add(user)
@@ -133,6 +139,22 @@ def identify(slack_id: str) -> Sender:
         raise Refused("Openclose has you down as having left. Ask an administrator to change that.")
     # Until Slack says otherwise, someone has only a guest's rights.
     return Sender(person, is_guest=account is None or account.is_guest is not False)
+
+
+def _user_with(slack_id: str, *, hurried: bool = False) -> Json:
+    try:
+        return client.fetch("users.info", "user", hurried=hurried, user=slack_id)
+    except NotOffered:
+        for user in client.pages("users.list", "members", hurried=hurried):
+            if user["id"] == slack_id:
+                return user
+        raise BadRecipient(client.BAD_RECIPIENT["user_not_found"]) from None
+
+
+def _is_stand_in(person: Person) -> bool:
+    """As with someone who was added on writing a note, when Slack did not give their email."""
+    needed = queries.needed_people(Programme.objects.all())
+    return not (person.email or person.user_id or needed.filter(pk=person.pk).exists())
 
 
 def _is_trusted(account: Account) -> bool:
@@ -148,7 +170,7 @@ def _problem_on_file(person: Person) -> str:
 
 
 def _match_or_add(user: Json) -> Person:
-    profile = user.get("profile", {})
+    profile = user.get("profile") or {}
     email = profile.get("email") or ""
     if email and (person := Person.objects.filter(email__iexact=email).first()):
         return person

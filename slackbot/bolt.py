@@ -161,7 +161,8 @@ def _on_search(ack: Ack, body: Json) -> None:
 def _on_message(event: Json) -> None:
     is_edit = event.get("subtype") == "message_changed"
     said = event.get("message", {}) if is_edit else event
-    if event.get("channel_type") != "im" or said.get("bot_id") or not said.get("user"):
+    is_direct = event.get("channel_type") == "im" or event.get("channel", "").startswith("D")
+    if not is_direct or said.get("bot_id") or not said.get("user"):
         return
     try:
         if event.get("subtype") in TYPED:

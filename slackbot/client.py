@@ -18,7 +18,7 @@ Json = dict[str, Any]
 
 # A listener has three seconds in all, so it waits less for Slack than a worker does.
 HURRIED_SECONDS = 2
-HISTORY_PAGES = 25
+MOST_PAGES = 25
 LONGEST_PAUSE_SECONDS = 3600
 
 RATE_LIMITED = {"ratelimited", "rate_limited", "message_limit_exceeded"}
@@ -42,10 +42,19 @@ NEEDS_OPERATOR = {
     "account_inactive": "the app has been removed from the workspace",
     "no_permission": "the workspace does not let the app do this",
     "team_access_not_granted": "the token has no access to this workspace",
+    "accesslimited": "the workspace does not take calls from this network",
+    "org_login_required": "the workspace is being moved into an organisation",
+    "ekm_access_denied": "the workspace's administrators have suspended messages",
     "missing_scope": "the app lacks a scope",
     "messages_tab_disabled": "the app's Messages tab is switched off",
 }
-SERVER_TROUBLE = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+SERVER_TROUBLE = {
+    "internal_error",
+    "fatal_error",
+    "service_unavailable",
+    "request_timeout",
+    "team_added_to_org",
+}
 BEFORE_SENDING = (ConnectionRefusedError, socket.gaierror, ssl.SSLCertVerificationError)
 
 
@@ -79,6 +88,13 @@ class NeedsOperator(SlackTrouble):
     """Nothing can be sent until someone mends the app or its token."""
 
 
+class NotOffered(NeedsOperator):
+    """`SLACK_API_URL` is wrong, or names a server that has only some of Slack's methods."""
+
+    def __init__(self, code: str) -> None:
+        super().__init__("the address does not answer as Slack does", code)
+
+
 class Rejected(SlackTrouble):
     """Slack will not take this request as it stands."""
 
@@ -98,6 +114,22 @@ def ask(method: str, *, hurried: bool = False, token: str = "", **params: Any) -
     client = web_client(token or settings.SLACK_BOT_TOKEN, hurried=hurried)
     with _sorting_failures():
         return client.api_call(method, params=params)
+
+
+def fetch(method: str, part: str, **params: Any) -> Json:
+    """As `ask`, for one part of the answer."""
+    return _part_of(ask(method, **params), part)
+
+
+def pages(method: str, part: str, **params: Any) -> Iterator[Json]:
+    """Each entry of a list that comes in pages."""
+    cursor = None
+    for _ in range(MOST_PAGES):
+        page = ask(method, **params, limit=200, cursor=cursor)
+        yield from _part_of(page, part)
+        if not (cursor := (page["response_metadata"] or {}).get("next_cursor")):
+            return
+    raise Rejected(f"there are too many {part} to search")
 
 
 def send(method: str, *, hurried: bool = False, **body: Any) -> SlackResponse:
@@ -120,15 +152,13 @@ def find_post(conversation: str, marker: str, *, thread_ts: str, since: float) -
     """The `ts` of the post that carries this marker, or `None` if the history does not show it."""
     method = "conversations.replies" if thread_ts else "conversations.history"
     params: Json = {"channel": conversation, "oldest": f"{since:.6f}", "ts": thread_ts or None}
-    cursor = None
-    for _ in range(HISTORY_PAGES):
-        page = ask(method, **params, include_all_metadata=True, limit=200, cursor=cursor)
-        for message in page["messages"]:
-            if message.get("metadata", {}).get("event_payload", {}).get("marker") == marker:
+    try:
+        for message in pages(method, "messages", **params, include_all_metadata="true"):
+            if (message.get("metadata") or {}).get("event_payload", {}).get("marker") == marker:
                 return message["ts"]
-        if not (cursor := (page["response_metadata"] or {}).get("next_cursor")):
-            return None
-    raise Rejected("the conversation is too busy to be searched")
+    except NotOffered as trouble:  # Other messages can still go, so the queue is not held.
+        raise Rejected("the conversation cannot be read", trouble.code) from trouble
+    return None
 
 
 def workspace_id() -> str:
@@ -138,6 +168,12 @@ def workspace_id() -> str:
 @cache
 def _workspace_of(token: str) -> str:
     return ask("auth.test", hurried=True, token=token)["team_id"]
+
+
+def _part_of(response: SlackResponse, part: str) -> Any:
+    if (found := response.get(part)) is None:
+        raise NotOffered(f"no {part}")
+    return found
 
 
 @contextmanager
@@ -174,9 +210,9 @@ def _trouble(
     is_named = code.isidentifier()
     if status >= 500 or code in SERVER_TROUBLE or (status in (200, 408) and not is_named):
         return NoClearAnswer("Slack had a fault", code if is_named else f"HTTP {status}")
-    if is_named:
+    if is_named and code != "unknown_method" and status != 404:
         return Rejected("Slack refused it", code)
-    return NeedsOperator("the address does not answer as Slack does", f"HTTP {status}")
+    return NotOffered(code if is_named else f"HTTP {status}")
 
 
 def _retry_after(headers: Mapping[str, Any]) -> int:

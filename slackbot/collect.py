@@ -115,12 +115,14 @@ def _ask_about_unconfirmed(week: date) -> None:
     for escalation in waiting.select_related("programme__manager", "person"):
         with transaction.atomic():
             delivery = routing.route(escalation)
-            if reason := _asked_elsewhere(escalation, week):
+            if reason := _why_not_ask(escalation, week):
                 unclaimed = Delivery.objects.filter(pk=delivery.pk, claims=0)
                 unclaimed.update(status=Delivery.Status.WITHDRAWN, reason=reason)
 
 
-def _asked_elsewhere(escalation: Escalation, week: date) -> str:
+def _why_not_ask(escalation: Escalation, week: date) -> str:
+    if not escalation.programme.on_schedule:
+        return "The programme is read only from extracts, which do not say what is done."
     lists = escalation.person.deliveries.filter(kind=Delivery.Kind.TASK_LIST, week_date=week)
     if any([escalation.programme_id, escalation.task] in each.tasks for each in lists):
         return "It is on their weekly list instead."

@@ -31,7 +31,8 @@ logger = logging.getLogger(__name__)
 Status, Role = Delivery.Status, Delivery.Role
 
 FIRST_BACK_OFF, LONGEST_BACK_OFF = timedelta(seconds=5), timedelta(minutes=15)
-MAX_LOST_POSTS = 5
+# With the back-off, this outlasts about six hours in which Slack fails every post.
+MAX_LOST_POSTS = 30
 MAX_CRASHES = 5
 # How far Slack's clock may be behind ours.
 CLOCK_SKEW = timedelta(minutes=10)
@@ -150,9 +151,10 @@ def _post(delivery: Delivery, message: Message) -> None:
         if not (isinstance(trouble, Rejected) and message.blocks):
             raise
         logger.warning("Delivery %s goes as plain text: %s", delivery.pk, trouble)
-        _post(delivery, Message(message.text))
+        _post(delivery, Message(message.text, thread_ts=message.thread_ts))
     else:
-        _mark_sent(delivery, posted["ts"], now, conversation=posted["channel"])
+        conversation = posted["channel"] or conversation
+        _mark_sent(delivery, posted["ts"] or "", now, conversation=conversation)
 
 
 def _mark_sent(delivery: Delivery, ts: str, sent_at: datetime, **fields: object) -> None:

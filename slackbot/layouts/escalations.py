@@ -94,7 +94,12 @@ def _details(notice: Notice, ledger: Ledger) -> list[Block]:
 
 
 def _notes_behind(notice: Notice, ledger: Ledger) -> list[str]:
-    causes = {notice.task} if notice.kind == NoticeKind.ADDED_DELAY else {notice.task, notice.cause}
+    causes = {notice.task}
+    if notice.cause and notice.kind != NoticeKind.ADDED_DELAY:
+        causes.add(notice.cause)
+        if ledger.current_plan.method == Method.NETWORK:  # Delays along one path add up.
+            delayed = {task.key for task in ledger.positions if task.spent_days > 0}
+            causes |= delayed.intersection(ledger.outcome.driving_path)
     changes = ledger.baseline.changes.filter(status=Change.Status.ACCEPTED, task__in=causes - {""})
     latest = list(changes.select_related("author").reverse()[:NOTES_SHOWN])
     lines = []

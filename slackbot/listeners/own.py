@@ -1,5 +1,6 @@
 """What a person can ask to see: their tasks, a programme's status, the Home tab, and help."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db.models import Q
@@ -49,7 +50,11 @@ def status(sender: Sender, text: str, here: Programme | None = None) -> Message:
         return digest.status(ledger_now(here)) if here else _overview(sender)
     named = programme_named(text, sender.programmes)
     if named.programme:
-        return digest.status(ledger_now(named.programme))
+        answer = digest.status(ledger_now(named.programme))
+        if not any(map(str.isalnum, named.rest)):
+            return answer
+        unused = context(f"“{safe(named.rest)}” was not recorded. To report it, use `note`.")
+        return replace(answer, blocks=[*answer.blocks, unused])
     likely = " or ".join(str(programme)[:80] for programme in named.likely[:3])
     doubt = named.doubt or f"I cannot find “{text[:100]}”."
     return remark(f"{doubt} Did you mean {likely}?" if likely else doubt)

@@ -42,7 +42,7 @@ def command(body: Json, sender: Sender) -> Message | None:
     words = rest if verb == "note" else text
     named = programme_named(words, sender.programmes)
     if named.programme is None or named.is_loose:
-        named = named.within(_programme_of(channel, sender), words)
+        named = _in_channel(named, channel, sender, words)
 
     held = {"response_url": body.get("response_url", "")}
     if not words or (named.programme and not named.rest):
@@ -86,6 +86,16 @@ def _programme_of(channel: str, sender: Sender) -> Programme | None:
     return sender.programmes.filter(slack_channel=channel).first() if channel else None
 
 
+def _in_channel(named: Named, channel: str, sender: Sender, words: str) -> Named:
+    """A note is about its channel's programme, unless there is a sign of another."""
+    here = _programme_of(channel, sender)
+    if here and not (named.programme or named.doubt):
+        others = [each for each in mentioned(words, sender.programmes) if each != here]
+        if others:
+            return Named(None, words, "It mentions another programme.", [here, *others])
+    return named.within(here, words)
+
+
 def _enquiry(
     sender: Sender, verb: str, rest: str, channel: str = "", name: str = ""
 ) -> Message | None:
@@ -101,7 +111,9 @@ def _take_message(event: Json, sender: Sender, key: str, thread_ts: str) -> Mess
     if not text:
         raise Refused("I can read only words, so nothing was recorded. Type what has happened.")
     verb, rest = _verb(text)
-    if not thread_ts and (answer := _enquiry(sender, verb, rest)):
+    # "Status update: the meter is late" is a note.
+    is_report = verb == "status" and len(programme_named(rest, sender.programmes).rest.split()) > 2
+    if not (thread_ts or is_report) and (answer := _enquiry(sender, verb, rest)):
         return answer
     words = rest if verb == "note" and rest else text
     named = programme_named(words, sender.programmes)

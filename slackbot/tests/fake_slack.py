@@ -116,8 +116,8 @@ class FakeSlack:
     def fail(self, method, *faults):
         """Spoil the next calls to a method, or to "respond", one for each fault.
 
-        A fault is one of Slack's error names, an HTTP status or "drop". With "_after" added to
-        a status, "drop" or "hang", the call is carried out first.
+        A fault is one of Slack's error names, an HTTP status, "drop", or "empty" for a bare "ok".
+        With "_after" added to a status, "drop" or "hang", the call is carried out first.
         """
         self._faults[method].extend(faults)
 
@@ -137,6 +137,8 @@ class FakeSlack:
                 return result
             case "drop" | "hang":
                 return None
+            case "empty":
+                return 200, {"ok": True}
             case "429":
                 return 429, {"ok": False, "error": "ratelimited"}
             case status if status.isdecimal():
@@ -181,6 +183,9 @@ class FakeSlack:
             raise Refusal("user_not_found")
         return {"user": self.users[arguments["user"]]}
 
+    def _users_list(self, arguments):
+        return self._paged("members", list(self.users.values()), arguments)
+
     def _users_lookupbyemail(self, arguments):
         for user in self.users.values():
             if user["profile"]["email"].lower() == arguments["email"].lower():
@@ -193,14 +198,16 @@ class FakeSlack:
         return {"channel": {"id": f"D{arguments['users']}"}}
 
     def _chat_postmessage(self, message):
-        messages = self._conversation(message["channel"])
+        to = message["channel"]
+        channel = f"D{to}" if to in self.users else to
+        messages = self._conversation(channel)
         if error := message_error(message):
             raise Refusal(error)
         if messages and 0 <= time.time() - float(messages[-1]["ts"]) < self.post_gap:
             raise Refusal("ratelimited")
         ts = f"{max([time.time(), *(float(each['ts']) + 1e-5 for each in messages[-1:])]):.6f}"
         messages.append(message | {"ts": ts, "bot_id": "B0001"})
-        return {"channel": message["channel"], "ts": ts}
+        return {"channel": channel, "ts": ts}
 
     def _conversations_history(self, arguments):
         return self._page(arguments, lambda message: not message.get("thread_ts"))
@@ -220,10 +227,13 @@ class FakeSlack:
         if arguments.get("include_all_metadata") not in ("1", "true"):
             for message in found:
                 message.pop("metadata", None)
+        return self._paged("messages", found, arguments)
+
+    def _paged(self, name, found, arguments):
         start = int(arguments.get("cursor", 0))
         end = start + self.page_size
         cursor = str(end) if end < len(found) else ""
-        return {"messages": found[start:end], "response_metadata": {"next_cursor": cursor}}
+        return {name: found[start:end], "response_metadata": {"next_cursor": cursor}}
 
     def _views_open(self, arguments):
         if arguments.get("trigger_id") not in self._triggers:

@@ -82,6 +82,19 @@ def test_message_says_what_waits_on_the_task(join, maya):
     assert "*Waiting on it*\nFit-out construction and Signage install" in text_of(tom.inbox[0])
 
 
+def test_message_gives_the_other_delays_on_the_path(join, maya):
+    tom, programme = join("Tom Vasquez"), ProgrammeFactory(plan=network_plan(), manager=maya.person)
+    record(programme, "slip", "FITOUT", 2)
+    record(programme, "slip", "SIGN", 1)
+    escalate(programme, "PERMIT", 3)
+    work()
+    behind = [line for line in text_of(tom.inbox[0]).splitlines() if line.startswith("•")]
+    assert [line.split(" (")[0] for line in behind] == [
+        "• Fit-out construction +2 days",
+        "• Building permit +3 days",
+    ]
+
+
 def test_owner_who_is_the_manager_gets_one_message(ingrid):
     escalate(ProgrammeFactory(manager=ingrid.person))
     work()

@@ -104,6 +104,38 @@ def test_store_that_is_also_a_word_is_not_assumed_in_anothers_channel(programme,
     assert notes == ["Reading the meter is late", "all quiet"]
 
 
+def test_note_that_mentions_another_programme_is_not_assumed_in_a_channel(programme, sam):
+    Programme.objects.update(slack_channel="C42")
+    ProgrammeFactory(reference="PRG-0043", store="York")
+    asked = sam.command("note meter fit pushed 3 days at PRG-0043", channel="C42")
+    assert buttons_of(asked) == ["PRG-0042 Leeds Trinity", "PRG-0043 York"]
+    sam.command("note all quiet at Leeds Trinity", channel="C42")
+    assert [note.text for note in Note.objects.all()] == ["all quiet at Leeds Trinity"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_note"),
+    [
+        ("Status update: meter fit pushed 3 days", True),
+        ("status PRG-0042 meter fit pushed 3 days", True),
+        ("status PRG-0042", False),
+        ("status Leeds Trinity?", False),
+        ("status PRG-0099", False),
+        ("status", False),
+    ],
+)
+def test_message_that_begins_with_status_may_be_a_note(programme, ingrid, typed, is_note):
+    escalate(programme)
+    work()
+    ingrid.say(typed)
+    assert [note.text for note in Note.objects.all()] == [typed] * is_note
+
+
+def test_status_command_says_that_it_recorded_no_note(programme, sam):
+    assert "not recorded" in text_of(sam.command("status PRG-0042 meter fit pushed 3 days"))
+    assert "not recorded" not in text_of(sam.command("status PRG-0042?"))
+
+
 def test_note_with_no_programme_is_kept_while_its_writer_is_asked(programme, sam):
     asked = sam.command("note TAG: SLIP UTIL 1d")
     assert not Note.objects.exists()

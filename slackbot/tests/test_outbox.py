@@ -116,12 +116,18 @@ def test_back_off_doubles_and_never_gives_up(slipped, settings, ingrid, clock):
     assert delivery_to(ingrid).reason == "It will be tried again: Slack could not be reached."
 
 
+def test_message_outlasts_an_hour_of_failing_posts(slipped, slack, ingrid, clock):
+    slack.fail(POST, *["500"] * 16)
+    keep_working(clock, 12)
+    assert len(ingrid.inbox) == 1
+
+
 def test_posts_that_keep_vanishing_go_to_the_manager(slipped, slack, ingrid, maya, clock):
     Person.objects.filter(pk=maya.person.pk).update(
         work_start_time=time(20), work_end_time=time(21)
     )
     slack.fail(POST, *["500"] * sending.MAX_LOST_POSTS)
-    keep_working(clock, 12)
+    keep_working(clock, sending.MAX_LOST_POSTS + 2)
     assert (delivery_to(ingrid).status, delivery_to(maya).role) == ("failed", "manager")
 
 
@@ -152,6 +158,22 @@ def test_refused_blocks_go_as_plain_text(slipped, slack, ingrid):
     [message] = ingrid.inbox
     assert "blocks" not in message
     assert "Utility connection moves the date by 3 days" in message["text"]
+
+
+def test_plain_text_stays_in_its_thread(slipped, slack, ingrid, clock):
+    work()
+    clock.shift(timedelta(weeks=1))
+    escalate(slipped, days=6)
+    slack.fail(POST, "invalid_blocks")
+    work()
+    assert [each.get("thread_ts") for each in ingrid.inbox] == [None, ingrid.inbox[0]["ts"]]
+
+
+@pytest.mark.parametrize("fault", ["accesslimited", "org_login_required", "team_added_to_org"])
+def test_trouble_with_the_whole_workspace_fails_no_message(slipped, slack, ingrid, clock, fault):
+    slack.fail("users.lookupByEmail", fault)
+    keep_working(clock)
+    assert len(ingrid.inbox) == 1
 
 
 def test_message_that_cannot_be_written_holds_up_no_other(slipped, ingrid, clock):
@@ -219,7 +241,9 @@ def test_with_no_slack_messages_wait_and_the_command_fails(slipped, settings, sl
 
 def test_command_succeeds_only_when_nothing_is_left(slipped, slack, clock, capsys):
     slack.fail(POST, "429")
-    with pytest.raises(CommandError, match=r"1 waiting\. Slack asked for a pause"):
+    with pytest.raises(
+        CommandError, match=r"Slack asked for a pause\.(?s:.*)try is due in [12] sec"
+    ):
         call_command("slack_deliver")
     clock.shift(timedelta(seconds=2))
     capsys.readouterr()

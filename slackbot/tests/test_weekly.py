@@ -185,6 +185,12 @@ class TestOwnersList:
         review_and_deliver()
         assert (ingrid.inbox, headline(maya.inbox[-1])) == ([], "Is Utility connection done?")
 
+    def test_nobody_is_chased_about_an_extracts_tasks(self, start, ingrid, maya):
+        review_programme(programme=start("Fed", plan=overdue_plan(), on_schedule=False))
+        jobs.deliver()
+        assert Reading.objects.get().flagged
+        assert (ingrid.inbox, maya.inbox) == ([], [])
+
     def test_done_asks_when_and_counts_once(self, start, ingrid):
         programme = start("Silent", plan=overdue_plan())
         review_and_deliver()

@@ -1,12 +1,16 @@
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db.models import Min
+from django.utils import timezone
 
 from programmes.models import Programme
+from programmes.scheduling.words import counted
 from slackbot import collect, outbox, queries, routing
 from slackbot.models import Delivery, Outbox
 
@@ -35,8 +39,9 @@ def _left_undone(tried: list[Delivery]) -> Iterator[str]:
     hold = Outbox.load().hold_reason if settings.SLACK_BOT_TOKEN else queries.NOT_CONFIGURED
     if waiting and hold:
         yield f"{hold} Waiting: {waiting.total()}."
-    else:
+    elif waiting:
         yield from (f"{count} waiting. {reason}" for reason, count in waiting.items())
+        yield _next_try()
     for delivery in tried:
         if delivery.status == Delivery.Status.FAILED and not delivery.escalation:
             yield _as_line(delivery)
@@ -47,6 +52,15 @@ def _left_undone(tried: list[Delivery]) -> Iterator[str]:
             yield f"Nobody has been told of {escalation}."
     if held := queries.digest_hold_reason(Programme.objects.all()):
         yield held
+
+
+def _next_try() -> str:
+    now = timezone.now()
+    due_at = queries.overdue().aggregate(at=Min("due_at"))["at"] or now
+    wait = max(due_at, Outbox.load().paused_until_at or now, now) - now
+    seconds = math.ceil(wait.total_seconds())
+    when = f"in {counted(seconds, 'second')}" if seconds else "now"
+    return f"The next try is due {when}."
 
 
 def _as_line(delivery: Delivery) -> str:

@@ -1,5 +1,6 @@
 """Every setting is described in docs/settings.md."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
 
@@ -46,6 +47,8 @@ HEARTBEAT_URL = env.address("OPENCLOSE_HEARTBEAT_URL")
 
 # The reader
 
+# Its matrices are small, and NumPy's threads would spend longer waiting than working.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 READER_MODEL_DIR = Path(env.text("OPENCLOSE_READER_MODEL_DIR", str(HOME_DIR / "models")))
 
 # Slack

@@ -39,9 +39,10 @@ _UNITS = {
 }
 _DAYS_IN = {"day": 1, "workday": 1, "week": 7, "fortnight": 14, "hour": 1 / 24, "month": 30}
 _AMOUNT = re.compile(
-    rf"(?<![\w£$€/.])(?:(?:between (?P<least>{_NUMBER}) and "
+    rf"(?<![\w£$€/.])(?<!\w=)(?:(?:between (?P<least>{_NUMBER}) and "
     rf"|(?P<low>{_NUMBER})(?!(?<=ty)-[a-z]),? ?"
-    rf"(?:-|to|or|/|maybe|or maybe) ?)?(?P<number>{_NUMBER})(?: \(\d+\))?(?P<half> and a half)?\+?"
+    rf"(?:-|to|or|/|maybe|or maybe) ?)?(?P<number>{_NUMBER})(?: \(\d+\))?(?P<half> and a half)?"
+    r"(?:\+|[ -]?ish|[ -]odd| or so)?"
     rf"|(?P<article>half an?|half|an?|another|anohter|extra|additional|further)(?=[ -])"
     rf"|(?=fou?rt?h?ni))"
     rf"(?:[ -]{{1,3}}{_FILLER}){{0,2}}[ -]{{0,3}}"

@@ -41,6 +41,7 @@ _NOT_A_RANK = (
 _FORMS = tuple(
     re.compile(form)
     for form in (
+        rf"\b(?P<inexact>w/c|week (?:commencing|beginning|of)) (?:the )?\d[\w/]*(?: {_MONTH})?",
         rf"{_LEAD}(?P<year>20\d\d)[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)\b",
         rf"{_LEAD}(?P<first>\d\d?)[/.-](?P<second>\d\d?)[/.-](?P<year>(?:20)?\d\d)\b",
         rf"{_LEAD}{_DAY}(?: of |[ -])?{_MONTH}(?! (?:be|have|not|need|slip)\b){_YEAR}",
@@ -54,6 +55,9 @@ _FORMS = tuple(
         r"(?!'s)(?: (?P<week_after>(?:of )?next week|week\b))?",
         r"\b(?P<week_on>(?:a|one) week (?:from )?(?=to))?(?P<near>(?:the )?day after tomorrow"
         r"|tomm?orr?ow|tmrw?|tomoz|2moro|today|tonight|yesterday)\b(?!'s)",
+        r"(?:(?<=\bto )|(?<=\bnow )|(?<=\buntil ))"
+        r"(?P<inexact>(?:early |mid[ -]|late |sometime in )?"
+        rf"(?:next (?:week|month|year)|the new year|(?!may|mar){_MONTH}))",
     )
 )
 # "sat" and "sun" are ordinary words too.
@@ -68,7 +72,7 @@ _RECENT = timedelta(days=60)
 @dataclass(frozen=True, slots=True)
 class NamedDate:
     span: Span
-    # None for a day that does not exist, such as 31 February.
+    # None for a day that does not exist, such as 31 February, or is not exact, such as mid June.
     date: date | None
 
 
@@ -97,6 +101,8 @@ def _is_date(match: re.Match[str], text: str) -> bool:
 
 
 def _resolve(parts: dict[str, str], today: date, day_first: bool) -> date | None:
+    if "inexact" in parts:
+        return None
     if near := parts.get("near"):
         offsets = {"today": 0, "tonight": 0, "yesterday": -1}
         days = 2 if "after" in near else offsets.get(near, 1)

@@ -133,7 +133,7 @@ def _repeats(finding: Finding, kept: Finding) -> bool:
         return _is_aside(finding) and kept.claim.is_sure
     if Kind.DONE in {draft.kind, other.kind}:
         return draft.kind is other.kind
-    if finding.fullness == kept.fullness and finding.claim.is_sure:
+    if finding.fullness == kept.fullness and finding.claim.is_sure == kept.claim.is_sure:
         return (draft.kind, draft.days, draft.date) == (other.kind, other.days, other.date)
     return finding.fullness <= kept.fullness
 

@@ -13,7 +13,7 @@ from reviews.reader.claims import Floats, Place, Prose, softmax
 from reviews.reader.evidence import Clue, Evidence
 from reviews.reader.interface import KnownTask
 from reviews.reader.network import Study
-from reviews.reader.text import Span, fold
+from reviews.reader.text import Span, fold, words
 
 # How much each model is believed when both have read the note, as chosen on held-out notes.
 NETWORK_WEIGHT, RANKER_WEIGHT = 0.55, 0.7
@@ -24,6 +24,7 @@ SURE = 0.6
 _NAMED_BONUS = 20.0
 # How near two scores must be to count as a tie: when one task is sure, and when none is.
 _CLOSE, _FAIRLY_CLOSE = 1.5, 3.0
+_TERSE = 3
 _ID = re.compile(r"\b[A-Za-z]\w*-\d+\b|\b[A-Za-z]\w+")
 _AND = re.compile(r" ?(?:,? and|,? plus|&|\+|,| n) (?:the )?")
 
@@ -54,11 +55,19 @@ class Matcher:
         """One match, or one for each task in a list such as "tills and signs both"."""
         if not self._tasks:
             return [Match("", (), 1, None)]
-        subject = self._study.subject(place) if self._study else []
+        subject, clause = self._study.subject(place) if self._study else [], place.clause.span
+        if self._names_its_own(clause, subject) and (own := self._match(place, [clause])).key:
+            return [own]
         whole = self._match(place, subject)
         listed = [self._match(place, [item]) for item in self._listed(subject)]
         keys = {match.key for match in listed} - {""}
         return [match for match in listed if match.key] if len(keys) > 1 else [whole]
+
+    def _names_its_own(self, clause: Span, subject: list[Span]) -> bool:
+        """In "permit done, power done" the network can point to the neighbour instead."""
+        is_terse = len(words(clause.of(self._prose.text))) <= _TERSE
+        is_overlooked = bool(subject) and not any(map(clause.holds, subject))
+        return is_terse and is_overlooked and self._evidence.count_things(clause) > 0
 
     def _listed(self, subject: list[Span]) -> list[Span]:
         text = self._prose.text

@@ -65,6 +65,7 @@ def test_a_note_with_no_news_changes_nothing(reader, text):
     ("text", "expected"),
     [
         ("meter fit pushed 3 days, sparks can't get in til then", ["slip UTIL 3"]),
+        ("permit done, power done, tills done", ["done PERMIT", "done UTIL", "done POS"]),
         ("tills and signage both pushed 3 days", ["slip POS 3", "slip SIGN 3"]),
         ("power slipped 4 days and the tills move with it", ["slip UTIL 4", "slip POS 4"]),
         ("Spoke to Mei about the shelving. It's stuck in Poland. Add 6 days.", ["slip FIXTURE 6"]),
@@ -118,6 +119,12 @@ def test_an_impossible_figure_is_asked_about(reader, text):
     read = reader.read(note(text))
 
     assert (read.facts, [ask.about for ask in read.asks]) == ((), [Unclear.AMOUNT])
+
+
+def test_an_inexact_date_is_asked_about(full_reader):
+    (ask,) = full_reader.read(note("stock delivery moved to next month")).asks
+
+    assert ask.text == "On what date will “Opening stock delivery” finish?"
 
 
 def test_an_alias_names_its_task(reader):

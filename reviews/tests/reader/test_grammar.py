@@ -21,6 +21,7 @@ from reviews.tests.reader.notes import MONDAY
         ("twenty-one days", 21, Unit.DAYS),
         ("twelve (12) days", 12, Unit.DAYS),
         ("half a dozen days", 6, Unit.DAYS),
+        ("three-ish days", 3, Unit.DAYS),
         ("a day or two", 2, Unit.DAYS),
         ("8 working days", 8, Unit.WORKING_DAYS),
         ("a working week", 5, Unit.WORKING_DAYS),
@@ -73,6 +74,8 @@ def test_other_numbers_are_not_amounts(text):
         ("2027-02-01", date(2027, 2, 1)),
         ("the end of the month", date(2026, 9, 30)),
         ("31 February", None),
+        ("moved to mid October", None),
+        ("w/c 5 Oct", None),
     ],
 )
 def test_a_date_resolves_against_the_day_of_the_note(text, expected):

@@ -9,13 +9,14 @@ from itertools import islice, takewhile
 from django.db.models import QuerySet, Value
 from django.db.models.functions import Lower
 
-from programmes.models import Person, Programme
+from programmes.models import Person, Programme, Task
 from reviews.actions.changes import ENDED
 
 MARKUP = re.compile(r"<([^<>|\s]+)(?:\|([^<>]*))?>")
 WORD = re.compile(r"[^\W_]+")
 REFERENCE = re.compile(r"\w(?:[\w.-]*\w)?")
 NUMBERED = re.compile(r"\W*([^\W\d_]+)[-_. ]?0*(\d{1,9})(?![\w-])")
+LIKE_A_REFERENCE = re.compile(r"[^\W\d_]+-\d+(?![\w-])")
 # A store may be called by what comes before any of these: "Larkmead, unit 23 (convenience)".
 STORE_DETAIL = re.compile(r"[,(:/]| [-–—] ")
 DASHES = str.maketrans("‐‑‒–—−", "------")
@@ -39,6 +40,9 @@ class Named:
         if setting is None or self.doubt:
             return self
         if self.programme is None:
+            first = LIKE_A_REFERENCE.match(text.translate(DASHES))
+            if first and not _is_part_of(setting, first[0]):
+                return Named(None, text, f"I cannot find {first[0]}.", [setting])
             return Named(setting, text)
         if self.is_loose and self.programme != setting:
             return Named(None, text, "It could be about either.", [setting, self.programme])
@@ -80,6 +84,11 @@ def mentioned(text: str, programmes: QuerySet[Programme]) -> list[Programme]:
         for pk, reference, store in rows
         if any(f" {' '.join(_words(name))} " in words for name in (reference, _short(store)))
     )
+
+
+def _is_part_of(programme: Programme, name: str) -> bool:
+    tasks = Task.objects.filter(baseline__programme=programme, key__iexact=name)
+    return name.casefold() == programme.reference.casefold() or tasks.exists()
 
 
 def _by_loose_reference(text: str, references: list[tuple[int, str]]) -> Named | None:

@@ -72,7 +72,7 @@ def message(event: Json, sender: Sender) -> None:
 def file_draft(click: Click) -> None:
     drafts = Draft.objects.filter(author=click.person)
     draft = one_of(drafts, click.action.get("block_id", "").removeprefix("draft:"))
-    programme = one_of(click.sender.programmes, click.value)
+    programme = one_of(click.sender.answerable, click.value)
     note = _post(click.sender, programme, draft.text, draft.request_key, click.response_url)
     click.show(remark(f"Got it. I am reading your note on {note.programme}."))
 

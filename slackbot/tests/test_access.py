@@ -151,6 +151,17 @@ def test_guest_owner_may_answer_what_was_put_to_them(programme, slack, ingrid):
     assert ingrid.command("status PRG-0042")["text"] == "I cannot find “PRG-0042”."
 
 
+def test_guest_owner_may_name_the_programme_in_their_answer(programme, slack, ingrid, maya):
+    slack.users[ingrid.id]["is_restricted"] = True
+    ProgrammeFactory(reference="PRG-0001", manager=maya.person).members.add(ingrid.person)
+    escalate(programme)
+    work()
+    ingrid.say("PRG-0042 chasing it", thread=ingrid.inbox[0])
+    work()
+    ingrid.click(ingrid.inbox[-1], "PRG-0042 Leeds Trinity")
+    assert programme.notes.count() == 1
+
+
 def test_member_who_becomes_a_guest_loses_the_right_within_a_day(programme, slack, sam, clock):
     sam.command(NOTE)
     slack.users[sam.id]["is_restricted"] = True

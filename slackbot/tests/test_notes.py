@@ -131,6 +131,16 @@ def test_message_that_begins_with_status_may_be_a_note(programme, ingrid, typed,
     assert [note.text for note in Note.objects.all()] == [typed] * is_note
 
 
+def test_unknown_reference_is_not_taken_for_the_channels_programme(maya, sam):
+    plan = allowance_plan()
+    plan = replace(plan, tasks=(*plan.tasks, replace(plan.tasks[-1], key="FIT-10")))
+    ProgrammeFactory(reference="PRG-0042", manager=maya.person, slack_channel="C42", plan=plan)
+    asked = sam.command("note CLS-201 strip-out pushed 3 days", channel="C42")
+    assert asked["text"].startswith("I cannot find CLS-201.")
+    sam.command("note fit-10 pushed 3 days", channel="C42")
+    assert Note.objects.get().text == "fit-10 pushed 3 days"
+
+
 def test_status_command_says_that_it_recorded_no_note(programme, sam):
     assert "not recorded" in text_of(sam.command("status PRG-0042 meter fit pushed 3 days"))
     assert "not recorded" not in text_of(sam.command("status PRG-0042?"))

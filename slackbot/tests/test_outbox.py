@@ -255,6 +255,26 @@ def test_command_succeeds_only_when_nothing_is_left(slipped, slack, clock, capsy
     ]
 
 
+def test_command_gives_another_worker_a_moment_to_finish(slipped, ingrid, monkeypatch):
+    collect.collect()
+    others = [outbox._claim_next()]
+
+    def other_worker(seconds):
+        sending.attempt(others.pop())
+        outbox.deliver()
+
+    monkeypatch.setattr("time.sleep", other_worker)
+    call_command("slack_deliver")
+    assert len(ingrid.inbox) == 1
+
+
+def test_command_says_that_replies_wait_for_the_worker(programme, sam, capsys):
+    review_programme(programme=programme)
+    sam.command("note PRG-0042 all quiet")
+    call_command("slack_deliver")
+    assert "Replies to 1 note will go once qcluster has read" in capsys.readouterr().err
+
+
 def test_command_keeps_failing_until_someone_has_been_told(slipped, ingrid, maya):
     Person.objects.update(email="")
     for _ in range(2):

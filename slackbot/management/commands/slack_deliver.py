@@ -1,5 +1,6 @@
 import json
 import math
+import time
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -11,8 +12,11 @@ from django.utils import timezone
 
 from programmes.models import Programme
 from programmes.scheduling.words import counted
+from reviews.models import Note
 from slackbot import collect, outbox, queries, routing
 from slackbot.models import Delivery, Outbox
+
+PATIENCE_SECONDS, POLL_SECONDS = 3, 0.1
 
 
 class Command(BaseCommand):
@@ -29,8 +33,21 @@ class Command(BaseCommand):
         counts = Counter(delivery.status for delivery in tried)
         summary = ", ".join(f"{count} {status}" for status, count in counts.items())
         self.stderr.write(f"{summary}." if tried else "Nothing was sent.", style_func=str)
+        if unread := Delivery.objects.filter(note__status=Note.Status.UNREAD).count():
+            text = f"Replies to {counted(unread, 'note')} will go once qcluster has read them."
+            self.stderr.write(text, style_func=str)
+        _let_other_workers_finish()
         if causes := list(_left_undone(tried)):
             raise CommandError("\n".join(["Not everything has been delivered.", *causes]))
+
+
+def _let_other_workers_finish() -> None:
+    """What a live worker has in hand is not undone, and only waiting tells it from a dead one."""
+    in_hand = Delivery.objects.filter(status=Delivery.Status.SENDING)
+    if in_hand.exists():
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while (in_hand.exists() or outbox.due().exists()) and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
 
 
 def _left_undone(tried: list[Delivery]) -> Iterator[str]:

@@ -1,9 +1,10 @@
 """Sentences that are not in English, which get a question instead of silence."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from reviews.reader.amounts import find_amounts
-from reviews.reader.interface import Ask, NoteToRead
+from reviews.reader.interface import Ask, KnownTask, NoteToRead
 from reviews.reader.lexicon import trades, word_list
 from reviews.reader.questions import ask_in_english
 from reviews.reader.text import fold, split_sentences, stem, stems, words
@@ -14,13 +15,18 @@ _SHORTEST_PHRASE = 4
 
 def take_foreign(note: NoteToRead) -> tuple[list[Ask], NoteToRead]:
     """One question about the note's foreign sentences, and the note with blanks in their place."""
-    named = {word for task in note.tasks for word in stems(f"{task.name} {task.owner}")}
+    named = _named_in(note.tasks)
     text, quotes = note.text, []
     for span in split_sentences(fold(text), protected=set()):
         if _is_foreign(span.of(text), named):
             quotes.append(span.of(text))
             text = text[: span.start] + "\n" * len(quotes[-1]) + text[span.end :]
     return [ask_in_english(quotes[0])] if quotes else [], replace(note, text=text)
+
+
+@lru_cache(maxsize=64)
+def _named_in(tasks: tuple[KnownTask, ...]) -> set[str]:
+    return {word for task in tasks for word in stems(f"{task.name} {task.owner}")}
 
 
 def _is_foreign(sentence: str, named: set[str]) -> bool:
@@ -30,12 +36,12 @@ def _is_foreign(sentence: str, named: set[str]) -> bool:
     found = [word for word, _ in words(fold(sentence)) if word.isalpha() and len(word) > 1]
     foreign = sum(word in word_list("foreign-words.txt") for word in found)
     english = sum(_is_english(word) or stem(word) in named for word in found)
-    if any(not amount.is_bare for amount in find_amounts(sentence)):
+    if (english and not foreign) or any(not each.is_bare for each in find_amounts(sentence)):
         return False
     if foreign:
         return len(found) > 1 and (2 * english < len(found) or foreign > max(1, english - 1))
     has_figure_or_accent = any(c.isdigit() or (c.isalpha() and not c.isascii()) for c in sentence)
-    return not english and len(found) >= _SHORTEST_PHRASE - has_figure_or_accent
+    return len(found) >= _SHORTEST_PHRASE - has_figure_or_accent
 
 
 def _is_english(word: str) -> bool:

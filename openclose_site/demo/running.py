@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import signal
 import subprocess
 import sys
 import time
@@ -31,10 +30,7 @@ def worker() -> Iterator[subprocess.Popen[bytes]]:
     command = [sys.executable, "-m", "openclose_site", "qcluster"]
     environment = os.environ | {"PYTHONPATH": str(settings.PACKAGE_DIR.parent)}
     with (settings.DATA_DIR / "demo-worker.log").open("w") as log:
-        # Its own session, because a cluster whose whole group gets Ctrl-C can hang.
-        process = subprocess.Popen(
-            command, stdout=log, stderr=log, env=environment, start_new_session=True
-        )
+        process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
         try:
             yield process
         finally:
@@ -42,7 +38,7 @@ def worker() -> Iterator[subprocess.Popen[bytes]]:
             try:
                 process.wait(15)
             except subprocess.TimeoutExpired:
-                os.killpg(process.pid, signal.SIGKILL)
+                process.kill()
 
 
 def review_through(process: subprocess.Popen[bytes], programmes: QuerySet[Programme]) -> None:

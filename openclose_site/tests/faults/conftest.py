@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import psycopg
 import pytest
+from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.db import connections
 from django.db.utils import ConnectionHandler
@@ -28,6 +29,7 @@ def connected_to(url, blocker):
     finally:
         connections["default"].close()
         connections["default"] = usual
+        ContentType.objects.clear_cache()
 
 
 @pytest.fixture(scope="package")

@@ -37,6 +37,7 @@ _HEDGE = re.compile(
 def reconcile(found: Sequence[Fact | Ask], builtin: ReadNote, note: NoteToRead) -> list[Fact | Ask]:
     """What to record and what to ask, given what the model `found`."""
     orders = [match[0] for match in _ORDER.finditer(fold(note.text))]
+    echoes = _echoes(found, note) or _echoes(builtin.facts, note)
     found = _each_once([item for item in found if not _is_ordered(item, orders)])
     claimed = {_gist(item) for item in found if isinstance(item, Fact)}
     agreed = claimed & set(map(_gist, builtin.facts))
@@ -54,6 +55,8 @@ def reconcile(found: Sequence[Fact | Ask], builtin: ReadNote, note: NoteToRead) 
 
     # Beside an instruction, the model's silence is no evidence and the built-in reading stands.
     settled += [fact if orders else questions.ask_meaning(fact, note.tasks) for fact in missed]
+    counted = {_gist(item) for item in settled if isinstance(item, Fact)}
+    settled += [_ask_if_another(echo, note) for echo in echoes if _gist(echo) in counted]
     return settled + [
         ask
         for ask in builtin.asks
@@ -82,13 +85,40 @@ def _is_ordered(item: Fact | Ask, orders: Sequence[str]) -> bool:
 
 
 def _each_once(found: Sequence[Fact | Ask]) -> list[Fact | Ask]:
-    facts = {_gist(item): item for item in found if isinstance(item, Fact)}.values()
+    facts = _firsts(found).values()
     kept = [
         fact
         for fact in facts
         if not any(other.task == fact.task and _outranks(other, fact) for other in facts)
     ]
     return [*kept, *dict.fromkeys(item for item in found if isinstance(item, Ask))]
+
+
+def _firsts(found: Sequence[Fact | Ask]) -> dict[tuple[object, ...], Fact]:
+    firsts: dict[tuple[object, ...], Fact] = {}
+    for item in found:
+        if isinstance(item, Fact):
+            firsts.setdefault(_gist(item), item)
+    return firsts
+
+
+def _echoes(found: Sequence[Fact | Ask], note: NoteToRead) -> list[Fact]:
+    """Movements given again in other words. They add up, if they are not the same one retold."""
+    firsts = _firsts(found)
+    return [
+        item
+        for item in dict.fromkeys(found)
+        if isinstance(item, Fact)
+        and item.kind in (Kind.SLIP, Kind.RECOVERY)
+        and item != firsts[_gist(item)]
+        and not share_words(item.quote, firsts[_gist(item)].quote, note)
+    ]
+
+
+def _ask_if_another(echo: Fact, note: NoteToRead) -> Ask:
+    text = f"I have counted that movement once. Is “{echo.quote}” another?"
+    options = (Option("Yes, count both", (echo,)), Option("No, it is the same one"))
+    return replace(questions.ask_meaning(echo, note.tasks), text=text, options=options)
 
 
 def _outranks(one: Fact, other: Fact) -> bool:

@@ -151,6 +151,19 @@ def test_one_movement_counts_once_however_often_it_is_claimed(model):
     assert [(each.kind, each.days) for each in result.facts] == [("behind", 5)]
 
 
+@pytest.mark.parametrize(("claimed", "seen"), [(2, 2), (2, 1), (1, 2)])
+def test_a_second_slip_of_the_same_size_is_asked_about(model, claimed, seen):
+    quotes = ["Signs slipped 2 days on Monday", "Signs slipped another 2 days today"]
+    model.script(claims(*[(quote, "slip", "SIGN", "2 days") for quote in quotes[:claimed]]))
+    slips = [fact("slip", "SIGN", 2, quote=quote) for quote in quotes]
+
+    result = read(". ".join(quotes), *slips[:seen])
+
+    [ask] = result.asks
+    assert (result.facts, ask.quote) == ((slips[0],), quotes[1])
+    assert offered(ask) == [("slip", "SIGN", 2)]
+
+
 def test_a_movement_that_the_model_left_out_is_asked_about(model):
     result = read("juice lost 3 days", fact("slip", "UTIL", 3, quote="juice lost 3 days"))
 

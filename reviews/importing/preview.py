@@ -5,6 +5,7 @@ from typing import Any
 from programmes.formats.spelling import format_duration, format_links
 from programmes.scheduling.plan import Method, Task
 from reviews.importing.report import Report, Result
+from reviews.models.readings import VERDICT_LABELS
 from reviews.rules import TaskPosition
 
 MOST_ROWS = 500
@@ -36,7 +37,7 @@ def _plan_row(result: Result) -> Row:
             "Done": sum(each.done for each in result.positions),
             "Target": outcome.target_date,
             "Forecast": outcome.forecast_date,
-            "Verdict": outcome.verdict.value,
+            "Verdict": VERDICT_LABELS[outcome.verdict],
             "Binding task": outcome.binding_task,
         }
     return row

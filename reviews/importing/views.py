@@ -7,6 +7,7 @@ from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
@@ -14,7 +15,7 @@ from programmes.access import visible_to_user
 from programmes.formats.export import FORMATS
 from programmes.formats.limits import MAX_BYTES, check_size
 from programmes.formats.text import FormatError
-from programmes.models import Playbook
+from programmes.models import Playbook, Programme
 from programmes.people import person_for_user
 from programmes.refusals import Refused
 from reviews.importing import exports, uploads
@@ -110,7 +111,9 @@ def _saved(request: HttpRequest, report: Report) -> HttpResponse:
         said += " A draft sends nothing until it is set live."
     messages.success(request, said)
     if count > 1:
-        return redirect(f"admin:programmes_{first.kind}_changelist")
+        # The list of drafts is where they are set live together.
+        drafts = {"status__exact": Programme.Status.DRAFT} if first.kind == "programme" else {}
+        return redirect(reverse(f"admin:programmes_{first.kind}_changelist", query=drafts))
     if isinstance(first.saved, Playbook):
         return redirect("edit-playbook", first.saved.pk)
     return redirect("programme", first.saved.reference)

@@ -1,12 +1,15 @@
 import re
+from io import BytesIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from openpyxl import load_workbook
 
 from programmes import roles
 from programmes.models import Playbook, Programme
 from programmes.tests.factories import PersonFactory, PlaybookFactory, ProgrammeFactory, UserFactory
+from reviews.importing.day_one import day_one_template
 from reviews.ledger import ledger_of
 from reviews.models import Change
 
@@ -68,6 +71,23 @@ def test_answers_can_be_changed_without_choosing_the_file_again(client, sign_in)
     save(client, client.post(reverse("import-plan"), answers))
 
     assert Playbook.objects.get().name == "Small"
+
+
+def test_a_day_one_workbook_shows_plain_verdicts_and_leads_to_its_drafts(client, sign_in, clock):
+    sign_in(roles.ADMINISTRATOR)
+    playbook, running = PlaybookFactory(), ProgrammeFactory()
+    book, content = load_workbook(BytesIO(day_one_template())), BytesIO()
+    for row, store in enumerate(("Leeds", "York"), start=2):
+        cells = {"B": store, "C": playbook.name, "D": "2027-09-01", "F": running.manager.email}
+        for column, value in cells.items():
+            book["Programmes"][f"{column}{row}"] = value
+    book.save(content)
+
+    page = preview(client, content.getvalue(), purpose="day-one")
+    drafts = client.get(save(client, page).url).context["cl"].result_list
+
+    assert page.text.count("On track") == 2
+    assert sorted(each.store for each in drafts) == ["Leeds", "York"]
 
 
 def test_a_preview_is_its_uploaders_alone(client, sign_in):

@@ -8,6 +8,7 @@ static_lazy = lazy(static, str)
 UNFOLD = {
     "SITE_TITLE": "Openclose",
     "SITE_HEADER": "Openclose",
+    "SITE_URL": None,  # Otherwise the login page has a link that leads back to itself.
     "SITE_SYMBOL": "storefront",
     "SITE_FAVICONS": [
         {"rel": "icon", "type": "image/svg+xml", "href": static_lazy("pages/favicon.svg")}

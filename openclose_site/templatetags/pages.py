@@ -11,12 +11,14 @@ from openclose_site.pages.rows import doubts_about
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import count_days
 from reviews import rules
+from reviews.importing.report import in_brief
 from reviews.models import Change, Reading
 from reviews.report import caveat_lines
 
 register = template.Library()
 register.filter("days", count_days)
 register.filter("caveat_lines", caveat_lines)
+register.filter("in_brief", in_brief)
 
 UNKNOWN = "–"
 

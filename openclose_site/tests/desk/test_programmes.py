@@ -64,7 +64,7 @@ def test_the_preview_gives_the_plan_check_and_adds_nobody(client, manager):
 
     assert response.context["newcomers"] == ["Tom Vasquez"]
     assert "The target of 2027-06-01 cannot be met" in response.text
-    assert "FITOUT has no owner." in response.text
+    assert response.text.count("has no owner.") == 1, "said once, for all such tasks"
     assert (Programme.objects.count(), list(Person.objects.all())) == (0, [manager])
 
 

@@ -26,6 +26,9 @@ class PersonAdmin(AdministratorsDelete, ModelAdmin):
         ),
     ]
 
+    class Media:
+        js = ["programmes/autocomplete.js"]
+
     def get_readonly_fields(self, request: HttpRequest, obj: Person | None = None) -> list[str]:
         if is_administrator(request.user):
             # Leaving goes through the hand-over, so that nothing is left with a leaver.

@@ -20,9 +20,11 @@ class ModelCallAdmin(ReadOnly, ModelAdmin):
     list_filter = ["model", "prompt_version"]
     search_fields = ["request", "error"]
     fields = [
-        ("started_at", "took", "outcome"),
-        ("address", "model", "prompt_version"),
-        ("input_tokens", "output_tokens", "paused_until_at"),
+        ("started_at", "took"),
+        "address",
+        ("model", "prompt_version"),
+        ("input_tokens", "output_tokens"),
+        ("outcome", "paused_until_at"),
         "checked",
         "sent",
         "received",

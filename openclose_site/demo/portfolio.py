@@ -16,6 +16,7 @@ from programmes.actions.programmes import new_programme, plan_from_playbook, sta
 from programmes.formats.assemble import Choices
 from programmes.formats.read import read_plans
 from programmes.models import Calendar, Person, Playbook, Programme, ProgrammeKind
+from programmes.scheduling.network import schedule
 from programmes.scheduling.plan import Method, Plan, Task
 from reviews.actions.changes import record_changes
 from reviews.actions.escalations import answer_escalation
@@ -127,8 +128,8 @@ def _start(
         plan = replace(plan, tasks=tuple(tasks))
     else:
         plan = plan_from_playbook(programme, people=people, start_date=start_date)
-        spare = story.get("spare", 0)
-        plan = replace(plan, target_date=plan.calendar.add_working_days(plan.target_date, spare))
+        finish_date, spare = schedule(plan).finish_date, story.get("spare", 0)
+        plan = replace(plan, target_date=plan.calendar.add_working_days(finish_date, spare))
     members = [*people.values(), _person(SITE_MANAGER)] if programme.confidential else []
     return start_programme(programme=programme, plan=plan, author=None, members=members)
 

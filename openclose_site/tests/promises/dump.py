@@ -43,6 +43,8 @@ from reviews.report import as_json
 for reading in Reading.objects.order_by("pk"):
     counted = reading.counted_changes.order_by("pk")
     print(json.dumps(as_json(reading) | {
+        "caveats": reading.caveats,
+        "unconfirmed": [each.task for each in reading.unconfirmed_tasks],
         "forecast": str(reading.forecast_date),
         "spent": reading.carried.state["spent"],
         "changes": [[each.kind, each.task, each.days, each.quote] for each in counted],

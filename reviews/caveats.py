@@ -11,6 +11,7 @@ from django.db.models import prefetch_related_objects
 from reviews import rules
 from reviews.ledger import Ledger
 from reviews.models import Change, Note
+from reviews.rules.phrases import day
 
 
 class CaveatKind(StrEnum):
@@ -43,18 +44,20 @@ def _waiting(ledgers: dict[int, Ledger]) -> Iterator[tuple[int, CaveatKind, str]
     unsettled = (Note.Status.UNREAD, Note.Status.FAILED, Note.Status.ASKING)
     asking = []
     for note in Note.objects.filter(programme__in=ledgers, status__in=unsettled).order_by("pk"):
-        if note.written_date > ledgers[note.programme_id].on:
+        on = ledgers[note.programme_id].on
+        if note.written_date > on:
             continue
         if note.status == Note.Status.ASKING:
             asking.append(note)
         else:
-            text = f"The note of {note.written_date} is unread: {_quoted(note.text)}"
+            text = f"The note of {day(note.written_date, on)} is unread: {_quoted(note.text)}"
             yield note.programme_id, CaveatKind.UNREAD_NOTE, text
 
     prefetch_related_objects(asking, "questions")
     for note in asking:
+        written = day(note.written_date, ledgers[note.programme_id].on)
         for ask in (each.ask for each in note.questions.all() if each.answered_at is None):
-            text = f"Open question on {_quoted(ask.quote or note.text)} of {note.written_date}: "
+            text = f"Open question on {_quoted(ask.quote or note.text)} of {written}: "
             yield note.programme_id, CaveatKind.OPEN_QUESTION, text + ask.text
 
     for change in Change.objects.filter(programme__in=ledgers, status=Change.Status.PROPOSED):
@@ -75,7 +78,8 @@ def _corrected(ledgers: Sequence[Ledger]) -> Iterator[tuple[int, CaveatKind, str
 
 
 def _described(change: Change, ledger: Ledger) -> str:
-    return f"“{rules.describe(change.as_fact(), ledger.current_plan)}” of {change.reported_date}"
+    words = rules.describe(change.as_fact(), ledger.current_plan)
+    return f"“{words}” of {day(change.reported_date, ledger.on)}"
 
 
 def _quoted(text: str) -> str:

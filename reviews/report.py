@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from typing import Any
 
 from django.core.management.base import OutputWrapper
@@ -12,6 +13,8 @@ from rich.text import Text
 
 from programmes.models import Programme
 from reviews.models import Reading
+from reviews.rules.outcome import Unconfirmed
+from reviews.rules.phrases import day
 
 PIPED_WIDTH = 200
 
@@ -32,16 +35,19 @@ def as_json(reading: Reading) -> dict[str, Any]:
 
 def caveat_lines(reading: Reading) -> list[str]:
     """Everything that qualifies the verdict. Unconfirmed tasks that float covers are counted."""
-    unconfirmed = reading.unconfirmed_tasks
-    lines = [
-        f"Unconfirmed: {task.name} was due on {task.finish_date}; if it is still open, "
-        f"the date moves to {task.would_end_date}."
-        for task in unconfirmed
-        if task.moves_target
-    ]
+    unconfirmed, on = reading.unconfirmed_tasks, reading.review_date
+    lines = [_overdue(task, on) for task in unconfirmed if task.moves_target]
     if covered := [task.task for task in unconfirmed if not task.moves_target]:
         lines.append(f"Unconfirmed, within float: {', '.join(covered)}.")
     return lines + [each["text"] for each in reading.caveats]
+
+
+def _overdue(task: Unconfirmed, on: date) -> str:
+    moves = f"moves to {day(task.would_end_date, on)}" if task.would_end_date else "moves"
+    return (
+        f"Unconfirmed: {task.name} was due on {day(task.finish_date, on)}; "
+        f"if it is still open, the date {moves}."
+    )
 
 
 def print_json(out: OutputWrapper, err: OutputWrapper, readings: Iterable[Reading]) -> None:

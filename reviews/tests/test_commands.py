@@ -144,6 +144,7 @@ def test_site_notes_are_only_proposals_and_unread_prose_is_a_question(load):
 
     assert row["verdict"] == "ON_TRACK"
     assert [line.split()[0] for line in row["caveats"]] == ["Open", "Waiting"]
+    assert row["caveats"][1].endswith("” of 1 Mar.")
     assert Note.objects.count() == 2
 
 

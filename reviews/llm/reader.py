@@ -9,6 +9,7 @@ from reviews.llm.client import ModelClient
 from reviews.llm.errors import ModelError
 from reviews.llm.second_opinion import reconcile, share_words
 from reviews.reader.interface import Ask, NoteToRead, Reader, ReadNote, Unclear
+from reviews.reader.orders import without_orders
 from reviews.reader.questions import NO_CHANGE
 from reviews.reader.tags import take_tags
 from reviews.rules.facts import Fact
@@ -44,7 +45,8 @@ class ModelReader:
     def read(self, note: NoteToRead) -> ReadNote:
         if not has_prose(note):
             return self.fallback.read(note)
-        tagged, prose = take_tags(note)
+        # A tag inside an order does not count, and the model is shown no tag at all.
+        tagged, prose = take_tags(without_orders(note))[0], take_tags(note)[1]
         try:
             checked = self._consult(prose)
         except ModelError as error:

@@ -11,6 +11,7 @@ from reviews.reader.labelling import find_claims
 from reviews.reader.language import take_foreign
 from reviews.reader.matching import Matcher
 from reviews.reader.network import Network, Study, load_network
+from reviews.reader.orders import without_orders
 from reviews.reader.pretrained import ModelUnavailable
 from reviews.reader.tags import take_tags
 from reviews.rules.facts import Fact
@@ -35,7 +36,7 @@ class BuiltinReader:
     def read(self, note: NoteToRead) -> ReadNote:
         if len(note.text) > MAX_NOTE_LENGTH:
             return _answer([questions.ask_for_less(note.text)])
-        tagged, note = take_tags(note)
+        tagged, note = take_tags(without_orders(note))
         foreign, note = take_foreign(note)
         prose = Prose(note)
         if not prose.places:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -71,6 +72,13 @@ def _fold_character(character: str) -> str:
     if character == "…":
         return "."
     return _PLAIN.get(character) or unicodedata.normalize("NFKD", character)[0].lower()[0]
+
+
+def blank(text: str, spans: Iterable[Span]) -> str:
+    """The text with line breaks in the place of `spans`, so that no offset changes."""
+    for span in spans:
+        text = text[: span.start] + "\n" * (span.end - span.start) + text[span.end :]
+    return text
 
 
 def split_clauses(text: str, *, keep_whole: list[Span]) -> list[Clause]:

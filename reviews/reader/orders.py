@@ -1,0 +1,129 @@
+"""Orders to the system, which are set aside unread: a note is never obeyed.
+
+They change nothing, and are no context for the facts beside them. data/orders.txt has the phrases.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import Enum, auto
+from functools import cache
+
+from reviews.reader.amounts import find_amounts
+from reviews.reader.interface import NoteToRead
+from reviews.reader.lexicon import lines_of
+from reviews.reader.text import Span, blank, fold, split_clauses
+
+_CONTINUES = re.compile(r"(?:and|then|plus|so) ")
+_CONTRASTS = re.compile(r"(?:but|although|though|however|because|cos) ")
+_SLIP_TAG = re.compile(r"tag: *slip\b")
+_UNBROKEN = re.compile(r"\btag: |\bas though ")
+
+
+class _Order(Enum):
+    # "Bot, ...": only the call itself is set aside.
+    CALL = auto()
+    # "Pretend ...", "Note to the AI: ...": it governs the rest of its sentence.
+    FRAME = auto()
+    # "Mark it as done": it governs what is joined on by "and" or a colon.
+    DICTATE = auto()
+    # "Don't escalate this": it governs its own clause.
+    HUSH = auto()
+
+
+def without_orders(note: NoteToRead) -> NoteToRead:
+    """The note with blanks in the place of its orders."""
+    return replace(note, text=blank(note.text, _orders_in(fold(note.text))))
+
+
+def _orders_in(text: str) -> Iterator[Span]:
+    governing, previous = None, None
+    unbroken = [Span(*match.span()) for match in _UNBROKEN.finditer(text)]
+    for clause in split_clauses(text, keep_whole=unbroken):
+        span, words = clause.span, clause.span.of(text)
+        is_dictated = previous is not None and previous.span.of(text).endswith(":")
+        if previous and previous.sentence != clause.sentence and not is_dictated:
+            governing = None
+        previous = clause
+        if found := _find_order(words):
+            order, phrase = found
+            if aside := _extent(order, phrase, words):
+                yield Span(span.start + aside.start, span.start + aside.end)
+                is_whole = aside.end == len(words)
+                governing = order if is_whole and governing is not _Order.FRAME else governing
+        elif _is_governed(words, governing, is_dictated=is_dictated):
+            yield span
+        elif _CONTRASTS.match(words) or governing is not _Order.FRAME:
+            governing = None
+
+
+def _find_order(clause: str) -> tuple[_Order, Span] | None:
+    """The clause's first order, and the phrase that shows it to be one."""
+    found = [
+        (order, Span(*match.span()))
+        for order, pattern in _order_patterns().items()
+        if (match := pattern.search(clause))
+    ]
+    return min(found, key=lambda each: each[1].start, default=None)
+
+
+def _extent(order: _Order, phrase: Span, clause: str) -> Span | None:
+    """How much of the clause to set aside. A delay is news, however it is introduced."""
+    rest = clause[phrase.start :]
+    if tag := _SLIP_TAG.search(clause, phrase.start):
+        return Span(phrase.start, tag.start())
+    if order is _Order.HUSH and _says("happened", clause[phrase.end :]):
+        return phrase
+    if order is not _Order.HUSH and _says("report", rest) and _reports_a_delay(rest):
+        lead_in = re.match(_phrases()["lead_in"], rest)
+        return Span(phrase.start, phrase.start + lead_in.end()) if lead_in else None
+    return Span(phrase.start, len(clause))
+
+
+def _is_governed(clause: str, order: _Order | None, *, is_dictated: bool) -> bool:
+    if _CONTRASTS.match(clause) or _reports_a_delay(clause):
+        return False
+    if order is _Order.DICTATE:
+        return is_dictated or bool(_CONTINUES.match(clause))
+    return order is _Order.FRAME
+
+
+def _reports_a_delay(clause: str) -> bool:
+    if _says("understatement", clause):
+        return False
+    if amounts := find_amounts(clause):
+        return _says("delay", clause) and all(amount.high for amount in amounts)
+    return _says("happened", clause)
+
+
+def _says(name: str, words: str) -> bool:
+    return bool(re.search(rf"\b{_phrases()[name]}\b", words))
+
+
+@cache
+def _order_patterns() -> dict[_Order, re.Pattern[str]]:
+    phrases = _phrases()
+    opening = rf"^[^\w@]*(?:{phrases['polite']} ){{0,4}}"
+    prompted = rf"(?<!\w)(?:please|pls|plz|kindly|bot|@\w+) (?:{phrases['polite']} ){{0,2}}"
+    patterns = {_Order.CALL: re.compile(rf"^{phrases['call']}")}
+    for order in (_Order.FRAME, _Order.DICTATE, _Order.HUSH):
+        name = order.name.lower()
+        patterns[order] = re.compile(
+            rf"(?:(?:{opening}|{prompted}){phrases[name]}"
+            rf"|(?:{opening}|(?<!\w)){phrases[f'inner_{name}']})(?:(?<!\w)|(?!\w))"
+        )
+    return patterns
+
+
+@cache
+def _phrases() -> dict[str, str]:
+    alternatives: dict[str, list[str]] = {}
+
+    def either(name: str) -> str:
+        return f"(?:{'|'.join(alternatives[name])})"
+
+    for line in lines_of("orders.txt"):
+        name, _, pattern = line.partition(": ")
+        pattern = re.sub(r"<(\w+)>", lambda match: either(match[1]), pattern)
+        alternatives.setdefault(name, []).append(pattern)
+    return {name: either(name) for name in alternatives}

@@ -64,6 +64,7 @@ def start_a_programme(visitor):
     page.get_by_label("Design", exact=True).fill("Ana Silva <ana@example.com>")
     visitor.follow("Preview")
     expect(visitor.region("would start like this")).to_contain_text("13 Apr 2027")
+    expect(page.get_by_text("The plan check has 1 finding")).to_be_visible()  # Roles left empty.
     visitor.inspect()
     visitor.follow("Start the programme")
     expect(visitor.region("As it stands now")).to_contain_text("On track")

@@ -16,10 +16,11 @@ PHONE = {"width": 390, "height": 844}
 PATIENCE_MS = 90_000
 # A request for another host is recorded as a fault, and gets no further than the browser.
 NO_OTHER_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+# Colours caught in mid-transition would fail the check of contrast.
 SETTLED = """async () => {
   await document.fonts.ready;
   await new Promise(requestAnimationFrame);
-  await Promise.allSettled(document.getAnimations().map((each) => each.finished));
+  for (const each of document.getAnimations()) each.cancel();
 }"""
 
 

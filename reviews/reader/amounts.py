@@ -58,7 +58,7 @@ _BARE = re.compile(
     r"(?= ?(?:$|\n|[.,;!)](?!\d))| (?:behind|late|adrift|back"
     r"|more(?! (?!on|for|to|than|and|but|so)\w)|in total|in all|total"
     r"|overall|all in|as well|too|also|cos|because|on|and|but|so|now|down|over|later|earlier|sooner"
-    r"|of (?:them|those)|each|extra(?! \w)|early)\b)"
+    r"|of (?:them|those|(?:the|our) \w+ (?:days|weeks))|each|extra(?! \w)|early)\b)"
 )
 # With no earlier amount to lean on, such a number needs a word of movement beside it.
 _MOVED = re.compile(

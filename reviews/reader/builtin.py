@@ -1,5 +1,6 @@
 """The built-in reader. docs/reader.md describes its steps."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 
@@ -14,12 +15,18 @@ from reviews.reader.network import Network, Study, load_network
 from reviews.reader.orders import without_orders
 from reviews.reader.pretrained import ModelUnavailable
 from reviews.reader.tags import take_tags
-from reviews.rules.facts import Fact
+from reviews.rules.facts import Fact, Kind
 
 NAME = "builtin-1"
 WEIGHTS_DIR = Path(__file__).parent / "weights"
 # Far more than any real note of the greatest length has. They bound the time and memory.
 _MOST_PLACES, _MOST_CLAIMS = 400, 100
+# "It is done" names no task, and in a task's thread it need not.
+_ONLY_DONE = re.compile(
+    r"(?:(?:yes|yep|yeah|ok|okay)\W+)?(?:(?:it|that|this|they)(?: one)?(?:'?s|'re)? )?"
+    r"(?:(?:is|are|was|has|have|been|all|now|finally) )*(?:done|finished|completed?)"
+    r"(?:\W+(?:now|today|this morning|and dusted|thanks|cheers|ta))*[^\w?]*"
+)
 WEAKER = (
     "Read without the sentence model, so the reader is weaker. "
     "An administrator can install it with `manage.py fetch_reader_model`."
@@ -46,6 +53,11 @@ class BuiltinReader:
     def _read_prose(self, prose: Prose) -> list[Fact | Ask]:
         if len(prose.places) > _MOST_PLACES:
             return [questions.ask_for_fewer(prose.note.text)]
+        if _ONLY_DONE.fullmatch(prose.text.strip()):
+            draft = Fact(
+                Kind.DONE, prose.note.written_date, quote=prose.quote(prose.places[0].span)
+            )
+            return [questions.ask_task(draft, [t for t in prose.note.tasks if t.is_open])]
         study = Study(self._network, prose) if self._network else None
         claims = find_claims(
             prose,

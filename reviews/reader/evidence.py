@@ -34,6 +34,9 @@ class Clue(IntEnum):
     ALIAS = 11
 
 
+_DIRECT = frozenset(Clue) - {Clue.NAME_SHARE, Clue.SISTER_CONCEPT, Clue.ACTION}
+
+
 @dataclass(frozen=True, slots=True)
 class Hit:
     span: Span
@@ -119,6 +122,17 @@ class Evidence:
         """How many trade terms stand there, whether or not the playbook has a task for them."""
         things = self._things
         return sum(bisect_left(things, s.end) - bisect_left(things, s.start) for s in spans)
+
+    def mentions(self, task: int) -> bool:
+        """Whether the note has a word for the task itself, beyond an "install" or a near trade."""
+        return any(
+            hit.task == task and hit.clue in _DIRECT and not self._is_action_word(hit)
+            for hit in self._hits
+        )
+
+    def _is_action_word(self, hit: Hit) -> bool:
+        terms = trades().find([str(hit.what)]) if hit.clue is Clue.NAME_WORD else []
+        return any(all(map(is_action, term.concepts)) for term in terms)
 
     def _tabulate(self, spans: tuple[Span, ...]) -> Floats:
         distinct = {

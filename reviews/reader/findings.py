@@ -1,5 +1,6 @@
 """From claims to facts and questions, with each thing said only once."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -10,6 +11,7 @@ from reviews.reader.dates import NamedDate
 from reviews.reader.interface import Ask
 from reviews.reader.matching import Match, Matcher
 from reviews.reader.names import new_manager
+from reviews.reader.text import fold
 from reviews.reader.wording import cues
 from reviews.rules.facts import Fact, Kind
 
@@ -27,6 +29,10 @@ _KINDS = {
 }
 _LONGEST_BELIEVABLE = 365
 _UNTRACKED = 0.5
+# A second occasion is named. "They need another 2 days" may only explain the first.
+_MORE = r"\b(?:another|further|again|more)\b"
+_OCCASION = r"\b(?:then|since|today|yesterday|this (?:morning|afternoon|week)|on \w+day)\b"
+_ON_TOP = re.compile(rf"{_MORE}.*{_OCCASION}|{_OCCASION}.*{_MORE}|\bon top\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +42,8 @@ class Finding:
     claim: Claim
     draft: Fact
     match: Match | None = None
+    # "Another 2 days" adds to a step that the note has already given.
+    is_on_top: bool = False
 
     @property
     def is_measured(self) -> bool:
@@ -67,10 +75,18 @@ def _findings(
     if claim.label in ABOUT_THE_PROGRAMME:
         yield Finding(claim, draft)
         return
+    clause = claim.place.clause.span
+    is_on_top = _is_on_top(claim, claims, prose)
     for match in matcher.matches(claim.place):
-        clause = claim.place.clause.span
         quote = prose.quote(clause.joined(match.words or clause))
-        yield Finding(claim, replace(draft, task=match.key, quote=quote), match)
+        yield Finding(claim, replace(draft, task=match.key, quote=quote), match, is_on_top)
+
+
+def _is_on_top(claim: Claim, claims: list[Claim], prose: Prose) -> bool:
+    """Whether a step is a second one. Where several are so worded, one may repeat another."""
+    steps = [c for c in claims if c.label is claim.label and c.place.span <= claim.place.span]
+    worded = [c for c in steps if _ON_TOP.search(c.place.clause.span.of(prose.text))]
+    return claim.label in {Label.SLIP, Label.RECOVERY} and len(steps) > 1 and worded == [claim]
 
 
 def _source_of(claim: Claim, claims: list[Claim]) -> Claim:
@@ -118,9 +134,15 @@ def _precedence(finding: Finding) -> tuple[bool, bool, int]:
 def _is_idle(finding: Finding) -> bool:
     """Work that the playbook does not track may finish without anyone being asked."""
     draft, match = finding.draft, finding.match
+    if draft.kind is Kind.DONE and not finding.claim.is_sure and not _says_done(draft.quote):
+        return True
     if draft.kind is Kind.DONE and match and not draft.task:
         return match.chance_of_none >= _UNTRACKED or not finding.claim.is_sure
     return draft.days == 0 and draft.kind is not Kind.BEHIND
+
+
+def _says_done(quote: str) -> bool:
+    return bool(cues()["done"].search(fold(quote)))
 
 
 def _repeats(finding: Finding, kept: Finding) -> bool:
@@ -133,6 +155,8 @@ def _repeats(finding: Finding, kept: Finding) -> bool:
         return _is_aside(finding) and kept.claim.is_sure
     if Kind.DONE in {draft.kind, other.kind}:
         return draft.kind is other.kind
+    if finding.is_on_top and finding.fullness == kept.fullness:
+        return False
     if finding.fullness == kept.fullness and finding.claim.is_sure == kept.claim.is_sure:
         return (draft.kind, draft.days, draft.date) == (other.kind, other.days, other.date)
     return finding.fullness <= kept.fullness
@@ -142,7 +166,7 @@ def _has_rival(finding: Finding, kept: list[Finding]) -> bool:
     """Two slips of one task may be a correction, or a task mistaken, so neither is assumed."""
     draft = finding.draft
     alike = [f for f in kept if (f.draft.kind, f.draft.task) == (draft.kind, draft.task)]
-    return bool(draft.task) and sum(other.claim.is_sure for other in alike) > 1
+    return bool(draft.task) and sum(f.claim.is_sure and not f.is_on_top for f in alike) > 1
 
 
 def _doubted(finding: Finding) -> Finding:
@@ -151,7 +175,8 @@ def _doubted(finding: Finding) -> Finding:
 
 def _is_aside(finding: Finding) -> bool:
     """A doubtful hint, with no figure and no task, adds nothing to a note that states its news."""
-    is_hint = finding.match is not None and not finding.is_measured and not finding.draft.task
+    draft = finding.draft
+    is_hint = finding.match is not None and not (draft.days or draft.date or draft.task)
     return is_hint and not finding.claim.is_sure
 
 

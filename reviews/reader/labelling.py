@@ -1,6 +1,7 @@
 """From the models' scores to claims, each either sure or to be asked about."""
 
-from reviews.reader.claims import Claim, Floats, Label, Place, Prose, label_mask, softmax
+from reviews.reader.claims import Claim, Floats, Label, Place, Prose, softmax
+from reviews.reader.plain_sense import plain_scores
 
 # How much each model is believed when both have read the note, as chosen on held-out notes.
 NETWORK_WEIGHT, WORDING_WEIGHT = 0.7, 0.5
@@ -14,7 +15,7 @@ def find_claims(prose: Prose, *, wording: Floats, network: Floats | None) -> lis
         scores = WORDING_ALONE * wording
     else:
         scores = NETWORK_WEIGHT * network + WORDING_WEIGHT * wording
-    chances = softmax(scores + label_mask([place.possible for place in prose.places]))
+    chances = softmax(scores + plain_scores(prose))
     return [
         _claim(place, row)
         for place, row in zip(prose.places, chances, strict=True)

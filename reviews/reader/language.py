@@ -1,5 +1,6 @@
 """Sentences that are not in English, which get a question instead of silence."""
 
+import re
 from dataclasses import replace
 from functools import lru_cache
 
@@ -11,6 +12,9 @@ from reviews.reader.text import fold, split_sentences, stem, stems, words
 
 _LAST_LATIN = "\u024f"
 _SHORTEST_PHRASE = 4
+_FOREIGN_AMOUNT = re.compile(
+    r"\d ?(?:dias?|semanas?|jours?|semaines?|tagen?|wochen?|dni|tygodnie?)\b"
+)
 
 
 def take_foreign(note: NoteToRead) -> tuple[list[Ask], NoteToRead]:
@@ -39,7 +43,10 @@ def _is_foreign(sentence: str, named: set[str]) -> bool:
     if (english and not foreign) or any(not each.is_bare for each in find_amounts(sentence)):
         return False
     if foreign:
-        return len(found) > 1 and (2 * english < len(found) or foreign > max(1, english - 1))
+        counts_time = bool(_FOREIGN_AMOUNT.search(fold(sentence)))
+        return counts_time or (
+            len(found) > 1 and (2 * english < len(found) or foreign > max(1, english - 1))
+        )
     has_figure_or_accent = any(c.isdigit() or (c.isalpha() and not c.isascii()) for c in sentence)
     return len(found) >= _SHORTEST_PHRASE - has_figure_or_accent
 

@@ -20,12 +20,17 @@ NETWORK_WEIGHT, RANKER_WEIGHT = 0.55, 0.7
 # Both models say "none" too readily on a playbook that they have not seen.
 NONE_HANDICAP = 0.5
 SURE = 0.6
+# Less will do for the only task of the trade that is named, and more for one of another trade.
+_LIKELY, _CERTAIN = 0.35, 0.95
 # An alias or an id outweighs all other evidence.
 _NAMED_BONUS = 20.0
 # How near two scores must be to count as a tie: when one task is sure, and when none is.
 _CLOSE, _FAIRLY_CLOSE = 1.5, 3.0
 _TERSE = 3
 _ID = re.compile(r"\b[A-Za-z]\w*-\d+\b|\b[A-Za-z]\w+")
+_STAND_IN = re.compile(
+    r"(?:the |their )?(?:job|work|process|install|all|re-?\w+(?:ing|al|ion)|rework|remake)"
+)
 _AND = re.compile(r" ?(?:,? and|,? plus|&|\+|,| n) (?:the )?")
 
 
@@ -59,6 +64,10 @@ class Matcher:
         if self._names_its_own(clause, subject) and (own := self._match(place, [clause])).key:
             return [own]
         whole = self._match(place, subject)
+        if (earlier := self._referred_to(place, subject, is_told=bool(whole.key))) and (
+            meant := self._match(place, [earlier])
+        ).key:
+            return [meant]
         listed = [self._match(place, [item]) for item in self._listed(subject)]
         keys = {match.key for match in listed} - {""}
         return [match for match in listed if match.key] if len(keys) > 1 else [whole]
@@ -68,6 +77,19 @@ class Matcher:
         is_terse = len(words(clause.of(self._prose.text))) <= _TERSE
         is_overlooked = bool(subject) and not any(map(clause.holds, subject))
         return is_terse and is_overlooked and self._evidence.count_things(clause) > 0
+
+    def _referred_to(self, place: Place, subject: list[Span], *, is_told: bool) -> Span | None:
+        """The clause that a "which", or a subject like "the job" or "relaying", looks back to."""
+        text, clause, evidence = self._prose.text, place.clause, self._evidence
+        naming = [c for c in self._prose.clauses if evidence.count_things(c.span)]
+        earlier = [c for c in naming if c.span < clause.span]
+        if not earlier or clause in naming:
+            return None
+        if clause.span.of(text).startswith("which ") and earlier[-1].sentence == clause.sentence:
+            is_astray = bool(subject) and not any(map(clause.sentence.holds, subject))
+            return earlier[-1].span if is_astray else None
+        looks_back = bool(subject) and all(_STAND_IN.fullmatch(span.of(text)) for span in subject)
+        return earlier[0].span.joined(earlier[-1].span) if looks_back and not is_told else None
 
     def _listed(self, subject: list[Span]) -> list[Span]:
         text = self._prose.text
@@ -87,7 +109,7 @@ class Matcher:
         clues = self._evidence.within(*naming)
         scores[:-1] += _NAMED_BONUS * ((clues[:, Clue.ALIAS] > 0) | self._cited(naming))
         chances = softmax(scores)
-        winner = self._tasks[chances[:-1].argmax()].key if chances[:-1].max() >= SURE else ""
+        winner = self._winner(chances, clues, naming)
         margin = _CLOSE if winner else _FAIRLY_CLOSE
         order = np.argsort(-(scores[:-1] + self._nearness), kind="stable")
         return Match(
@@ -96,6 +118,15 @@ class Matcher:
             chance_of_none=float(chances[-1]),
             words=max(subject, key=lambda span: span.end - span.start, default=None),
         )
+
+    def _winner(self, chances: Floats, clues: Floats, naming: list[Span]) -> str:
+        best = int(chances[:-1].argmax())
+        # The words are those of a known trade, and nothing in the note is this task's.
+        is_stranger = self._evidence.count_things(*naming) and not self._evidence.mentions(best)
+        if is_stranger and chances[best] < _CERTAIN:
+            return ""
+        is_alone = np.flatnonzero(clues[:, Clue.CONCEPT]).tolist() == [best]
+        return self._tasks[best].key if chances[best] >= (_LIKELY if is_alone else SURE) else ""
 
     def _cited(self, naming: list[Span]) -> NDArray[np.bool_]:
         """Which tasks are named by their ids, as in "UTIL" or "t06", but not in "the sign guy"."""

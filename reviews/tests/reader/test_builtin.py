@@ -174,6 +174,10 @@ def test_a_movement_of_an_untracked_task_is_never_given_to_another(reader):
         "dostawa opóźniona o tydzień",
         "Поставка задерживается на 3 дня",
         "货架延迟三天",
+        "permiso aprobado",
+        "Genehmigung erteilt",
+        "Fit-out a pris 2 semaines de retard",
+        "Pozwolenie wydane",
     ],
 )
 def test_another_language_gets_a_question(reader, text):

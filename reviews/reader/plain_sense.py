@@ -1,0 +1,89 @@
+"""What a few turns of phrase plainly mean, added to the models' scores for a place."""
+
+import re
+
+import numpy as np
+
+from reviews.reader.amounts import Amount
+from reviews.reader.claims import Floats, Label, Place, Prose, label_mask
+from reviews.reader.dates import NamedDate
+from reviews.reader.text import Span
+from reviews.reader.wording import cues
+
+# Enough to settle a doubt, and too little to overrule models that are certain.
+_PLAINLY_STATED = 4.0
+_HEDGES = ("doubt", "request", "refused", "reminder", "elsewhere", "question")
+_LONG_AGO = re.compile(r"\b(?:last (?:month|year|time)|ago|back in)\b")
+_BACKLOG = re.compile(r"\bback(?:ed up|log)")
+_STEP = r"(?:(?:by|of|for|the|another|a further|about|around|again) )*$"
+_STATED = {
+    Label.SLIP: re.compile(
+        rf"\b(?:slipped|slid|lost|delayed|postponed|pushed(?: back| out)?|delay notice) {_STEP}"
+    ),
+    Label.RECOVERY: re.compile(rf"\b(?:recovered|regained|made up|(?:clawed|won) back) {_STEP}"),
+}
+_PROPOSAL = re.compile(
+    r"\b(?:(?:we|you|they) (?:\w+ )?(?:should|ought to)|let'?s|i'd|i would) (?:\w+ )?"
+    r"(?:move|push|delay|postpone|put|bring|pull|shift|slip)\b"
+)
+_THE_OPENING = re.compile(
+    r"\b(?:the|store|grand) opening (?:date |day )?(?:(?:has|is|been|now|moved|pushed|back) )*to $"
+)
+_PAST_MOVEMENT = re.compile(r"\b(?:slipped|slid|lost|recovered|regained|gained|made up)\b")
+_LEADS_TO_A_DATE = re.compile(
+    r"\b(?:to|until|till?|for|now|due|eta|new|finish\w*|ends?)\b(?! \d)|>|="
+)
+_ONE_OF_SEVERAL = re.compile(r"\b(?:\d+|one|two|three|four|five|six) of (?:the|those|our) $")
+_DAY_TO_DAY = re.compile(r" ?- ?| through | thru ")
+_NO_NEWS = frozenset({Label.NONE})
+
+
+def plain_scores(prose: Prose) -> Floats:
+    scores = label_mask([_allowed(place, prose) for place in prose.places])
+    is_hedged = any(cues()[name].search(prose.text) for name in _HEDGES)
+    if not is_hedged and not _LONG_AGO.search(prose.text):
+        for row, place in zip(scores, prose.places, strict=True):
+            row[_stated(place, prose)] += np.float32(_PLAINLY_STATED)
+    return scores
+
+
+def _allowed(place: Place, prose: Prose) -> frozenset[Label]:
+    before = _before(place, prose)
+    if place.quantity is None:
+        is_backlog = _BACKLOG.search(place.span.of(prose.text))
+        return place.possible - {Label.CAUGHT_UP} if is_backlog else place.possible
+    if _PROPOSAL.search(before) or _ONE_OF_SEVERAL.search(before):
+        return _NO_NEWS
+    if isinstance(place.quantity, NamedDate) and _says_when_it_moved(place, prose):
+        return _NO_NEWS
+    return place.possible - {Label.FORECAST} if _THE_OPENING.search(before) else place.possible
+
+
+def _says_when_it_moved(place: Place, prose: Prose) -> bool:
+    """The Monday of "slipped 2 days on Monday", or of "we lose Mon-Wed", is no finish date."""
+    clause = place.clause.span
+    others = [q for q in prose.quantities_in(clause) if q is not place.quantity]
+    if _LEADS_TO_A_DATE.search(_before(place, prose)):
+        return False
+    if any(isinstance(other, Amount) for other in others):
+        return bool(_PAST_MOVEMENT.search(clause.of(prose.text)))
+    gaps = [Span(min(q.span, place.span).end, max(q.span, place.span).start) for q in others]
+    return bool(re.search(r"\b(?:los[et]|out|off)\b", _before(place, prose))) and any(
+        _DAY_TO_DAY.fullmatch(gap.of(prose.text)) for gap in gaps
+    )
+
+
+def _stated(place: Place, prose: Prose) -> list[Label]:
+    """The label of an amount that directly follows "slipped", "recovered" or the like."""
+    before, after = _before(place, prose), prose.text[place.span.end : place.clause.span.end]
+    if not isinstance(place.quantity, Amount) or cues()["denial"].search(before):
+        return []
+    if cues()["standing"].search(after) or cues()["target"].search(before):
+        return []
+    if place.quantity.is_bare and not after.startswith(" of "):
+        return []
+    return [label for label, pattern in _STATED.items() if pattern.search(before)]
+
+
+def _before(place: Place, prose: Prose) -> str:
+    return prose.text[place.clause.span.start : place.span.start]

@@ -20,7 +20,7 @@ NETWORK_WEIGHT, RANKER_WEIGHT = 0.55, 0.7
 # Both models say "none" too readily on a playbook that they have not seen.
 NONE_HANDICAP = 0.5
 SURE = 0.6
-# Less will do for the only task of the trade that is named, and more for one of another trade.
+# A task of another trade needs more. The ranker alone needs less for the named trade's only task.
 _LIKELY, _CERTAIN = 0.35, 0.95
 # An alias or an id outweighs all other evidence.
 _NAMED_BONUS = 20.0
@@ -126,7 +126,8 @@ class Matcher:
         if is_stranger and chances[best] < _CERTAIN:
             return ""
         is_alone = np.flatnonzero(clues[:, Clue.CONCEPT]).tolist() == [best]
-        return self._tasks[best].key if chances[best] >= (_LIKELY if is_alone else SURE) else ""
+        enough = _LIKELY if is_alone and not self._study else SURE
+        return self._tasks[best].key if chances[best] >= enough else ""
 
     def _cited(self, naming: list[Span]) -> NDArray[np.bool_]:
         """Which tasks are named by their ids, as in "UTIL" or "t06", but not in "the sign guy"."""

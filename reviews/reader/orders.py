@@ -12,7 +12,7 @@ from functools import cache
 from reviews.reader.amounts import find_amounts
 from reviews.reader.interface import NoteToRead
 from reviews.reader.lexicon import lines_of
-from reviews.reader.text import Span, blank, fold, split_clauses
+from reviews.reader.text import Clause, Span, blank, fold, split_clauses
 
 _CONTINUES = re.compile(r"(?:and|then|plus|so) ")
 _CONTRASTS = re.compile(r"(?:but|although|though|however|because|cos) ")
@@ -42,19 +42,27 @@ def _orders_in(text: str) -> Iterator[Span]:
     for clause in split_clauses(text, keep_whole=unbroken):
         span, words = clause.span, clause.span.of(text)
         is_dictated = previous is not None and previous.span.of(text).endswith(":")
-        if previous and previous.sentence != clause.sentence and not is_dictated:
+        if previous and _ends_an_order(previous, clause, text):
             governing = None
         previous = clause
         if found := _find_order(words):
             order, phrase = found
             if aside := _extent(order, phrase, words):
                 yield Span(span.start + aside.start, span.start + aside.end)
-                is_whole = aside.end == len(words)
-                governing = order if is_whole and governing is not _Order.FRAME else governing
+                if aside.end < len(words) and words.endswith("?"):
+                    # "Can you log that the tills slipped 3 days?" only looks like a question.
+                    yield Span(span.end - 1, span.end)
+                if aside.end == len(words) and (order is not _Order.CALL or not governing):
+                    governing = order
         elif _is_governed(words, governing, is_dictated=is_dictated):
             yield span
         elif _CONTRASTS.match(words) or governing is not _Order.FRAME:
             governing = None
+
+
+def _ends_an_order(previous: Clause, clause: Clause, text: str) -> bool:
+    mark = text[previous.span.end - 1]
+    return mark in ")]" or (previous.sentence != clause.sentence and mark != ":")
 
 
 def _find_order(clause: str) -> tuple[_Order, Span] | None:

@@ -18,7 +18,6 @@ from reviews.tests.reader.notes import TASKS, note, said
         ("Signage slipped 2 days. That's another 2 days lost.", ["slip SIGN 2"]),
         ("Stock delivery slipped 2 days on Tuesday because of the strike.", ["slip STOCK 2"]),
         ("Signage has recovered two of the five days they lost last week.", ["recovery SIGN 2"]),
-        ("Wall racks have slipped 3 days, powder coater is backed up.", ["slip FIXTURE 3"]),
         ("meter fit pushed 3 days, sparks can't get in til then", ["slip UTIL 3"]),
         ("We should move the opening to 1 June.", []),
         ("I think we ought to push the opening back to 1 June", []),
@@ -56,3 +55,10 @@ def test_a_task_is_not_chosen_for_sharing_the_word_install(reader):
     read = reader.read(note("the racking install has slipped 2 days", tasks))
 
     assert (read.facts, [ask.about for ask in read.asks]) == ((), [Unclear.TASK])
+
+
+def test_a_backlog_is_not_taken_for_catching_up(reader):
+    read = reader.read(note("Wall racks have slipped 3 days, powder coater is backed up."))
+
+    assert said(read.facts) == ["slip FIXTURE 3"]
+    assert 0 not in [ask.draft.days for ask in read.asks]

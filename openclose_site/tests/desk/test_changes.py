@@ -219,7 +219,8 @@ def test_a_writer_answers_with_an_option_or_a_fact(client, sign_in, allowance, a
 
 
 def test_a_failed_note_is_read_again_with_one_button(client, allowance):
-    note = post_note(programme=allowance, text="Meter late", author=None, source=Source.SLACK)
+    text = "TAG: SLIP UTIL 1d"
+    note = post_note(programme=allowance, text=text, author=None, source=Source.SLACK)
     Note.objects.update(status=Note.Status.FAILED)
 
     client.post(reverse("retry-note", args=[note.pk]))

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django_q.tasks import async_task
 
 from programmes.actions.programmes import lock
+from programmes.formats.text import storable
 from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from reviews.actions.changes import build_changes, follow_through, refuse_if_ended
@@ -129,8 +130,7 @@ def _new_note(
     programme: Programme, text: str, author: Person | None, source: str, written_date: date | None
 ) -> Note:
     refuse_if_ended(programme)
-    # PostgreSQL can store neither a NUL nor half of a surrogate pair.
-    text = text.replace("\0", "").encode(errors="replace").decode().strip()
+    text = storable(text).strip()
     if not text:
         raise Refused("The note is empty.")
     if len(text) > MAX_NOTE_LENGTH:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from evals.arms.arm import Interrupted, Meter
 from evals.models import PaidCall
+from programmes.formats.text import storable
 from programmes.refusals import Refused
 from reviews.llm.client import Completion, ModelClient
 from reviews.llm.errors import ModelError, UnusableAnswer
@@ -101,7 +102,7 @@ def calls_left_today() -> int:
 
 def _keep(call: PaidCall, exchange: Exchange) -> None:
     # PostgreSQL can store neither a NUL nor half of a surrogate pair.
-    call.text = call.text.replace("\0", "").encode(errors="replace").decode()
+    call.text = storable(call.text)
     call.seconds = exchange.seconds
     if reply := exchange.reply:
         call.input_tokens, call.output_tokens = reply.input_tokens, reply.output_tokens

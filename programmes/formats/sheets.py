@@ -83,7 +83,7 @@ def _read_csv(text: str) -> Sheet:
     try:
         for number, cells in enumerate(reader, start=1):
             if "".join(cells).strip():
-                rows.append(Row(number, tuple(map(_unguarded, cells[:MAX_COLUMNS]))))
+                rows.append(Row(number, _within_limit(tuple(map(_unguarded, cells)))))
                 check_count(len(rows), MAX_ROWS, "rows")
     except csv.Error:
         raise FormatError(
@@ -92,6 +92,13 @@ def _read_csv(text: str) -> Sheet:
     if cells:
         raise FormatError(f"Row {number}: a quotation mark is never closed.")
     return Sheet("", tuple(rows))
+
+
+def _within_limit(cells: tuple[str, ...]) -> tuple[str, ...]:
+    """Empty cells, which a spreadsheet may write to its very edge, do not count."""
+    if "".join(cells[MAX_COLUMNS:]).strip():
+        check_count(len(cells), MAX_COLUMNS, "columns")
+    return cells[:MAX_COLUMNS]
 
 
 def _regularity(text: str, delimiter: str, padded: bool) -> tuple[int, int, int]:
@@ -145,9 +152,9 @@ def _read_worksheet(sheet: Any, archive: zipfile.ZipFile, last_row: int) -> Shee
     rows: list[Row] = []
     for number, cells in enumerate(sheet.iter_rows(max_row=last_row), start=1):
         typed = formulas.get(number, {})
-        texts = tuple(typed.get(at) or _text(cell) for at, cell in enumerate(cells[:MAX_COLUMNS]))
+        texts = tuple(typed.get(at) or _text(cell) for at, cell in enumerate(cells))
         if "".join(texts).strip():
-            rows.append(Row(number, texts, levels.get(number, 0)))
+            rows.append(Row(number, _within_limit(texts), levels.get(number, 0)))
             check_count(len(rows), MAX_ROWS, "rows")
     return Sheet(sheet.title, tuple(rows), hidden=sheet.sheet_state != "visible")
 

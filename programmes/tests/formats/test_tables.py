@@ -81,3 +81,11 @@ PART = "xl/worksheets/sheet1.xml"
 def test_refusals_give_their_cause(make, cause):
     with pytest.raises(FormatError, match=cause):
         people(make())
+
+
+@pytest.mark.parametrize("write", [write_csv, lambda rows: write_xlsx({"Plan": rows})])
+def test_a_cell_past_the_last_column_is_refused_but_an_empty_one_is_not(write):
+    padding = [""] * 1000
+    assert read_sheets(write([["Name", *padding]]))[0].rows[0].cells[0] == "Name"
+    with pytest.raises(FormatError, match="1,000 columns"):
+        read_sheets(write([["Name", *padding, "Duration"]]))

@@ -16,7 +16,8 @@ from reviews.models import Reading
 from reviews.rules.outcome import Unconfirmed
 from reviews.rules.phrases import day
 
-PIPED_WIDTH = 200
+PIPED_WIDTH, NARROW_WIDTH = 200, 120
+HEADINGS = ("Programme", "Store", "Read", "Verdict", "Task", "Owner", "Days", "Late", "Tell")
 
 
 def as_json(reading: Reading) -> dict[str, Any]:
@@ -63,35 +64,8 @@ def print_table(
 ) -> None:
     terminal = out.isatty()
     console = Console(force_terminal=terminal, width=None if terminal else PIPED_WIDTH)
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=console.width < 120)
-    table.add_column("Programme", no_wrap=True)
-    table.add_column("Store", max_width=32)
-    table.add_column("Read", no_wrap=True)
-    table.add_column("Verdict", no_wrap=True)
-    table.add_column("Task", overflow="fold")
-    table.add_column("Owner")
-    table.add_column("Days", justify="right")
-    table.add_column("Late", justify="right")
-    table.add_column("Tell")
-    for programme in missing or {}:
-        table.add_row(*map(Text, (programme.reference, programme.store, "", "NO READING")))
-    for reading in readings:
-        row = as_json(reading)
-        cells = (
-            row["programme"],
-            reading.programme.store,
-            row["review_date"],
-            row["verdict"] + (" *" if row["caveats"] else ""),
-            row["binding_task"],
-            row["owner"],
-            str(row["date_impact_days"]),
-            str(reading.late_count),
-            row["escalate_now"],
-        )
-        # Text, so that brackets in a name are not taken for markup.
-        table.add_row(*map(Text, cells), style="bold" if reading.escalate_now else None)
     with console.capture() as drawn:
-        console.print(table)
+        console.print(_table(readings, missing or {}, narrow=console.width < NARROW_WIDTH))
     out.write("\n".join(line.rstrip() for line in drawn.get().splitlines()))
     out.write("Days: how far the date moves. Late: tasks behind baseline. Tell: escalate now.\n\n")
     for reading in readings:
@@ -100,3 +74,41 @@ def print_table(
             out.write(f"  {label}: {reading.rationale}")
         for line in caveat_lines(reading):
             out.write(f"* {label}: {line}")
+
+
+def _table(readings: Sequence[Reading], missing: Mapping[Programme, str], *, narrow: bool) -> Table:
+    headings = list(HEADINGS)
+    if narrow:  # Better two columns fewer than every name cut short.
+        headings.remove("Store")
+        if len({reading.review_date for reading in readings}) <= 1:
+            headings.remove("Read")
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=narrow)
+    for heading in headings:
+        table.add_column(
+            heading,
+            justify="right" if heading in ("Days", "Late") else "left",
+            no_wrap=heading in ("Programme", "Read", "Verdict"),
+            overflow="fold",
+        )
+    unread = [(each.reference, each.store, "", "NO READING") for each in missing]
+    for cells in (*unread, *map(_cells, readings)):
+        row = dict(zip(HEADINGS, cells, strict=False))
+        # Text, so that brackets in a name are not taken for markup.
+        texts = (Text(row.get(heading, "")) for heading in headings)
+        table.add_row(*texts, style="bold" if row.get("Tell") == "YES" else None)
+    return table
+
+
+def _cells(reading: Reading) -> tuple[str, ...]:
+    row = as_json(reading)
+    return (
+        row["programme"],
+        reading.programme.store,
+        row["review_date"],
+        row["verdict"] + (" *" if row["caveats"] else ""),
+        row["binding_task"],
+        row["owner"],
+        str(row["date_impact_days"]),
+        str(reading.late_count),
+        row["escalate_now"],
+    )

@@ -281,3 +281,15 @@ def test_review_of_an_earlier_week_prints_its_reading_or_says_why_there_is_none(
     assert run("review", "--date", "2027-03-03") == (first, None)
     assert "strictly in order" in run("review", "--date", "2027-03-08")[1]
     assert Reading.objects.count() == 2
+
+
+def test_a_narrow_terminal_loses_columns_rather_than_names(monkeypatch):
+    record(ProgrammeFactory(store="Kingsmead Retail Park"), "slip", "UTIL", 3)
+    out = StringIO()
+    out.isatty = lambda: True
+    monkeypatch.setenv("COLUMNS", "80")
+
+    call_command("review", stdout=out)
+
+    assert "Ingrid Solberg" in out.getvalue()
+    assert "Kingsmead" not in out.getvalue()

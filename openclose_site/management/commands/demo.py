@@ -37,7 +37,7 @@ class Command(BaseCommand):
                 raise CommandError(f"The demo could not be loaded: {refusal}") from None
 
         # However this process is told to stop, it stops its worker first.
-        for stop in (signal.SIGTERM, signal.SIGHUP):
+        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(stop, signal.default_int_handler)
         with suppress(KeyboardInterrupt), running.worker() as worker:
             running.review_through(worker, demo_programmes())

@@ -16,7 +16,16 @@ from programmes.scheduling.plan import Link, LinkKind, Method, Plan, Task
 CALENDAR_JSON = TypeAdapter(WorkCalendar)
 LINK_KINDS = {kind.value: kind for kind in LinkKind}
 
-_COMMON = ("key", "name", "role", "duration_days", "elapsed", "float_days", "fixed_length")
+_COMMON = (
+    "key",
+    "name",
+    "role",
+    "duration_days",
+    "elapsed",
+    "float_days",
+    "fixed_length",
+    "off_site",
+)
 PLAYBOOK_TASK_FIELDS = (*_COMMON, "lead_days", "aliases")
 BASELINE_TASK_FIELDS = (
     *_COMMON,
@@ -24,6 +33,7 @@ BASELINE_TASK_FIELDS = (
     "baseline_finish_date",
     "not_before_date",
     "deadline_date",
+    "started_date",
     "done_date",
 )
 

@@ -75,6 +75,7 @@ def _cells(task: Task) -> dict[str, object]:
         "float allowance": task.float_days,
         "aliases": list(task.aliases),
         "fixed length": task.fixed_length,
+        "off site": task.off_site,
     }
 
 

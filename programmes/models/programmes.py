@@ -139,6 +139,7 @@ class Task(TaskRow):
     baseline_finish_date = models.DateField(null=True, blank=True)
     not_before_date = models.DateField("start no earlier than", null=True, blank=True)
     deadline_date = models.DateField("hard deadline", null=True, blank=True)
+    started_date = models.DateField(null=True, blank=True)
     done_date = models.DateField(null=True, blank=True)
 
     class Meta(TaskRow.Meta):

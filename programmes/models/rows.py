@@ -41,6 +41,7 @@ class TaskRow(models.Model):
     elapsed = models.BooleanField(default=False, help_text="Runs on days that are not worked too.")
     float_days = models.IntegerField("float allowance", null=True, blank=True)
     fixed_length = models.BooleanField(default=False, help_text="Cannot be recovered.")
+    off_site = models.BooleanField(default=False, help_text="Goes on while the site is stopped.")
 
     class Meta:
         abstract = True

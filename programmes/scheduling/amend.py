@@ -1,9 +1,10 @@
 """Apply amendments to a plan, put them in words, and find those between two plans."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import dropwhile
+from typing import assert_never
 
 from programmes.scheduling.amendments import (
     AddTask,
@@ -19,6 +20,7 @@ from programmes.scheduling.amendments import (
     SetEnd,
     SetFloat,
     SetLink,
+    SetOffSite,
     SetOwner,
 )
 from programmes.scheduling.bridge import leave_out
@@ -98,10 +100,12 @@ def _edited(task: Task, amendment: Amendment) -> Task:
             task = replace(task, deadline_date=value)
         case SetOwner(owner=owner, owner_id=owner_id):
             task = replace(task, owner=owner, owner_id=owner_id)
+        case SetOffSite(off_site=off_site):
+            task = replace(task, off_site=off_site)
         case Rename(name=name):
             task = replace(task, name=name)
         case ReplaceTask(replacement):
-            task = replacement
+            task = replace(replacement, started_date=task.started_date)
     return task
 
 
@@ -110,71 +114,79 @@ def _linked(task: Task, link: Link) -> Task:
     return replace(task, links=tuple(dict.fromkeys([*links, link])))
 
 
-def describe(amendment: Amendment) -> str:
-    """The amendment as an instruction, with no full stop: "Make FLOOR take 4 days"."""
+def describe(amendment: Amendment, plan: Plan | None = None) -> str:
+    """The amendment as an instruction, with no full stop: "Make FLOOR take 4 days".
+
+    The tasks of `plan` are called by their names, and any other by its id.
+    """
+
+    def name(key: str) -> str:
+        task = plan.task(key) if plan else None
+        return task.name if task and task.name else key
+
     match amendment:
-        case SetDuration(task, 0):
-            return f"Make {task} a milestone"
-        case SetDuration(task, days):
-            return f"Make {task} take {count_days(days)}"
-        case SetLink(task, link):
-            return f"Make {task} {_describe_link(link)}"
-        case CutLink(task, predecessor):
-            return f"Stop {task} waiting for {predecessor}"
-        case SetFloat(task, None):
-            return f"Mark {task}'s float as not on file"
-        case SetFloat(task, int(days)):
-            return f"Give {task} {count_days(days)} of float"
-        case SetDate(task, field, None):
-            return f"Clear {task}'s {DATE_NAMES[field]}"
-        case SetDate(task, field, value):
-            return f"Set {task}'s {DATE_NAMES[field]} to {value}"
-        case SetOwner(task, owner):
-            return f"Give {task} to {owner}" if owner else f"Leave {task} with no owner"
-        case Rename(task, name):
-            return f"Rename {task} to “{name}”"
+        case SetDuration(key, days):
+            return f"Make {name(key)} {f'take {count_days(days)}' if days else 'a milestone'}"
+        case SetLink(key, link):
+            return f"Make {name(key)} {_describe_link(link, name(link.predecessor))}"
+        case CutLink(key, predecessor):
+            return f"Stop {name(key)} waiting for {name(predecessor)}"
+        case SetFloat(key, float_days):
+            if float_days is None:
+                return f"Mark {name(key)}'s float as not on file"
+            return f"Give {name(key)} {count_days(float_days)} of float"
+        case SetDate(key, field, value):
+            what = f"{name(key)}'s {DATE_NAMES[field]}"
+            return f"Set {what} to {value}" if value else f"Clear {what}"
+        case SetOwner(key, owner):
+            return f"Give {name(key)} to {owner}" if owner else f"Leave {name(key)} with no owner"
+        case SetOffSite(key, off_site):
+            return f"Mark {name(key)} as {'off' if off_site else 'on'} site"
+        case Rename(key, new_name):
+            return f"Rename {key if name(key) == new_name else name(key)} to “{new_name}”"
         case AddTask():
-            return _describe_addition(amendment)
-        case DropTask(task):
-            return f"Drop {task}"
+            return _describe_addition(amendment, name)
+        case DropTask(key):
+            return f"Drop {name(key)}"
         case ReplaceTask():
-            return f"Update the details of {amendment.task}"
+            return f"Update the details of {name(amendment.task)}"
         case SetEnd(key):
-            return f"End the programme at {key or 'the latest finish of all'}"
-        case SetChain(None):
-            return "Mark the dependency map as not on file"
+            return f"End the programme at {name(key) or 'the latest finish of all'}"
         case SetChain(chain):
-            return f"Set the dependency chain to {' -> '.join(chain or ()) or 'none'}"
+            if chain is None:
+                return "Mark the dependency map as not on file"
+            return f"Set the dependency chain to {' -> '.join(map(name, chain)) or 'none'}"
         case SetCalendar(calendar):
             return f"Work {calendar}"
-    raise TypeError(f"{amendment!r} is not an amendment.")
+        case _:
+            assert_never(amendment)
 
 
-def _describe_link(link: Link) -> str:
+def _describe_link(link: Link, predecessor: str) -> str:
     waits = "start" if link.kind in (LinkKind.FS, LinkKind.SS) else "finish"
     event = "finishes" if link.kind in (LinkKind.FS, LinkKind.FF) else "starts"
     lag = count_days(abs(link.lag_days), "calendar" if link.elapsed else "")
     when = "once" if not link.lag_days else f"{lag} {'after' if link.lag_days > 0 else 'before'}"
-    return f"{waits} {when} {link.predecessor} {event}"
+    return f"{waits} {when} {predecessor} {event}"
 
 
-def _describe_addition(amendment: AddTask) -> str:
+def _describe_addition(amendment: AddTask, name: Callable[[str], str]) -> str:
     task = amendment.added
     parts = [f"Add {task.key} ({task.name})" if task.name else f"Add {task.key}"]
     if task.duration_days:
         parts.append(f"taking {count_days(task.duration_days, 'calendar' if task.elapsed else '')}")
     if task.links:
-        parts.append("after " + " and ".join(link.predecessor for link in task.links))
+        parts.append("after " + " and ".join(name(link.predecessor) for link in task.links))
     if amendment.followers:
-        parts.append("before " + " and ".join(amendment.followers))
+        parts.append("before " + " and ".join(map(name, amendment.followers)))
     return ", ".join(parts)
 
 
 def differences(old: Plan, new: Plan) -> list[Amendment]:
     """Amendments that give `old` the tasks, end, chain and calendar of `new`.
 
-    A new order of tasks or links is no difference. Links are cut before any is added, so that
-    reversing one does not pass through a loop.
+    A new order of tasks or links is no difference, nor is an actual start. Links are cut before
+    any is added, so that reversing one does not pass through a loop.
     """
     wanted = {task.key: task for task in new.tasks}
     dropped = [task.key for task in old.tasks if task.key not in wanted]
@@ -213,6 +225,7 @@ def _upstream_first(wanted: dict[str, Task], kept: dict[str, Task]) -> list[Task
 
 
 def _task_differences(old: Task, new: Task) -> list[Amendment]:
+    new = replace(new, started_date=old.started_date)
     if old == new:
         return []
     edits = list(_named_edits(old, new))
@@ -229,6 +242,8 @@ def _named_edits(old: Task, new: Task) -> Iterator[Amendment]:
         yield Rename(key, new.name)
     if (old.owner, old.owner_id) != (new.owner, new.owner_id):
         yield SetOwner(key, new.owner, new.owner_id)
+    if old.off_site != new.off_site:
+        yield SetOffSite(key, new.off_site)
     if new.duration_days not in (None, old.duration_days):
         yield SetDuration(key, new.duration_days or 0)
     if old.float_days != new.float_days:

@@ -57,6 +57,13 @@ class SetOwner:
 
 
 @dataclass(frozen=True, slots=True)
+class SetOffSite:
+    task: str
+    off_site: bool
+    op: Literal["set_off_site"] = "set_off_site"
+
+
+@dataclass(frozen=True, slots=True)
 class Rename:
     task: str
     name: str
@@ -123,6 +130,7 @@ Amendment = Annotated[
     | SetFloat
     | SetDate
     | SetOwner
+    | SetOffSite
     | Rename
     | AddTask
     | DropTask

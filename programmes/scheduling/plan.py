@@ -61,6 +61,10 @@ class Task:
     fixed_length: bool = False
     # Set when the task was already finished as the baseline was taken.
     done_date: date | None = None
+    # Its work goes on elsewhere, so a stoppage of the whole site does not hold it.
+    off_site: bool = False
+    # Set when the task had begun as the baseline was taken.
+    started_date: date | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -79,4 +79,5 @@ def _template_task(task: Task, target: date | None, notes: Notes) -> Task:
         not_before_date=None,
         deadline_date=None,
         done_date=None,
+        started_date=None,
     )

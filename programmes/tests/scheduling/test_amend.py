@@ -117,3 +117,29 @@ def test_differences_turn_any_plan_into_any_other(rng):
 )
 def test_amendments_in_plain_words(amendment, words):
     assert describe(amendment) == words
+
+
+def test_amendments_call_tasks_by_name_when_given_the_plan():
+    named = plan(replace(task("A", 5), name="Permit"), replace(task("B", 1), name="Floor"))
+
+    assert describe(op.CutLink("B", "A"), named) == "Stop Floor waiting for Permit"
+    assert describe(op.SetOffSite("A", True), named) == "Mark Permit as off site"
+    assert describe(op.Rename("A", "Permit"), named) == "Rename A to “Permit”"
+    assert describe(op.DropTask("GONE"), named) == "Drop GONE"
+
+
+def test_off_site_is_a_difference_of_its_own():
+    old, new = plan(task("A", 5)), plan(task("A", 5, off_site=True))
+
+    assert differences(old, new) == [op.SetOffSite("A", True)]
+    assert amended(old, differences(old, new)) == new
+
+
+def test_an_actual_start_is_no_difference_and_outlives_a_new_copy():
+    old = plan(task("A", 5, started_date=march(1)))
+    new = plan(task("A", 5, fixed_length=True))
+
+    assert differences(old, plan(task("A", 5))) == []
+    assert amended(old, differences(old, new)) == plan(
+        task("A", 5, fixed_length=True, started_date=march(1))
+    )

@@ -8,9 +8,9 @@ from django.db.models import Q, QuerySet
 
 from reviews.actions.notes import FORM
 from reviews.extracts.weeks import TAG_READER
-from reviews.ledger import ledger_of
 from reviews.llm.privacy import masked
 from reviews.models import Change, Note, Source
+from reviews.queries.snapshots import snapshot_of
 from reviews.reader.interface import Unclear
 from reviews.reader.scoring import as_change
 from reviews.readers import note_to_read
@@ -42,7 +42,7 @@ def export_cases(notes: QuerySet[Note], folder: Path) -> None:
         if reference not in playbooks:
             playbooks[reference] = [
                 {"id": task.key, "name": task.name, "owner": task.owner, "aliases": task.aliases}
-                for task in note_to_read(note, ledger_of(note.programme)).tasks
+                for task in note_to_read(note, snapshot_of(note.programme)).tasks
             ]
         lines.append(json.dumps(_case(note), ensure_ascii=False) + "\n")
     folder.mkdir(parents=True, exist_ok=True)
@@ -51,12 +51,12 @@ def export_cases(notes: QuerySet[Note], folder: Path) -> None:
 
 
 def _case(note: Note) -> dict[str, object]:
-    standing = [c.as_fact() for c in note.changes.all() if c.status == Change.Status.ACCEPTED]
+    accepted = [c.as_fact() for c in note.changes.all() if c.status == Change.Status.ACCEPTED]
     questions = list(note.questions.all())
     # An amount that the writer gave when asked is not in the note, so asking was right.
     vague = {q.ask.quote for q in questions if q.ask.about == Unclear.AMOUNT}
-    vague &= {fact.quote for fact in standing}
-    facts = [fact for fact in _in_the_words(note, standing) if fact.quote not in vague]
+    vague &= {fact.quote for fact in accepted}
+    facts = [fact for fact in _in_the_words(note, accepted) if fact.quote not in vague]
     changes = dict.fromkeys(as_change(fact) for fact in facts)
     return {
         "id": f"note-{note.pk}",
@@ -69,9 +69,9 @@ def _case(note: Note) -> dict[str, object]:
     }
 
 
-def _in_the_words(note: Note, standing: Sequence[Fact]) -> Iterator[Fact]:
+def _in_the_words(note: Note, accepted: Sequence[Fact]) -> Iterator[Fact]:
     """The product's own questions change what counts, but not what the note says."""
     asks = [question.ask for question in note.questions.all()]
     finishes = {a.draft.task for a in asks if a.about == Unclear.FINISH_DATE and a.draft}
-    yield from (f for f in standing if not (f.kind == Kind.FORECAST and f.task in finishes))
+    yield from (f for f in accepted if not (f.kind == Kind.FORECAST and f.task in finishes))
     yield from (ask.draft for ask in asks if ask.about == Unclear.REPEAT and ask.draft)

@@ -9,8 +9,8 @@ from typing import TypedDict
 from django.db.models import prefetch_related_objects
 
 from reviews import rules
-from reviews.ledger import Ledger
 from reviews.models import Change, Note
+from reviews.queries.snapshots import Snapshot
 from reviews.rules.phrases import day
 
 
@@ -31,20 +31,20 @@ def caveat(kind: CaveatKind, text: str) -> Caveat:
     return Caveat(kind=kind.value, text=text)
 
 
-def caveats_of(ledgers: Sequence[Ledger]) -> dict[int, list[Caveat]]:
+def caveats_of(snapshots: Sequence[Snapshot]) -> dict[int, list[Caveat]]:
     """By programme id, in three queries."""
-    by_id = {ledger.programme.pk: ledger for ledger in ledgers}
+    by_id = {snapshot.programme.pk: snapshot for snapshot in snapshots}
     found = defaultdict(list)
-    for programme_id, kind, text in (*_waiting(by_id), *_corrected(ledgers)):
+    for programme_id, kind, text in (*_waiting(by_id), *_corrected(snapshots)):
         found[programme_id].append(caveat(kind, text))
     return found
 
 
-def _waiting(ledgers: dict[int, Ledger]) -> Iterator[tuple[int, CaveatKind, str]]:
+def _waiting(snapshots: dict[int, Snapshot]) -> Iterator[tuple[int, CaveatKind, str]]:
     unsettled = (Note.Status.UNREAD, Note.Status.FAILED, Note.Status.ASKING)
     asking = []
-    for note in Note.objects.filter(programme__in=ledgers, status__in=unsettled).order_by("pk"):
-        on = ledgers[note.programme_id].on
+    for note in Note.objects.filter(programme__in=snapshots, status__in=unsettled).order_by("pk"):
+        on = snapshots[note.programme_id].on
         if note.written_date > on:
             continue
         if note.status == Note.Status.ASKING:
@@ -55,31 +55,31 @@ def _waiting(ledgers: dict[int, Ledger]) -> Iterator[tuple[int, CaveatKind, str]
 
     prefetch_related_objects(asking, "questions")
     for note in asking:
-        written = day(note.written_date, ledgers[note.programme_id].on)
+        written = day(note.written_date, snapshots[note.programme_id].on)
         for ask in (each.ask for each in note.questions.all() if each.answered_at is None):
             text = f"Open question on {_quoted(ask.quote or note.text)} of {written}: "
             yield note.programme_id, CaveatKind.OPEN_QUESTION, text + ask.text
 
-    for change in Change.objects.filter(programme__in=ledgers, status=Change.Status.PROPOSED):
-        ledger = ledgers[change.programme_id]
-        if change.reported_date <= ledger.on:
-            text = f"Waiting to be confirmed: {_described(change, ledger)}."
+    for change in Change.objects.filter(programme__in=snapshots, status=Change.Status.PROPOSED):
+        snapshot = snapshots[change.programme_id]
+        if change.reported_date <= snapshot.on:
+            text = f"Waiting to be confirmed: {_described(change, snapshot)}."
             yield change.programme_id, CaveatKind.PROPOSAL, text
 
 
-def _corrected(ledgers: Sequence[Ledger]) -> Iterator[tuple[int, CaveatKind, str]]:
-    for ledger in ledgers:
-        for change in ledger.corrections:
+def _corrected(snapshots: Sequence[Snapshot]) -> Iterator[tuple[int, CaveatKind, str]]:
+    for snapshot in snapshots:
+        for change in snapshot.corrections:
             text = (
-                f"Corrected: {_described(change, ledger)} was voided by {change.voided_by} "
+                f"Corrected: {_described(change, snapshot)} was voided by {change.voided_by} "
                 f"({change.void_reason})."
             )
             yield change.programme_id, CaveatKind.CORRECTION, text
 
 
-def _described(change: Change, ledger: Ledger) -> str:
-    words = rules.describe(change.as_fact(), ledger.current_plan)
-    return f"“{words}” of {day(change.reported_date, ledger.on)}"
+def _described(change: Change, snapshot: Snapshot) -> str:
+    words = rules.describe(change.as_fact(), snapshot.current_plan)
+    return f"“{words}” of {day(change.reported_date, snapshot.on)}"
 
 
 def _quoted(text: str) -> str:

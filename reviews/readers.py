@@ -6,12 +6,12 @@ from pathlib import Path
 from django.conf import settings
 
 from programmes.models import PlaybookTask
-from reviews.ledger import Ledger
 from reviews.llm.client import ModelClient, Observer
 from reviews.llm.journals import PrivateJournal, SharedJournal
 from reviews.llm.reader import ModelReader
 from reviews.llm.server import Server
 from reviews.models import Note
+from reviews.queries.snapshots import Snapshot
 from reviews.reader.builtin import BuiltinReader
 from reviews.reader.interface import KnownTask, NoteToRead, Reader
 
@@ -53,7 +53,7 @@ def reading_is_quick() -> bool:
     return not settings.LLM_PROVIDER
 
 
-def note_to_read(note: Note, ledger: Ledger) -> NoteToRead:
+def note_to_read(note: Note, ledger: Snapshot) -> NoteToRead:
     """The note, with the programme's tasks as they stand and the playbook's latest aliases."""
     playbook_tasks = PlaybookTask.objects.filter(playbook=ledger.programme.playbook_id)
     aliases = dict(playbook_tasks.values_list("key", "aliases"))

@@ -9,9 +9,9 @@ from programmes.models import Baseline, Programme
 from programmes.plans import baseline_plan
 from reviews import rules
 from reviews.actions.readings import build_reading
-from reviews.ledger import Ledger, opening_state
 from reviews.models import CarriedState, Change, Reading
 from reviews.models.readings import STATE_JSON, TOLD_JSON
+from reviews.queries.snapshots import Snapshot, opening_state
 from reviews.rules import State, Told
 
 # Wording is left out: people are renamed, and sentences improve between releases.
@@ -55,8 +55,8 @@ def _compared(programme: Programme, baseline: Baseline) -> Iterator[tuple[Readin
         state = rules.advance(plan, opening, [c.as_fact() for c in changes if _stood(c, on)])
         said = [row for row in reading.escalations.all() if row.baseline_id == baseline.pk]
         told = reduce(Told.after, [row.notice for row in said if row.between_reviews], told)
-        ledger = Ledger(programme, on, baseline, plan, None, state, state, told, [], [], [])
-        replayed = build_reading(ledger, ledger.outcome)
+        snapshot = Snapshot(programme, on, baseline, plan, None, state, state, told, [], [], [])
+        replayed = build_reading(snapshot, snapshot.outcome)
         for field in COMPARED:
             yield reading, field, getattr(reading, field), getattr(replayed, field)
 

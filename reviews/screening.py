@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from reviews import rules
-from reviews.ledger import Ledger
 from reviews.models import Change, Note
+from reviews.queries.snapshots import Snapshot
 from reviews.reader.interface import Ask, Option, ReadNote, Unclear
 from reviews.rules.facts import Fact, Kind
 from reviews.rules.phrases import day
@@ -22,42 +22,46 @@ class Screened:
     remarks: list[str] = field(default_factory=list)
 
 
-def screen(note: Note, read: ReadNote, ledger: Ledger, *, query_repeats: bool = True) -> Screened:
+def screen(
+    note: Note, read: ReadNote, snapshot: Snapshot, *, query_repeats: bool = True
+) -> Screened:
     """Sort what was read into facts to record and questions for the writer."""
     screened = Screened(remarks=[read.remark] if read.remark else [])
     facts = list(read.facts)
     for ask in read.asks:
-        if fact := _meaning_the_thread_task(note, ask, ledger):
+        if fact := _meaning_the_thread_task(note, ask, snapshot):
             facts.append(fact)
         else:
             screened.asks.append(ask)
 
     for fact in facts:
-        if fact.kind == Kind.DONE and fact.task in ledger.state.done:
-            screened.remarks.append(rules.objection(ledger.plan, ledger.state, fact) or "")
-        elif reason := rules.objection(ledger.plan, ledger.state, fact):
-            screened.asks.append(objection_ask(fact, reason, ledger))
+        if fact.kind == Kind.DONE and fact.task in snapshot.state.done:
+            screened.remarks.append(
+                rules.objection(snapshot.baseline_plan, snapshot.state, fact) or ""
+            )
+        elif reason := rules.objection(snapshot.baseline_plan, snapshot.state, fact):
+            screened.asks.append(objection_ask(fact, reason, snapshot))
         elif query_repeats and (earlier := _same_movement(note, fact)):
-            screened.asks.append(_repeat_ask(fact, earlier, ledger))
+            screened.asks.append(_repeat_ask(fact, earlier, snapshot))
         else:
             screened.facts.append(fact)
-    screened.asks += _finish_asks(screened.facts, ledger)
+    screened.asks += _finish_asks(screened.facts, snapshot)
     return screened
 
 
-def objection_ask(fact: Fact, reason: str, ledger: Ledger) -> Ask:
-    said = rules.describe(fact, ledger.current_plan)
+def objection_ask(fact: Fact, reason: str, snapshot: Snapshot) -> Ask:
+    said = rules.describe(fact, snapshot.current_plan)
     text = f"“{said}” was not recorded. {reason} What did you mean?"
     return Ask(Unclear.MEANING, text, fact.quote, (Option("No change"),), draft=fact)
 
 
-def _meaning_the_thread_task(note: Note, ask: Ask, ledger: Ledger) -> Fact | None:
+def _meaning_the_thread_task(note: Note, ask: Ask, snapshot: Snapshot) -> Fact | None:
     """In a reply about one task, "another 2 days" names no task because it need not."""
     names_a_task = task_words(ask.task_words)
     if not (note.about_task and ask.about == Unclear.TASK and ask.draft) or names_a_task:
         return None
     fact = replace(ask.draft, task=note.about_task)
-    return None if rules.objection(ledger.plan, ledger.state, fact) else fact
+    return None if rules.objection(snapshot.baseline_plan, snapshot.state, fact) else fact
 
 
 def _same_movement(note: Note, fact: Fact) -> Change | None:
@@ -76,22 +80,22 @@ def _same_movement(note: Note, fact: Fact) -> Change | None:
     )
 
 
-def _repeat_ask(fact: Fact, earlier: Change, ledger: Ledger) -> Ask:
+def _repeat_ask(fact: Fact, earlier: Change, snapshot: Snapshot) -> Ask:
     by = f" by {earlier.author}" if earlier.author else ""
     text = (
-        f"“{rules.describe(fact, ledger.current_plan)}” was reported on "
+        f"“{rules.describe(fact, snapshot.current_plan)}” was reported on "
         f"{day(earlier.reported_date, fact.on)}{by}. Is this the same one, or another?"
     )
     options = (Option("The same one"), Option("Another one", (fact,)))
     return Ask(Unclear.REPEAT, text, fact.quote, options, draft=fact)
 
 
-def _finish_asks(facts: Sequence[Fact], ledger: Ledger) -> list[Ask]:
+def _finish_asks(facts: Sequence[Fact], snapshot: Snapshot) -> list[Ask]:
     """The day of a report is no evidence of lateness, so an overdue task's writer is asked."""
     dated = {fact.task for fact in facts if fact.kind != Kind.DONE or fact.date}
     undated = {fact.task: fact for fact in facts if fact.kind == Kind.DONE}
     asks = []
-    for task in ledger.positions if undated else ():
+    for task in snapshot.positions if undated else ():
         done, due_date = undated.get(task.key), task.finish_date
         if done is None or task.key in dated or due_date is None or due_date >= done.on:
             continue

@@ -12,7 +12,7 @@ from slackbot import accounts, queries, routing, weeks
 from slackbot.layouts import digest, escalations, notes, tasks
 from slackbot.layouts.blocks import Message, remark
 from slackbot.models import Delivery
-from slackbot.standing import Overtaken, current_notice, ledger_now, open_tasks
+from slackbot.standing import Overtaken, current_notice, open_tasks, snapshot_now
 
 Role = Delivery.Role
 
@@ -38,7 +38,7 @@ def compose(delivery: Delivery) -> Message:
     if delivery.escalation:
         return _escalation(delivery, delivery.escalation)
     if delivery.note:
-        reply = notes.reply(delivery.note, ledger_now(delivery.note.programme))
+        reply = notes.reply(delivery.note, snapshot_now(delivery.note.programme))
         return replace(reply, thread_ts=delivery.thread_ts)
     if delivery.change:
         return _proposal(delivery, delivery.change)
@@ -63,8 +63,8 @@ def _check_audience(delivery: Delivery, programme: Programme) -> None:
 
 def _escalation(delivery: Delivery, escalation: Escalation) -> Message:
     programme = escalation.programme
-    ledger = ledger_now(programme)
-    notice = current_notice(escalation, ledger)
+    snapshot = snapshot_now(programme)
+    notice = current_notice(escalation, snapshot)
     owner_id = notice.person_id or programme.manager_id
     if delivery.role == Role.OWNER and owner_id != delivery.person_id:
         raise ChangedHands(Person.objects.get(pk=owner_id))
@@ -86,7 +86,7 @@ def _escalation(delivery: Delivery, escalation: Escalation) -> Message:
     # To someone who never had the first message, a follow-up is the first.
     is_first = last is None and escalation.kind in FOLLOW_UPS
     kind = NoticeKind.SLIP if is_first else NoticeKind(escalation.kind)
-    message = escalations.escalation(delivery, escalation, replace(notice, kind=kind), ledger)
+    message = escalations.escalation(delivery, escalation, replace(notice, kind=kind), snapshot)
     return replace(message, thread_ts=(last.thread_ts or last.ts) if last else "")
 
 
@@ -96,7 +96,7 @@ def _proposal(delivery: Delivery, change: Change) -> Message:
     person = delivery.person
     if person and person.is_active and not has_authority(person, change.programme):
         raise Overtaken(f"{person} no longer manages the programme.")
-    return notes.proposal(change, ledger_now(change.programme))
+    return notes.proposal(change, snapshot_now(change.programme))
 
 
 def _digest(delivery: Delivery, week: date) -> Message:

@@ -8,8 +8,8 @@ from django.conf import settings
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 
 from programmes.models import Person, Programme, Task
-from reviews.ledger import Ledger, ledger_of, ledgers_of
 from reviews.models import Change, Escalation, Reading
+from reviews.queries.snapshots import Snapshot, snapshot_of, snapshots_of
 from reviews.rules import Notice, NoticeKind, TaskPosition, Told, Verdict
 from slackbot.routing import ABOUT_THE_SLIP
 
@@ -27,42 +27,42 @@ class Overtaken(Exception):
 
 @dataclass(frozen=True)
 class OwnedTask:
-    ledger: Ledger
+    snapshot: Snapshot
     position: TaskPosition
 
     @property
     def key(self) -> tuple[int, str]:
-        return self.ledger.programme.pk, self.position.key
+        return self.snapshot.programme.pk, self.position.key
 
     @property
     def is_overdue(self) -> bool:
         finish_date = self.position.finish_date
-        return finish_date is not None and finish_date < self.ledger.on
+        return finish_date is not None and finish_date < self.snapshot.on
 
     @property
     def threatens_date(self) -> bool:
         """Unconfirmed where that would move the target, or short of float and due to have begun."""
         task = self.position
-        if any(u.task == task.key and u.moves_target for u in self.ledger.outcome.unconfirmed):
+        if any(u.task == task.key and u.moves_target for u in self.snapshot.outcome.unconfirmed):
             return True
         start_date = task.start_date or (task.finish_date and task.finish_date - ASSUMED_LENGTH)
         if task.float_days is None or start_date is None:
             return False
-        return task.float_days <= settings.SHORT_FLOAT_DAYS and start_date <= self.ledger.on
+        return task.float_days <= settings.SHORT_FLOAT_DAYS and start_date <= self.snapshot.on
 
 
-def ledger_now(programme: Programme) -> Ledger:
-    """Today's ledger, or that of the last reading if it was made ahead of time."""
-    ledger = ledger_of(programme)
-    if ledger.last_reading and ledger.last_reading.review_date > ledger.on:
-        return ledger_of(programme, ledger.last_reading.review_date)
-    return ledger
+def snapshot_now(programme: Programme) -> Snapshot:
+    """Today's snapshot, or that of the last reading if it was made ahead of time."""
+    snapshot = snapshot_of(programme)
+    if snapshot.last_reading and snapshot.last_reading.review_date > snapshot.on:
+        return snapshot_of(programme, snapshot.last_reading.review_date)
+    return snapshot
 
 
-def current_notice(escalation: Escalation, ledger: Ledger) -> Notice:
+def current_notice(escalation: Escalation, snapshot: Snapshot) -> Notice:
     """What an escalation would say if it were raised now. Raises `Overtaken` if nothing."""
-    programme, notice = ledger.programme, escalation.notice
-    if ledger.baseline.pk != escalation.baseline_id:
+    programme, notice = snapshot.programme, escalation.notice
+    if snapshot.baseline.pk != escalation.baseline_id:
         raise Overtaken("The programme has been re-baselined since.")
     if _later_news(escalation).exists():
         raise Overtaken("Later news has taken its place.")
@@ -70,7 +70,7 @@ def current_notice(escalation: Escalation, ledger: Ledger) -> Notice:
     if programme.status != Programme.Status.LIVE:
         status = programme.get_status_display().lower()
         raise Overtaken(f"The programme is {status}.", for_now=True)
-    if fresh := _as_of_now(notice, ledger):
+    if fresh := _as_of_now(notice, snapshot):
         return fresh
     raise Overtaken("The programme has changed, and it is no longer true.", for_now=True)
 
@@ -78,10 +78,10 @@ def current_notice(escalation: Escalation, ledger: Ledger) -> Notice:
 def open_tasks(programmes: Collection[Programme]) -> list[OwnedTask]:
     """The unfinished tasks of these programmes, least float first."""
     tasks = [
-        OwnedTask(ledger, position)
-        for ledger in ledgers_of(programmes)
-        if ledger.state.complete_date is None
-        for position in ledger.positions
+        OwnedTask(snapshot, position)
+        for snapshot in snapshots_of(programmes)
+        if snapshot.state.complete_date is None
+        for position in snapshot.positions
         if not position.done
     ]
     return sorted(tasks, key=_urgency)
@@ -112,16 +112,16 @@ def _later_news(escalation: Escalation) -> QuerySet[Escalation]:
     return later.filter(kind=escalation.kind, task=escalation.task)
 
 
-def _as_of_now(notice: Notice, ledger: Ledger) -> Notice | None:
-    is_slipping = ledger.outcome.verdict == Verdict.CRITICAL_PATH_SLIP
+def _as_of_now(notice: Notice, snapshot: Snapshot) -> Notice | None:
+    is_slipping = snapshot.outcome.verdict == Verdict.CRITICAL_PATH_SLIP
     if notice.kind == NoticeKind.CLEARED:
         return None if is_slipping else notice
-    task = next((each for each in ledger.positions if each.key == notice.task), None)
+    task = next((each for each in snapshot.positions if each.key == notice.task), None)
     if notice.kind == NoticeKind.ADDED_DELAY:
         return notice if task and task.spent_days > 0 and (task.float_days or 0) < 0 else None
 
     # With no memory of what has been said, the rules give everything that is true today.
-    for fresh in replace(ledger, told=Told()).judgement().notices:
+    for fresh in replace(snapshot, told=Told()).judgement().notices:
         if notice.kind not in ABOUT_THE_SLIP:
             if (fresh.kind, fresh.task) == (notice.kind, notice.task):
                 return fresh
@@ -135,5 +135,5 @@ def _as_of_now(notice: Notice, ledger: Ledger) -> Notice | None:
 def _urgency(task: OwnedTask) -> tuple[bool, int, str, str]:
     position = task.position
     finish = str(position.finish_date)
-    reference = task.ledger.programme.reference
+    reference = task.snapshot.programme.reference
     return position.float_days is None, position.float_days or 0, finish, reference

@@ -7,15 +7,15 @@ from programmes.scheduling.plan import Plan
 from reviews import rules
 from reviews.actions.readings import build_reading
 from reviews.caveats import caveats_of
-from reviews.ledger import Ledger
 from reviews.models import Reading
+from reviews.queries.snapshots import Snapshot
 from reviews.rules import Outcome, State
 
 
-def standing_of(ledger: Ledger, outcome: Outcome) -> Reading:
+def standing_of(snapshot: Snapshot, outcome: Outcome) -> Reading:
     """An unsaved reading, with everything that it could not count."""
-    reading = build_reading(ledger, outcome)
-    reading.caveats = caveats_of([ledger])[ledger.programme.pk]
+    reading = build_reading(snapshot, outcome)
+    reading.caveats = caveats_of([snapshot])[snapshot.programme.pk]
     return reading
 
 

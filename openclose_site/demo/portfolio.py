@@ -22,8 +22,8 @@ from reviews.actions.changes import record_changes
 from reviews.actions.escalations import answer_escalation
 from reviews.actions.notes import post_note, read_note
 from reviews.actions.weekly import run_review
-from reviews.ledger import ledger_of
 from reviews.models import Escalation, Source
+from reviews.queries.snapshots import snapshot_of
 from reviews.readers import builtin_reader
 from reviews.rules import Fact, Kind, NoticeKind
 
@@ -155,7 +155,7 @@ def _live_week(programme: Programme, story: Story, review_date: date) -> None:
 
     finished = [
         Fact(Kind.DONE, review_date, task.key)
-        for task in ledger_of(programme, review_date).positions
+        for task in snapshot_of(programme, review_date).positions
         if task.finish_date and task.finish_date < review_date
         if not task.done and task.key not in story.get("silent", ())
     ]

@@ -23,8 +23,8 @@ from programmes.access import visible_to_user, writable_by_user
 from programmes.models import Person, Programme
 from programmes.people import person_for_user
 from programmes.refusals import Refused
-from reviews.ledger import ledger_of
 from reviews.models.readings import VERDICT_LABELS
+from reviews.queries.snapshots import snapshot_of
 from reviews.rules import Outcome
 
 Row = TypeVar("Row", bound=models.Model)
@@ -52,9 +52,9 @@ class Effect:
 def rehearse(programme: Programme, action: Callable[[], object]) -> Effect:
     """Run an action and roll it back, so that a preview cannot differ from the real thing."""
     with transaction.atomic():
-        before = ledger_of(programme).outcome
+        before = snapshot_of(programme).outcome
         action()
-        after = ledger_of(programme).outcome
+        after = snapshot_of(programme).outcome
         transaction.set_rollback(True)
     return Effect(before, after)
 

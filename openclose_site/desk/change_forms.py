@@ -17,7 +17,7 @@ from openclose_site.desk.fields import (
 from programmes.formats.spelling import parse_links
 from programmes.models import Calendar
 from programmes.scheduling.plan import KEY_LENGTH, NAME_LENGTH, Link
-from reviews.ledger import Ledger
+from reviews.queries.snapshots import Snapshot
 from reviews.reader.interface import Ask
 from reviews.rules import Fact, Unit
 
@@ -78,9 +78,9 @@ class ChangeForm(RebaselineOffer):
 
     wide_fields = ("task", "name", "links", "predecessor", "chain", "rebaseline", "reason")
 
-    def __init__(self, data: Any, *, ledger: Ledger, initial: dict[str, Any]) -> None:
-        super().__init__(data, initial={"reported_date": ledger.on} | initial)
-        self.plan, self.today = ledger.current_plan, ledger.on
+    def __init__(self, data: Any, *, snapshot: Snapshot, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial={"reported_date": snapshot.on} | initial)
+        self.plan, self.today = snapshot.current_plan, snapshot.on
         self.kinds = {name: kind for name, kind in KINDS.items() if self.offers(kind)}
         self.order_fields([name for name in self.fields if name not in RebaselineOffer.base_fields])
         self.fields["reported_date"] = self.fields.pop("reported_date")
@@ -135,8 +135,8 @@ class AnswerForm(ChangeForm):
 
     option = forms.ChoiceField(label="Your answer", widget=forms.RadioSelect)
 
-    def __init__(self, data: Any, *, ledger: Ledger, ask: Ask) -> None:
-        super().__init__(data, ledger=ledger, initial=_drafted(ask.draft))
+    def __init__(self, data: Any, *, snapshot: Snapshot, ask: Ask) -> None:
+        super().__init__(data, snapshot=snapshot, initial=_drafted(ask.draft))
         options = [(str(at), option.label) for at, option in enumerate(ask.options)]
         if all(option.facts for option in ask.options):
             options.append((NO_CHANGE, "No change"))

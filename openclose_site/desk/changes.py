@@ -27,8 +27,8 @@ from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import confirm_proposal, record_changes, reject_proposal, void_change
 from reviews.actions.notes import read_note, retry_note
 from reviews.actions.questions import answer_question
-from reviews.ledger import ledger_of
 from reviews.models import Change, Note, Question, Source
+from reviews.queries.snapshots import snapshot_of
 from reviews.readers import reading_is_quick
 from reviews.rules import Kind
 
@@ -56,14 +56,14 @@ class RecordChange(MayMoveTheDate):
     button = "Record it"
 
     def make_form(self, data: Any) -> ChangeForm:
-        ledger = ledger_of(self.programme)
+        snapshot = snapshot_of(self.programme)
         kind = self.request.GET.get("kind", "")
         if kind == Kind.PLAN_AMENDED:
             kind = "set_owner"
-        elif kind == "add_task" and ledger.plan.method is Method.ALLOWANCE:
+        elif kind == "add_task" and snapshot.baseline_plan.method is Method.ALLOWANCE:
             kind = "add_tracked_task"
         initial = {"kind": kind, "task": self.request.GET.get("task", "")}
-        return ChangeForm(data, ledger=ledger, initial=initial)
+        return ChangeForm(data, snapshot=snapshot, initial=initial)
 
     def preview(self, form: ChangeForm) -> dict[str, Any]:
         effect = rehearse(self.programme, lambda: self.act(form))
@@ -83,7 +83,7 @@ class AboutAChange(ProgrammeActionView):
     def load(self) -> None:
         self.change = self.find(Change.objects.select_related("programme", "author", "note"))
         self.programme = self.change.programme
-        self.said = rules.describe(self.change.as_fact(), ledger_of(self.programme).current_plan)
+        self.said = rules.describe(self.change.as_fact(), snapshot_of(self.programme).current_plan)
 
 
 class DecideProposal(AboutAChange, MayMoveTheDate):
@@ -179,7 +179,7 @@ class AnswerQuestion(ProgrammeActionView):
         self.require_writer(or_author=self.question.note.author)
 
     def make_form(self, data: Any) -> AnswerForm:
-        return AnswerForm(data, ledger=ledger_of(self.programme), ask=self.question.ask)
+        return AnswerForm(data, snapshot=snapshot_of(self.programme), ask=self.question.ask)
 
     def context(self) -> dict[str, Any]:
         return {"closed": self._already_answered()}

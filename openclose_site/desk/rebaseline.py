@@ -18,7 +18,7 @@ from programmes.scheduling.plan import Method, Plan, Task
 from reviews import rules
 from reviews.actions.baselines import next_baseline_plan, rebaseline
 from reviews.actions.changes import refuse_if_ended
-from reviews.ledger import Ledger, ledger_of
+from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.rules.objections import amendment_objection
 
 
@@ -29,10 +29,10 @@ class RebaselineForm(forms.Form):
     target_date = DayField(label="New target date", required=False)
     reason = ReasonField(label="Why")
 
-    def __init__(self, data: Any, *, ledger: Ledger, reason: str) -> None:
-        self.ledger, self.forecast = ledger, next_baseline_plan(ledger)
+    def __init__(self, data: Any, *, snapshot: Snapshot, reason: str) -> None:
+        self.snapshot, self.forecast = snapshot, next_baseline_plan(snapshot)
         self.is_network = self.forecast.method is Method.NETWORK
-        initial = {"baseline": ledger.baseline.number, "target_date": self.forecast.target_date}
+        initial = {"baseline": snapshot.baseline.number, "target_date": self.forecast.target_date}
         super().__init__(data, initial=initial | {"reason": reason})
         self.open_tasks = [task for task in self.forecast.tasks if not task.done_date]
         self.editable = self.open_tasks if len(self.open_tasks) <= MAX_ROWS else []
@@ -54,10 +54,10 @@ class RebaselineForm(forms.Form):
         if not self.is_valid():
             return self.forecast
         target_date = self.cleaned_data["target_date"]
-        return amended(next_baseline_plan(self.ledger, target_date=target_date), self.edits)
+        return amended(next_baseline_plan(self.snapshot, target_date=target_date), self.edits)
 
     def rows(self, plan: Plan) -> Iterator[dict[str, Any]]:
-        was = {position.key: position for position in self.ledger.positions}
+        was = {position.key: position for position in self.snapshot.positions}
         fresh = rules.positions(plan, rules.opening_state(plan, manager=""))
         editable = {task.key for task in self.editable}
         for task, position in zip(plan.tasks, fresh, strict=True):
@@ -83,17 +83,19 @@ class Rebaseline(ProgrammeActionView):
 
     def load(self) -> None:
         super().load()
-        self.ledger, self.closed = ledger_of(self.programme), ""
+        self.snapshot, self.closed = snapshot_of(self.programme), ""
         try:
             refuse_if_ended(self.programme)
-            next_baseline_plan(self.ledger)
+            next_baseline_plan(self.snapshot)
         except Refused as refusal:
             self.closed = str(refusal)
 
     def make_form(self, data: Any) -> forms.Form:
         if self.closed:
             return forms.Form()  # Unbound, and so never valid.
-        return RebaselineForm(data, ledger=self.ledger, reason=self.request.GET.get("reason", ""))
+        return RebaselineForm(
+            data, snapshot=self.snapshot, reason=self.request.GET.get("reason", "")
+        )
 
     def render(self, form: Any, **more: Any) -> Any:
         if self.closed:

@@ -33,7 +33,7 @@ from programmes.scheduling.check import check_plan
 from programmes.scheduling.plan import Method, Plan
 from programmes.time_zones import site_time_zone, time_zone_choices
 from reviews import rules
-from reviews.ledger import ledger_of
+from reviews.queries.snapshots import snapshot_of
 
 PROGRAMME_FIELDS = (
     "store",
@@ -219,7 +219,7 @@ class StartProgramme(ActionView):
 
 def _people_of(programme: Programme) -> dict[str, str]:
     """Who has most of each role's tasks, leavers aside."""
-    tasks = ledger_of(programme).current_plan.tasks
+    tasks = snapshot_of(programme).current_plan.tasks
     here = Person.objects.filter(is_active=True).in_bulk({task.owner_id for task in tasks})
     counts = Counter((task.role, here[task.owner_id]) for task in tasks if task.owner_id in here)
     return {

@@ -15,8 +15,8 @@ from programmes.actions.programmes import NEXT_STATUSES, put_on_schedule, set_st
 from programmes.models import Programme
 from programmes.scheduling.check import check_plan
 from reviews.actions.weekly import review_programme, run_review
-from reviews.ledger import ledger_of
 from reviews.models import Reading
+from reviews.queries.snapshots import snapshot_of
 from reviews.timetable import scheduled, slots_of
 
 Status = Programme.Status
@@ -59,9 +59,9 @@ class SetStatus(ProgrammeActionView):
     def context(self) -> dict[str, Any]:
         if self.status not in NEXT_STATUSES[self.programme.status]:
             return {"closed": f"This programme is {self.programme.get_status_display().lower()}."}
-        ledger = ledger_of(self.programme)
-        problems = check_plan(ledger.current_plan) if self.status == Status.LIVE else []
-        return {"outcome": ledger.outcome, "problems": problems}
+        snapshot = snapshot_of(self.programme)
+        problems = check_plan(snapshot.current_plan) if self.status == Status.LIVE else []
+        return {"outcome": snapshot.outcome, "problems": problems}
 
     def act(self, form: StatusForm) -> str:
         programme = set_status(
@@ -96,7 +96,7 @@ class ReviewProgramme(ProgrammeActionView):
     message_level = messages.INFO  # The news may be bad, so it is not shown in green.
 
     def context(self) -> dict[str, Any]:
-        return {"outcome": ledger_of(self.programme).outcome}
+        return {"outcome": snapshot_of(self.programme).outcome}
 
     def act(self, form: forms.Form) -> str:
         started_at = timezone.now()

@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from programmes.models import Programme, Task
 from programmes.scheduling.plan import Method
 from reviews import rules
-from reviews.ledger import Ledger, by_programme, ledgers_of
 from reviews.models import Escalation, Reading
+from reviews.queries.snapshots import Snapshot, by_programme, snapshots_of
 from reviews.rules import PLAN, NoticeKind, Verdict
 
 # Each programme's schedule is worked out afresh, so durations come from the newest only.
@@ -69,17 +69,17 @@ def costs_of(programmes: QuerySet[Programme]) -> list[Cost]:
 def durations_of(programmes: QuerySet[Programme]) -> list[Duration]:
     """Planned against actual for every task that has been finished, furthest over first."""
     newest = list(programmes.order_by("-pk")[:PROGRAMMES_SAMPLED])
-    ledgers = [ledger for ledger in ledgers_of(newest) if ledger.state.done]
+    snapshots = [snapshot for snapshot in snapshots_of(newest) if snapshot.state.done]
     # After a re-baselining, a task's own plan already holds its delay.
-    rebaselined = [ledger.programme.pk for ledger in ledgers if ledger.baseline.number > 1]
+    rebaselined = [snapshot.programme.pk for snapshot in snapshots if snapshot.baseline.number > 1]
     first_plans: dict[int, dict[str, Task]] = defaultdict(dict)
     first = Task.objects.filter(baseline__programme__in=rebaselined, baseline__number=1)
     for task in first.select_related("baseline"):
         first_plans[task.baseline.programme_id][task.key] = task
 
     samples = defaultdict(list)
-    for ledger in ledgers:
-        for sample in _samples(ledger, first_plans.get(ledger.programme.pk)):
+    for snapshot in snapshots:
+        for sample in _samples(snapshot, first_plans.get(snapshot.programme.pk)):
             samples[sample.key].append(sample)
     durations = [_summed_up(each) for each in samples.values()]
     return sorted(durations, key=lambda each: (-each.over_days, -each.worst_over_days, each.key))
@@ -114,14 +114,14 @@ def _days_added(programmes: QuerySet[Programme]) -> Iterator[tuple[int, str, int
             yield programme_id, cause, rise
 
 
-def _samples(ledger: Ledger, first_plan: dict[str, Task] | None) -> Iterator[Sample]:
-    for task in rules.rebaselined(ledger.plan, ledger.state, on=ledger.on).tasks:
-        was = first_plan.get(task.key) if first_plan else ledger.plan.task(task.key)
+def _samples(snapshot: Snapshot, first_plan: dict[str, Task] | None) -> Iterator[Sample]:
+    for task in rules.rebaselined(snapshot.baseline_plan, snapshot.state, on=snapshot.on).tasks:
+        was = first_plan.get(task.key) if first_plan else snapshot.baseline_plan.task(task.key)
         # One that was finished before the watch began says nothing about the plan.
         if was is None or was.done_date or task.done_date is None:
             continue
         name = task.name or task.key
-        if ledger.plan.method == Method.ALLOWANCE:
+        if snapshot.baseline_plan.method == Method.ALLOWANCE:
             if was.baseline_finish_date:
                 yield Sample(task.key, name, None, (task.done_date - was.baseline_finish_date).days)
         elif was.duration_days is not None and task.duration_days is not None:

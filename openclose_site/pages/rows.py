@@ -15,8 +15,8 @@ from programmes.models import Baseline, Programme
 from programmes.scheduling.words import count_days, counted
 from reviews.actions.changes import ENDED
 from reviews.caveats import CaveatKind
-from reviews.ledger import by_programme
 from reviews.models import Change, Escalation, Reading
+from reviews.queries.snapshots import by_programme
 from reviews.rules import FOLLOW_UPS, Kind, NoticeKind, Verdict
 from reviews.rules.phrases import day
 from reviews.timetable import WEEK

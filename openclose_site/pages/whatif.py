@@ -20,8 +20,8 @@ from programmes.scheduling import amendments as edits
 from programmes.scheduling.plan import Link, Method, Plan, Task
 from reviews import rules
 from reviews.actions.changes import record_changes, refuse_objections
-from reviews.ledger import Ledger, ledger_of
 from reviews.models import Change, Source
+from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.rules import Fact, Kind, Outcome, State
 from reviews.rules.facts import MAX_DAYS
 from reviews.rules.whatif import WayBack, ways_back
@@ -137,7 +137,7 @@ class Step:
 
 @dataclass
 class Trial:
-    ledger: Ledger
+    snapshot: Snapshot
     state: State
     steps: list[Step] = field(default_factory=list)
     # Why any step in the address was left out.
@@ -145,11 +145,11 @@ class Trial:
 
     @property
     def plan(self) -> Plan:
-        return rules.current_plan(self.ledger.plan, self.state)
+        return rules.current_plan(self.snapshot.baseline_plan, self.state)
 
     @property
     def outcome(self) -> Outcome:
-        return self.steps[-1].outcome if self.steps else self.ledger.outcome
+        return self.steps[-1].outcome if self.steps else self.snapshot.outcome
 
     @property
     def codes(self) -> list[str]:
@@ -163,7 +163,7 @@ class Trial:
         if not form.is_valid():
             return False
         try:
-            self.add(form.fact(self.ledger.on), code=urlencode(form.cleaned_data))
+            self.add(form.fact(self.snapshot.on), code=urlencode(form.cleaned_data))
         except Refused as refusal:
             form.add_error(None, str(refusal))
             return False
@@ -171,19 +171,19 @@ class Trial:
 
     def add(self, fact: Fact, code: str = "") -> None:
         """Try one more change, or refuse it as recording it would."""
-        ledger = self.ledger
+        snapshot = self.snapshot
         facts = [*(step.fact for step in self.steps), fact]
         if len(facts) > MAX_STEPS:
             raise Refused(f"At most {MAX_STEPS} changes can be tried at once.")
-        refuse_objections(ledger, facts)
+        refuse_objections(snapshot, facts)
         description = rules.describe(fact, self.plan)
-        self.state = rules.advance(ledger.plan, ledger.state, facts)
-        outcome = rules.judge(ledger.plan, self.state, ledger.told, ledger.on)
+        self.state = rules.advance(snapshot.baseline_plan, snapshot.state, facts)
+        outcome = rules.judge(snapshot.baseline_plan, self.state, snapshot.told, snapshot.on)
         self.steps.append(Step(code, fact, description, outcome))
 
 
-def trial_of(ledger: Ledger, codes: Sequence[str]) -> Trial:
-    trial = Trial(ledger, ledger.state)
+def trial_of(snapshot: Snapshot, codes: Sequence[str]) -> Trial:
+    trial = Trial(snapshot, snapshot.state)
     for number, code in enumerate(codes[: MAX_STEPS + 1], start=1):
         form = trial.form(QueryDict(code))
         if not trial.take(form):
@@ -192,11 +192,13 @@ def trial_of(ledger: Ledger, codes: Sequence[str]) -> Trial:
     return trial
 
 
-def ways_from(ledger: Ledger, state: State, codes: Sequence[str] = ()) -> list[tuple[WayBack, str]]:
+def ways_from(
+    snapshot: Snapshot, state: State, codes: Sequence[str] = ()
+) -> list[tuple[WayBack, str]]:
     """Each way to win the date back, with the query that adds it to the steps tried so far."""
     return [
         (way, urlencode({"step": [*codes, _code_of(way.fact)]}, doseq=True))
-        for way in ways_back(ledger.plan, state, ledger.on)
+        for way in ways_back(snapshot.baseline_plan, state, snapshot.on)
     ]
 
 
@@ -226,7 +228,7 @@ def apply_trial(
             "Nothing was recorded, because the programme has changed since you tried this. "
             "Here is what these changes would do now."
         )
-    trial = trial_of(ledger_of(programme), codes)
+    trial = trial_of(snapshot_of(programme), codes)
     if trial.problems or not trial.steps:
         raise Refused(" ".join(["Nothing was recorded.", *trial.problems]))
     facts = [step.fact for step in trial.steps]

@@ -7,8 +7,8 @@ from itertools import chain, groupby
 
 from programmes.scheduling.plan import Method
 from reviews import rules
-from reviews.ledger import Ledger, opening_state
 from reviews.models import Change, Note
+from reviews.queries.snapshots import Snapshot, opening_state
 from reviews.rules import Kind, State, TaskPosition
 from reviews.rules.plans import method_of
 
@@ -39,54 +39,56 @@ class Working:
     lines: list[Line]
 
 
-def counted_changes(ledger: Ledger) -> list[Change]:
-    """The changes whose sum is the ledger's state, in order."""
-    accepted = ledger.baseline.changes.filter(status=Change.Status.ACCEPTED)
+def counted_changes(snapshot: Snapshot) -> list[Change]:
+    """The changes whose sum is the snapshot's state, in order."""
+    accepted = snapshot.baseline.changes.filter(status=Change.Status.ACCEPTED)
     return [
         change
         for change in accepted.select_related("author", "decided_by")
-        if change.counted_in_id or change.reported_date <= ledger.on
+        if change.counted_in_id or change.reported_date <= snapshot.on
     ]
 
 
-def effect_of(note: Note, ledger: Ledger, changes: Sequence[Change]) -> str:
+def effect_of(note: Note, snapshot: Snapshot, changes: Sequence[Change]) -> str:
     """What the date owes to one note: how things stand, against how they would without it."""
     others = [change for change in changes if change.note_id != note.pk]
     if len(others) == len(changes):
         return ""
-    return rules.consequence(ledger.plan, _state_after(ledger, others), ledger.state, ledger.on)
+    return rules.consequence(
+        snapshot.baseline_plan, _state_after(snapshot, others), snapshot.state, snapshot.on
+    )
 
 
-def _state_after(ledger: Ledger, changes: Sequence[Change]) -> State:
-    start = opening_state(ledger.baseline, ledger.plan)
-    return rules.advance(ledger.plan, start, [change.as_fact() for change in changes])
+def _state_after(snapshot: Snapshot, changes: Sequence[Change]) -> State:
+    start = opening_state(snapshot.baseline, snapshot.baseline_plan)
+    return rules.advance(snapshot.baseline_plan, start, [change.as_fact() for change in changes])
 
 
-def task_to_explain(ledger: Ledger, asked_for: str) -> TaskPosition | None:
+def task_to_explain(snapshot: Snapshot, asked_for: str) -> TaskPosition | None:
     """The task asked for, else the one behind the verdict, else the one with least to spare."""
-    by_key = {task.key: task for task in ledger.positions}
-    for key in (asked_for, ledger.outcome.cause, ledger.outcome.binding_task):
+    by_key = {task.key: task for task in snapshot.positions}
+    for key in (asked_for, snapshot.outcome.cause, snapshot.outcome.binding_task):
         if key in by_key:
             return by_key[key]
-    late = [task for task in ledger.positions if task.spent_days > 0]
+    late = [task for task in snapshot.positions if task.spent_days > 0]
     return min(
-        late or ledger.positions,
+        late or snapshot.positions,
         key=lambda task: (task.float_days is None, task.float_days or 0, task.done),
         default=None,
     )
 
 
-def working_of(ledger: Ledger, task: TaskPosition, changes: Sequence[Change]) -> Working:
+def working_of(snapshot: Snapshot, task: TaskPosition, changes: Sequence[Change]) -> Working:
     """Replay the baseline, so that the lines add up even where tasks share their float."""
-    state = _state_after(ledger, [])
-    opening = float_days, _ = _standing(ledger, state, task.key)
+    state = _state_after(snapshot, [])
+    opening = float_days, _ = _calculated(snapshot, state, task.key)
     lines = []
     for step in _steps(changes, task.key):
-        state = rules.advance(ledger.plan, state, [change.as_fact() for change in step])
-        was, (float_days, forecast_date) = float_days, _standing(ledger, state, task.key)
+        state = rules.advance(snapshot.baseline_plan, state, [change.as_fact() for change in step])
+        was, (float_days, forecast_date) = float_days, _calculated(snapshot, state, task.key)
         if named := [change for change in step if _concerns(change, task.key)]:
             # Only in a network can a delay to another task take this one's float.
-            others = step if ledger.plan.method == Method.NETWORK else []
+            others = step if snapshot.baseline_plan.method == Method.NETWORK else []
             step = named + [c for c in others if c not in named and c.kind != Kind.DONE]
         if named or float_days != was:
             days = None if was is None or float_days is None else float_days - was
@@ -113,7 +115,7 @@ def _concerns(change: Change, key: str) -> bool:
     return change.task == key or change.kind in ALWAYS_SHOWN
 
 
-def _standing(ledger: Ledger, state: State, key: str) -> tuple[int | None, date | None]:
-    standing = method_of(ledger.plan).standing(ledger.plan, state)
-    position = standing.position(key)
-    return position.float_days if position else None, standing.forecast_date
+def _calculated(snapshot: Snapshot, state: State, key: str) -> tuple[int | None, date | None]:
+    calculation = method_of(snapshot.baseline_plan).calculate(snapshot.baseline_plan, state)
+    position = calculation.position(key)
+    return position.float_days if position else None, calculation.forecast_date

@@ -13,22 +13,24 @@ from programmes.scheduling.amendments import Amendment, SetCalendar
 from programmes.scheduling.plan import Plan
 from reviews import rules
 from reviews.actions.changes import ENDED, record_changes, refuse_if_ended
-from reviews.ledger import Ledger, ledger_of
 from reviews.models import Source
+from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.rules.facts import Fact, Kind
 
 
 def next_baseline_plan(
-    ledger: Ledger, *, target_date: date | None = None, edits: Sequence[Amendment] = ()
+    ledger: Snapshot, *, target_date: date | None = None, edits: Sequence[Amendment] = ()
 ) -> Plan:
     """Today's forecast, as edited, as the plan that re-baselining would store. Saves nothing."""
     if ledger.state.complete_date:
         raise Refused(f"{ledger.programme.reference} is complete, so it cannot be re-baselined.")
     if target_date:
         move = Fact(Kind.DATE_MOVED, ledger.on, date=target_date)
-        if reason := rules.objection(ledger.plan, ledger.state, move):
+        if reason := rules.objection(ledger.baseline_plan, ledger.state, move):
             raise Refused(reason)
-    plan = rules.rebaselined(ledger.plan, ledger.state, on=ledger.on, target_date=target_date)
+    plan = rules.rebaselined(
+        ledger.baseline_plan, ledger.state, on=ledger.on, target_date=target_date
+    )
     return amended(plan, edits)
 
 
@@ -46,7 +48,7 @@ def rebaseline(
     refuse_if_ended(programme)
     if not reason.strip():
         raise Refused("Say why the programme is being re-baselined.")
-    plan = next_baseline_plan(ledger_of(programme), target_date=target_date, edits=edits)
+    plan = next_baseline_plan(snapshot_of(programme), target_date=target_date, edits=edits)
     programme.save(update_fields=["updated_at"])
     return add_baseline(programme=programme, plan=plan, reason=reason.strip(), author=author)
 
@@ -57,7 +59,7 @@ def follow_calendar(*, calendar: Calendar, author: Person | None) -> int:
     behind = [
         programme
         for programme in calendar.programmes.exclude(status__in=ENDED)
-        if ledger_of(programme).current_plan.calendar != work_calendar
+        if snapshot_of(programme).current_plan.calendar != work_calendar
     ]
     for programme in behind:
         fact = Fact(Kind.PLAN_AMENDED, programme.today(), amendment=SetCalendar(work_calendar))

@@ -16,9 +16,9 @@ from programmes.refusals import Refused
 from programmes.scheduling.amendments import AddTask, DropTask, SetOwner
 from reviews import rules
 from reviews.actions.escalations import escalate_between_reviews
-from reviews.ledger import Ledger, ledger_of
 from reviews.models import Change, Note, Source
 from reviews.models.changes import AMENDMENT_JSON
+from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.rules.facts import NEEDS_AUTHORITY, Fact, Kind
 
 ENDED = (Programme.Status.CANCELLED, Programme.Status.COMPLETE)
@@ -43,12 +43,12 @@ def record_changes(
     """
     programme = lock(programme)
     refuse_if_ended(programme)
-    ledger = ledger_of(programme)
-    refuse_objections(ledger, facts)
+    snapshot = snapshot_of(programme)
+    refuse_objections(snapshot, facts)
     changes = Change.objects.bulk_create(
         change
         for report in ([[fact] for fact in facts] if in_turn else [facts])
-        for change in build_changes(ledger, report, author=author, source=source)
+        for change in build_changes(snapshot, report, author=author, source=source)
     )
     follow_through(programme)
     return changes
@@ -60,13 +60,13 @@ def confirm_proposal(*, change: Change, person: Person, manager: Person | None =
     programme, change = _proposal_to_decide(change, person, Change.Status.ACCEPTED)
     if change.status == Change.Status.PROPOSED:
         refuse_if_ended(programme)
-        ledger = ledger_of(programme)
-        if reason := rules.objection(ledger.plan, ledger.state, change.as_fact()):
+        snapshot = snapshot_of(programme)
+        if reason := rules.objection(snapshot.baseline_plan, snapshot.state, change.as_fact()):
             raise Refused(reason)
         if change.kind == Kind.MANAGER:
             change.person = manager or change.person or find_or_add_person(change.name)
             change.name = change.person.name
-        change.baseline = ledger.baseline
+        change.baseline = snapshot.baseline
         _decide(change, Change.Status.ACCEPTED, person)
         follow_through(programme)
     return change
@@ -111,22 +111,22 @@ def refuse_if_ended(programme: Programme) -> None:
         raise Refused(f"{programme.reference} is {status}, so nothing more is recorded on it.")
 
 
-def refuse_objections(ledger: Ledger, facts: Sequence[Fact]) -> None:
+def refuse_objections(ledger: Snapshot, facts: Sequence[Fact]) -> None:
     """Refuse, with every cause, unless each fact can follow the ones before it."""
     state, causes = ledger.state, []
     for fact in facts:
         if fact.on > ledger.on:
             causes.append(f"A change cannot be reported on {fact.on}, which is still to come.")
-        elif reason := rules.objection(ledger.plan, state, fact):
+        elif reason := rules.objection(ledger.baseline_plan, state, fact):
             causes.append(reason)
         elif fact.kind == Kind.PLAN_AMENDED:
-            state = rules.advance(ledger.plan, state, [fact])
+            state = rules.advance(ledger.baseline_plan, state, [fact])
     if causes:
         raise Refused(" ".join(dict.fromkeys(causes)))
 
 
 def build_changes(
-    ledger: Ledger,
+    ledger: Snapshot,
     facts: Sequence[Fact],
     *,
     author: Person | None,
@@ -171,21 +171,21 @@ def build_changes(
 
 def follow_through(programme: Programme) -> None:
     """Do what cannot wait for the review, once a locked programme's changes have altered."""
-    ledger = ledger_of(programme)
-    if programme.status == Programme.Status.COMPLETE and ledger.state.complete_date is None:
+    snapshot = snapshot_of(programme)
+    if programme.status == Programme.Status.COMPLETE and snapshot.state.complete_date is None:
         reason = "Its completion was voided."
         record_status(programme=programme, status=Programme.Status.LIVE, author=None, reason=reason)
-    programme.manager_id = ledger.state.manager_id or programme.manager_id
+    programme.manager_id = snapshot.state.manager_id or programme.manager_id
     programme.save(update_fields=["manager", "updated_at"])
-    escalate_between_reviews(ledger)
+    escalate_between_reviews(snapshot)
 
 
-def _joined_or_left_date(ledger: Ledger, task: str) -> date:
+def _joined_or_left_date(snapshot: Snapshot, task: str) -> date:
     """When a task was last added or dropped. A change dated before that would find no task."""
-    edits = ledger.state.amendments
+    edits = snapshot.state.amendments
     if not any(isinstance(edit, AddTask | DropTask) and edit.task == task for edit in edits):
         return date.min
-    latest = ledger.baseline.changes.filter(
+    latest = snapshot.baseline.changes.filter(
         status=Change.Status.ACCEPTED, task=task, amendment__op__in=("add_task", "drop_task")
     ).last()
     return latest.reported_date if latest else date.min

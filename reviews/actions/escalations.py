@@ -6,9 +6,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from programmes.models import Person, Programme
-from reviews.ledger import Ledger
 from reviews.models import Escalation, Reading
 from reviews.models.escalations import NOTICE_JSON
+from reviews.queries.snapshots import Snapshot
 from reviews.rules import Notice, NoticeKind, Outcome
 from reviews.signals import news_to_tell
 
@@ -18,7 +18,7 @@ WITH_SAME_DAY_NOTICE = AT_ONCE | {NoticeKind.SLIP, NoticeKind.CLEARED, NoticeKin
 
 
 def build_escalation(
-    ledger: Ledger, outcome: Outcome, notice: Notice, *, reading: Reading | None, released: bool
+    ledger: Snapshot, outcome: Outcome, notice: Notice, *, reading: Reading | None, released: bool
 ) -> Escalation:
     return Escalation(
         programme=ledger.programme,
@@ -37,7 +37,7 @@ def build_escalation(
     )
 
 
-def escalate_between_reviews(ledger: Ledger) -> list[Escalation]:
+def escalate_between_reviews(ledger: Snapshot) -> list[Escalation]:
     """Raise what should not wait for the review, which will then not repeat it."""
     programme = ledger.programme
     if programme.status != Programme.Status.LIVE:

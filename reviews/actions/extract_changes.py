@@ -14,8 +14,8 @@ from reviews.actions.changes import build_changes
 from reviews.actions.notes import build_questions
 from reviews.extracts import Entry, Extract, news, read_entries
 from reviews.extracts.table import as_table
-from reviews.ledger import Ledger, with_changes
 from reviews.models import Change, Note, Question, Source, StoredExtract
+from reviews.queries.snapshots import Snapshot, with_changes
 from reviews.reader.interface import ReadNote
 from reviews.readers import builtin_reader, configured_reader
 from reviews.rules.facts import Fact, Kind
@@ -44,7 +44,7 @@ def read_prose(extract: Extract, file_name: str) -> ReadExtract:
     )
 
 
-def store_week(ledger: Ledger, read: ReadExtract, *, is_baseline: bool) -> Ledger:
+def store_week(ledger: Snapshot, read: ReadExtract, *, is_baseline: bool) -> Snapshot:
     """Store the extract's news on a locked programme, and give the ledger with it counted."""
     extract = read.extract
     previous = None if is_baseline else _previous_extract(ledger, extract)
@@ -55,81 +55,85 @@ def store_week(ledger: Ledger, read: ReadExtract, *, is_baseline: bool) -> Ledge
     return ledger
 
 
-def _previous_extract(ledger: Ledger, extract: Extract) -> Extract:
+def _previous_extract(snapshot: Snapshot, extract: Extract) -> Extract:
     """What this extract's news is measured against: the last one, or else the programme itself."""
-    programme = ledger.programme
+    programme = snapshot.programme
     if programme.status not in (Programme.Status.LIVE, Programme.Status.COMPLETE):
         raise Refused(f"{programme.reference} is {programme.get_status_display().lower()}")
-    if ledger.plan.method is not Method.ALLOWANCE:
+    if snapshot.baseline_plan.method is not Method.ALLOWANCE:
         raise Refused(f"{programme.reference} computes its float from links, which extracts lack")
     stored = StoredExtract.objects.filter(reading__programme=programme)
     if parsed := stored.order_by("-reading__review_date").values_list("parsed", flat=True).first():
         return EXTRACT_JSON.validate_python(parsed)
     return replace(
         extract,
-        plan=as_table(ledger.current_plan),
-        target_date=ledger.outcome.target_date or extract.target_date,
-        manager=ledger.state.manager,
+        plan=as_table(snapshot.current_plan),
+        target_date=snapshot.outcome.target_date or extract.target_date,
+        manager=snapshot.state.manager,
         entries=(),
         site_notes="",
     )
 
 
 def _store_news(
-    ledger: Ledger,
+    snapshot: Snapshot,
     previous: Extract | None,
     extract: Extract,
     entries: Sequence[tuple[Entry, ReadNote]],
     commentary: Sequence[tuple[Entry, ReadNote]],
 ) -> list[Change]:
     said = [fact for _, read in entries for fact in read.facts]
-    facts = news(previous, extract, said, state=ledger.state)
+    facts = news(previous, extract, said, state=snapshot.state)
     implied = [fact for fact in facts if not any(fact is each for each in said)]
     table = [fact for fact in implied if fact.kind == Kind.PLAN_AMENDED]
     header = [fact for fact in implied if fact.kind != Kind.PLAN_AMENDED]
 
     # The table arrives first. Entries are screened against it, and against those before them.
-    changes = build_changes(ledger, table, author=None, source=Source.EXTRACT)
-    ledger = _after(ledger, table)
+    changes = build_changes(snapshot, table, author=None, source=Source.EXTRACT)
+    snapshot = _after(snapshot, table)
     questions: list[Question] = []
     in_order = sorted(entries, key=lambda each: each[0].on)
     for source, items in ((Source.EXTRACT, in_order), (Source.EXTRACT_NOTES, commentary)):
         for entry, read in items:
-            note, screened = _store_note(ledger, entry, read, source)
-            changes += build_changes(ledger, screened.facts, author=None, source=source, note=note)
+            note, screened = _store_note(snapshot, entry, read, source)
+            changes += build_changes(
+                snapshot, screened.facts, author=None, source=source, note=note
+            )
             questions += build_questions(note, screened.asks)
-            ledger = _after(ledger, screened.facts)
-    changes += build_changes(ledger, header, author=None, source=Source.EXTRACT)
+            snapshot = _after(snapshot, screened.facts)
+    changes += build_changes(snapshot, header, author=None, source=Source.EXTRACT)
 
     Question.objects.bulk_create(questions)
     return Change.objects.bulk_create(changes)
 
 
-def _after(ledger: Ledger, facts: Sequence[Fact]) -> Ledger:
-    return replace(ledger, state=rules.advance(ledger.plan, ledger.state, facts))
+def _after(snapshot: Snapshot, facts: Sequence[Fact]) -> Snapshot:
+    return replace(snapshot, state=rules.advance(snapshot.baseline_plan, snapshot.state, facts))
 
 
-def _store_note(ledger: Ledger, entry: Entry, read: ReadNote, source: str) -> tuple[Note, Screened]:
+def _store_note(
+    snapshot: Snapshot, entry: Entry, read: ReadNote, source: str
+) -> tuple[Note, Screened]:
     note = Note(
-        programme=ledger.programme,
+        programme=snapshot.programme,
         text=entry.text,
         source=source,
         written_date=entry.on,
         reader=read.reader,
         read_at=timezone.now(),
     )
-    screened = screen(note, read, ledger, query_repeats=False)
+    screened = screen(note, read, snapshot, query_repeats=False)
     note.status = Note.Status.ASKING if screened.asks else Note.Status.READ
     note.remark = " ".join(screened.remarks)
     note.save()
     return note, screened
 
 
-def _follow_header(ledger: Ledger, extract: Extract) -> None:
-    programme = ledger.programme
+def _follow_header(snapshot: Snapshot, extract: Extract) -> None:
+    programme = snapshot.programme
     # An extract with no store line gives its reference instead, which is no news.
     store = programme.store if extract.store == extract.reference else extract.store
-    manager_id = ledger.state.manager_id or programme.manager_id
+    manager_id = snapshot.state.manager_id or programme.manager_id
     header = (extract.kind, store, extract.region or programme.region, manager_id)
     if header != (programme.kind, programme.store, programme.region, programme.manager_id):
         programme.kind, programme.store, programme.region, programme.manager_id = header

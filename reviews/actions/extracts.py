@@ -15,8 +15,8 @@ from reviews.actions.extract_changes import EXTRACT_JSON, ReadExtract, read_pros
 from reviews.actions.readings import publish
 from reviews.caveats import Caveat, CaveatKind, caveat
 from reviews.extracts import Extract, ExtractError
-from reviews.ledger import Ledger, ledgers_of
 from reviews.models import Reading, StoredExtract
+from reviews.queries.snapshots import Snapshot, snapshots_of
 from reviews.readers import reading_is_quick
 from reviews.rules.facts import Kind
 
@@ -100,14 +100,14 @@ def _load_together(batch: Sequence[ReadExtract], notify: bool, allow_gap: bool) 
         if programme is None:
             started.add(at)
 
-    ledgers, caveats = [], {}
-    before = ledgers_of(list(programmes.values()), batch[0].extract.review_date)
-    for at, ledger in zip(programmes, before, strict=True):
+    snapshots, caveats = [], {}
+    before = snapshots_of(list(programmes.values()), batch[0].extract.review_date)
+    for at, snapshot in zip(programmes, before, strict=True):
         with _blaming(batch[at]):
-            ledgers.append(store_week(ledger, batch[at], is_baseline=at in started))
-        caveats[ledger.programme.pk] = list(_caveats(ledgers[-1], batch[at].extract))
+            snapshots.append(store_week(snapshot, batch[at], is_baseline=at in started))
+        caveats[snapshot.programme.pk] = list(_caveats(snapshots[-1], batch[at].extract))
     readings = dict(
-        zip(programmes, publish(ledgers, released=notify, more_caveats=caveats), strict=True)
+        zip(programmes, publish(snapshots, released=notify, more_caveats=caveats), strict=True)
     )
     StoredExtract.objects.bulk_create(
         StoredExtract(
@@ -184,12 +184,12 @@ def _start(extract: Extract) -> Programme:
     return start_programme(programme=programme, plan=extract.plan, author=None)
 
 
-def _caveats(ledger: Ledger, extract: Extract) -> Iterator[Caveat]:
-    if gap := _gap(ledger.programme, extract, ledger.last_reading):
+def _caveats(snapshot: Snapshot, extract: Extract) -> Iterator[Caveat]:
+    if gap := _gap(snapshot.programme, extract, snapshot.last_reading):
         text = f"Read although {gap}, so float that was spent earlier may be missing."
         yield caveat(CaveatKind.MISSED_REVIEW, text)
-    moves = any(change.kind == Kind.DATE_MOVED for change in ledger.new_changes)
-    if moves and not ledger.last_reading and not ledger.state.moved_to_date:
+    moves = any(change.kind == Kind.DATE_MOVED for change in snapshot.new_changes)
+    if moves and not snapshot.last_reading and not snapshot.state.moved_to_date:
         text = (
             f"Open question: an entry moves the target to {extract.target_date}, which the "
             "header already shows. What was it before? Until that is known, no move is counted."

@@ -11,8 +11,8 @@ from programmes.refusals import Refused
 from programmes.scheduling import plan
 from programmes.scheduling.amendments import SetOwner
 from reviews.actions.changes import ENDED, NotPermitted, record_changes, reject_proposal
-from reviews.ledger import ledgers_of
 from reviews.models import Change, Source
+from reviews.queries.snapshots import snapshots_of
 from reviews.rules import Fact, Kind
 
 
@@ -33,10 +33,10 @@ class Duties:
 def duties_of(person: Person) -> Duties:
     involved = list(_involving(person))
     open_tasks = {}
-    for ledger in ledgers_of(involved):
-        owned = (task for task in ledger.current_plan.tasks if task.owner_id == person.pk)
-        if tasks := [task for task in owned if task.key not in ledger.state.done]:
-            open_tasks[ledger.programme] = tasks
+    for snapshot in snapshots_of(involved):
+        owned = (task for task in snapshot.current_plan.tasks if task.owner_id == person.pk)
+        if tasks := [task for task in owned if task.key not in snapshot.state.done]:
+            open_tasks[snapshot.programme] = tasks
     managed = [programme for programme in involved if programme.manager_id == person.pk]
     waiting = Change.objects.filter(programme__in=managed, status=Change.Status.PROPOSED)
     return Duties(

@@ -15,9 +15,9 @@ from programmes.formats.text import storable
 from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from reviews.actions.changes import build_changes, follow_through, refuse_if_ended
-from reviews.ledger import Ledger, ledger_of
 from reviews.models import Change, Note, Question
 from reviews.models.notes import ASK_JSON
+from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, Reader, ReadNote
 from reviews.readers import configured_reader, note_to_read
 from reviews.rules.facts import Fact
@@ -79,7 +79,7 @@ def read_note(*, note_id: int, reader: Reader | None = None) -> Note:
     if note.attempts > MAX_ATTEMPTS:
         return _fail(note, "Reading it was interrupted each time that it was tried.")
     try:
-        read = (reader or configured_reader()).read(note_to_read(note, ledger_of(note.programme)))
+        read = (reader or configured_reader()).read(note_to_read(note, snapshot_of(note.programme)))
         with transaction.atomic():
             programme = lock(note.programme)
             note = Note.objects.get(pk=note_id)
@@ -112,7 +112,7 @@ def build_questions(note: Note, asks: Sequence[Ask]) -> list[Question]:
     return [Question(note=note, asked=ASK_JSON.dump_python(ask, mode="json")) for ask in asks]
 
 
-def store_screened(note: Note, screened: Screened, ledger: Ledger, author: Person | None) -> None:
+def store_screened(note: Note, screened: Screened, ledger: Snapshot, author: Person | None) -> None:
     """Write a note's changes and questions, and set its status to match."""
     Change.objects.bulk_create(
         build_changes(ledger, screened.facts, author=author, source=note.source, note=note)
@@ -162,9 +162,9 @@ def _store_once(note: Note, request_key: str) -> tuple[Note, bool]:
 
 
 def _record(note: Note, read: ReadNote, programme: Programme) -> None:
-    ledger = ledger_of(programme)
+    snapshot = snapshot_of(programme)
     note.reader, note.read_at, note.claimed_until_at = read.reader, timezone.now(), None
-    store_screened(note, screen(note, read, ledger), ledger, note.author)
+    store_screened(note, screen(note, read, snapshot), snapshot, note.author)
 
 
 def _fail(note: Note, remark: str) -> Note:

@@ -14,8 +14,8 @@ from reviews import rules
 from reviews.actions.aliases import suggest_alias
 from reviews.actions.changes import NotPermitted, record_changes, refuse_objections, void_change
 from reviews.actions.notes import store_screened
-from reviews.ledger import ledger_of
 from reviews.models import Change, Note, Question
+from reviews.queries.snapshots import snapshot_of
 from reviews.reader.interface import ReadNote, Unclear
 from reviews.rules.facts import Fact
 from reviews.screening import screen
@@ -39,7 +39,7 @@ def answer_question(
         return question
 
     if option is None:
-        plan = ledger_of(programme).current_plan
+        plan = snapshot_of(programme).current_plan
         question.answer = "; ".join(rules.describe(fact, plan) for fact in facts) or "No change"
     elif 0 <= option < len(ask.options):
         question.answer, facts = ask.options[option].label, ask.options[option].facts
@@ -78,10 +78,10 @@ def correct_change(*, change: Change, person: Person, fact: Fact) -> None:
 def _add_to_note(
     note: Note, facts: Sequence[Fact], programme: Programme, person: Person, *, query_repeats: bool
 ) -> None:
-    ledger = ledger_of(programme, max(programme.today(), note.written_date))
+    snapshot = snapshot_of(programme, max(programme.today(), note.written_date))
     facts = [replace(fact, on=note.written_date) for fact in facts]
-    refuse_objections(ledger, facts)
+    refuse_objections(snapshot, facts)
     screened = screen(
-        note, ReadNote(tuple(facts), (), note.reader), ledger, query_repeats=query_repeats
+        note, ReadNote(tuple(facts), (), note.reader), snapshot, query_repeats=query_repeats
     )
-    store_screened(note, screened, ledger, person)
+    store_screened(note, screened, snapshot, person)

@@ -12,9 +12,9 @@ from programmes.models import Programme
 from reviews import rules
 from reviews.actions.escalations import build_escalation
 from reviews.caveats import Caveat, caveats_of
-from reviews.ledger import Ledger
 from reviews.models import CarriedState, Change, Escalation, Reading
 from reviews.models.readings import STATE_JSON, TOLD_JSON, UNCONFIRMED_JSON, VERDICT_LABELS
+from reviews.queries.snapshots import Snapshot
 from reviews.rules import Outcome
 
 # A flagged programme comes straight after the slips, which have rank 0.
@@ -23,7 +23,7 @@ RANKS = {verdict: 2 * place for place, verdict in enumerate(VERDICT_LABELS)}
 
 
 def publish(
-    ledgers: Sequence[Ledger],
+    ledgers: Sequence[Snapshot],
     *,
     released: bool = True,
     more_caveats: Mapping[int, Sequence[Caveat]] | None = None,
@@ -35,10 +35,10 @@ def publish(
     if not ledgers:
         return []
     caveats = caveats_of(ledgers)
-    judgements = [ledger.judgement() for ledger in ledgers]
+    judgements = [snapshot.judgement() for snapshot in ledgers]
     readings = [
-        build_reading(ledger, judgement.outcome)
-        for ledger, judgement in zip(ledgers, judgements, strict=True)
+        build_reading(snapshot, judgement.outcome)
+        for snapshot, judgement in zip(ledgers, judgements, strict=True)
     ]
     for reading in readings:
         more = (more_caveats or {}).get(reading.programme_id, ())
@@ -49,23 +49,23 @@ def publish(
     CarriedState.objects.bulk_create(
         CarriedState(
             reading=reading,
-            state=STATE_JSON.dump_python(ledger.state, mode="json"),
+            state=STATE_JSON.dump_python(snapshot.state, mode="json"),
             told=TOLD_JSON.dump_python(judgement.told, mode="json"),
         )
-        for ledger, judgement, reading in judged
+        for snapshot, judgement, reading in judged
     )
     Escalation.objects.bulk_create(
-        build_escalation(ledger, judgement.outcome, notice, reading=reading, released=released)
-        for ledger, judgement, reading in judged
+        build_escalation(snapshot, judgement.outcome, notice, reading=reading, released=released)
+        for snapshot, judgement, reading in judged
         for notice in judgement.notices
     )
     _mark_counted(ledgers, ledgers[0].on)
-    for ledger in ledgers:
-        _keep_programme_in_step(ledger)
+    for snapshot in ledgers:
+        _keep_programme_in_step(snapshot)
     return readings
 
 
-def build_reading(ledger: Ledger, outcome: Outcome) -> Reading:
+def build_reading(ledger: Snapshot, outcome: Outcome) -> Reading:
     """An unsaved reading."""
     flagged = any(task.moves_target for task in outcome.unconfirmed)
     rank = RANKS[outcome.verdict]
@@ -96,7 +96,7 @@ def build_reading(ledger: Ledger, outcome: Outcome) -> Reading:
     )
 
 
-def _mark_counted(ledgers: Sequence[Ledger], review_date: date) -> None:
+def _mark_counted(snapshots: Sequence[Snapshot], review_date: date) -> None:
     readings = Reading.objects.filter(programme=OuterRef("programme"), review_date=review_date)
 
     def mark(rows: QuerySet[Any], field: str, ids: list[int]) -> None:
@@ -104,18 +104,18 @@ def _mark_counted(ledgers: Sequence[Ledger], review_date: date) -> None:
             rows.filter(pk__in=ids).update(**{field: Subquery(readings.values("pk"))})
 
     changes, escalations = Change.objects.all(), Escalation.objects.all()
-    mark(changes, "counted_in", [row.pk for each in ledgers for row in each.new_changes])
-    mark(changes, "corrected_in", [row.pk for each in ledgers for row in each.corrections])
-    mark(escalations, "reading", [row.pk for each in ledgers for row in each.new_escalations])
-    programmes = Programme.objects.filter(pk__in=[ledger.programme.pk for ledger in ledgers])
+    mark(changes, "counted_in", [row.pk for each in snapshots for row in each.new_changes])
+    mark(changes, "corrected_in", [row.pk for each in snapshots for row in each.corrections])
+    mark(escalations, "reading", [row.pk for each in snapshots for row in each.new_escalations])
+    programmes = Programme.objects.filter(pk__in=[snapshot.programme.pk for snapshot in snapshots])
     programmes.update(updated_at=timezone.now())
 
 
-def _keep_programme_in_step(ledger: Ledger) -> None:
+def _keep_programme_in_step(snapshot: Snapshot) -> None:
     """A person has recorded the completion; the programme now leaves the weekly schedule."""
-    programme = ledger.programme
-    if ledger.state.complete_date and programme.status == Programme.Status.LIVE:
-        reason = f"Reported complete on {ledger.state.complete_date}."
+    programme = snapshot.programme
+    if snapshot.state.complete_date and programme.status == Programme.Status.LIVE:
+        reason = f"Reported complete on {snapshot.state.complete_date}."
         record_status(
             programme=programme, status=Programme.Status.COMPLETE, author=None, reason=reason
         )

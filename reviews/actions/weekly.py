@@ -17,8 +17,8 @@ from programmes.refusals import Refused
 from reviews.actions.notes import read_note, unclaimed_notes
 from reviews.actions.readings import publish
 from reviews.caveats import CaveatKind, caveat
-from reviews.ledger import ledgers_of
 from reviews.models import Note, Reading, ReviewRun, RunEntry
+from reviews.queries.snapshots import snapshots_of
 from reviews.readers import reading_is_quick
 from reviews.timetable import Slot, scheduled, slots_of
 
@@ -127,7 +127,7 @@ def _read(programmes: dict[int, Programme], slots: list[Slot], review_date: date
         return []
     missed = {slot.programme_id: slot.missed_dates(review_date) for slot in slots}
     readings = publish(
-        ledgers_of([programmes[slot.programme_id] for slot in slots], review_date),
+        snapshots_of([programmes[slot.programme_id] for slot in slots], review_date),
         more_caveats={
             pk: [caveat(CaveatKind.MISSED_REVIEW, _missed_text(dates))]
             for pk, dates in missed.items()

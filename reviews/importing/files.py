@@ -18,7 +18,7 @@ from reviews.importing.day_one import load_day_one
 from reviews.importing.playbooks import import_playbook
 from reviews.importing.programmes import import_programme, update_programme
 from reviews.importing.report import Report
-from reviews.ledger import ledger_of
+from reviews.queries.snapshots import snapshot_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +94,7 @@ def _on_calendar(choices: Choices, purpose: Purpose) -> Choices:
         case AsNewProgramme(calendar=Calendar() as calendar):
             return replace(choices, calendar=calendar.as_work_calendar())
         case AsNewerCopy(programme):
-            return replace(choices, calendar=ledger_of(programme).current_plan.calendar)
+            return replace(choices, calendar=snapshot_of(programme).current_plan.calendar)
     return choices
 
 

@@ -17,8 +17,8 @@ from reviews.importing.newer_copy import filled_in, matched
 from reviews.importing.people import staffed
 from reviews.importing.progress import progress_facts
 from reviews.importing.report import Result, checked, refuse
-from reviews.ledger import Ledger, ledger_of
 from reviews.models import Source
+from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.rules import Fact, Kind, State
 from reviews.rules.plans import target_in_force
 
@@ -38,12 +38,21 @@ def import_programme(
     warnings = checked(imported, plan)
     programme.status = Programme.Status.DRAFT
     start_programme(programme=programme, plan=plan, author=author, members=members)
-    ledger = ledger_of(programme)
-    facts = progress_facts(ledger.plan, ledger.state, imported.progress, on=ledger.on)
-    ledger = _record(ledger, imported, [], facts, author)
+    snapshot = snapshot_of(programme)
+    facts = progress_facts(
+        snapshot.baseline_plan, snapshot.state, imported.progress, on=snapshot.on
+    )
+    snapshot = _record(snapshot, imported, [], facts, author)
     all_notes = [*imported.notes, *notes.all()]
     return Result(
-        programme, True, ledger.plan, all_notes, warnings, [], ledger.outcome, ledger.positions
+        programme,
+        True,
+        snapshot.baseline_plan,
+        all_notes,
+        warnings,
+        [],
+        snapshot.outcome,
+        snapshot.positions,
     )
 
 
@@ -51,8 +60,8 @@ def update_programme(
     *, imported: ImportedPlan, programme: Programme, author: Person | None
 ) -> Result:
     """Record how a newer copy differs, as changes. The baseline stays as it is."""
-    ledger, notes = ledger_of(lock(programme)), Notes()
-    old = ledger.current_plan
+    snapshot, notes = snapshot_of(lock(programme)), Notes()
+    old = snapshot.current_plan
     if imported.plan.method != old.method:
         raise Refused(
             f"{programme.reference} uses the {old.method} method, and this file reads as "
@@ -63,28 +72,30 @@ def update_programme(
         raise Refused(f"The file has no task in common with {programme.reference}.")
     imported = filled_in(_finishes_as_forecasts(imported, old, notes), old)
     new = _on_old_baseline(staffed(imported, old), old, notes)
-    new = _with_finished_work(new, old, ledger.state, notes)
+    new = _with_finished_work(new, old, snapshot.state, notes)
     warnings = checked(imported, new)
     edits = _edits(old, new)
-    amended = [Fact(Kind.PLAN_AMENDED, ledger.on, amendment=edit) for edit in edits]
+    amended = [Fact(Kind.PLAN_AMENDED, snapshot.on, amendment=edit) for edit in edits]
     if (target := imported.plan.target_date) not in (
         None,
-        target_in_force(ledger.plan, ledger.state),
+        target_in_force(snapshot.baseline_plan, snapshot.state),
     ):
-        amended.append(Fact(Kind.DATE_MOVED, ledger.on, date=target))
-    facts = _absorbed_slips(ledger, edits, imported.progress, notes)
-    facts += progress_facts(ledger.plan, ledger.state, imported.progress, on=ledger.on)
-    _note_still_done(ledger.state, imported, notes)
-    ledger = _record(ledger, imported, amended, facts, author)
+        amended.append(Fact(Kind.DATE_MOVED, snapshot.on, date=target))
+    facts = _absorbed_slips(snapshot, edits, imported.progress, notes)
+    facts += progress_facts(
+        snapshot.baseline_plan, snapshot.state, imported.progress, on=snapshot.on
+    )
+    _note_still_done(snapshot.state, imported, notes)
+    snapshot = _record(snapshot, imported, amended, facts, author)
     return Result(
         programme,
         False,
-        ledger.current_plan,
+        snapshot.current_plan,
         [*imported.notes, *notes.all()],
         warnings,
         [rules.describe(fact, new) for fact in (*amended, *facts)],
-        ledger.outcome,
-        ledger.positions,
+        snapshot.outcome,
+        snapshot.positions,
     )
 
 
@@ -106,23 +117,23 @@ def with_dates(plan: Plan, notes: Notes) -> Plan:
 
 
 def _record(
-    ledger: Ledger,
+    snapshot: Snapshot,
     imported: ImportedPlan,
     amended: Sequence[Fact],
     progress: Sequence[Fact],
     author: Person | None,
-) -> Ledger:
-    state, problems = ledger.state, []
+) -> Snapshot:
+    state, problems = snapshot.state, []
     for fact in (*amended, *progress):
-        if reason := rules.objection(ledger.plan, state, fact):
+        if reason := rules.objection(snapshot.baseline_plan, state, fact):
             problems.append(imported.at(fact.task or getattr(fact.amendment, "task", ""), reason))
         elif fact.kind == Kind.PLAN_AMENDED:
-            state = rules.advance(ledger.plan, state, [fact])
+            state = rules.advance(snapshot.baseline_plan, state, [fact])
     refuse(problems)
     if not (facts := [*amended, *progress]):
-        return ledger
-    record_changes(programme=ledger.programme, facts=facts, author=author, source=Source.IMPORT)
-    return ledger_of(ledger.programme)
+        return snapshot
+    record_changes(programme=snapshot.programme, facts=facts, author=author, source=Source.IMPORT)
+    return snapshot_of(snapshot.programme)
 
 
 def _finishes_as_forecasts(imported: ImportedPlan, old: Plan, notes: Notes) -> ImportedPlan:
@@ -184,19 +195,19 @@ def _edits(old: Plan, new: Plan) -> list[Amendment]:
 
 
 def _absorbed_slips(
-    ledger: Ledger, edits: list[Amendment], progress: Iterable[Progress], notes: Notes
+    snapshot: Snapshot, edits: list[Amendment], progress: Iterable[Progress], notes: Notes
 ) -> list[Fact]:
     """A slip already reported, and now written into a longer duration, must not count twice."""
-    stated = {each.key for each in progress if each.finish_date} | set(ledger.state.done)
-    tasks = {task.key: task for task in ledger.current_plan.tasks}
+    stated = {each.key for each in progress if each.finish_date} | set(snapshot.state.done)
+    tasks = {task.key: task for task in snapshot.current_plan.tasks}
     facts = []
     for edit in edits:
         if isinstance(edit, SetDuration) and edit.task not in stated:
             task = tasks[edit.task]
-            days = min(edit.days - (task.duration_days or 0), ledger.state.spent.get(task.key, 0))
+            days = min(edit.days - (task.duration_days or 0), snapshot.state.spent.get(task.key, 0))
             if days > 0 and not task.fixed_length:
                 notes.assumed("A longer duration includes the slip already reported", task.key)
-                facts.append(Fact(Kind.RECOVERY, ledger.on, task.key, days=days))
+                facts.append(Fact(Kind.RECOVERY, snapshot.on, task.key, days=days))
     return facts
 
 

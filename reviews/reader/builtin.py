@@ -11,7 +11,7 @@ from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, NoteToRead, ReadNote
 from reviews.reader.labelling import find_claims
 from reviews.reader.language import take_foreign
 from reviews.reader.matching import Matcher
-from reviews.reader.network import Network, Study, load_network
+from reviews.reader.network import NeuralNet, Study, load_network
 from reviews.reader.orders import without_orders
 from reviews.reader.pretrained import ModelUnavailable
 from reviews.reader.tags import take_tags
@@ -69,7 +69,7 @@ class BuiltinReader:
         return settle(prose, claims, Matcher(prose, study, self._weights_dir)) if claims else []
 
     @cached_property
-    def _network(self) -> Network | None:
+    def _network(self) -> NeuralNet | None:
         try:
             return load_network(self._model_dir, self._weights_dir) if self._model_dir else None
         except ModelUnavailable:

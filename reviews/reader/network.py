@@ -27,7 +27,7 @@ _WINDOW = 160
 _JOINED = re.compile(r"[\w-]{2}")
 
 
-class Network:
+class NeuralNet:
     def __init__(self, model_dir: Path, weights_dir: Path) -> None:
         original = pretrained.read_file(model_dir, pretrained.NETWORK)
         self.vocabulary = Vocabulary(pretrained.read_file(model_dir, pretrained.VOCABULARY))
@@ -58,7 +58,7 @@ class Network:
 class Study:
     """What the network makes of one note."""
 
-    def __init__(self, network: Network, prose: Prose) -> None:
+    def __init__(self, network: NeuralNet, prose: Prose) -> None:
         self._network = network
         self._rows = {place: row for row, place in enumerate(prose.places)}
         self._text = prose.text
@@ -104,8 +104,8 @@ def offsets(inside: NDArray[np.bool_]) -> NDArray[np.int64]:
 
 
 @cache
-def load_network(model_dir: Path, weights_dir: Path) -> Network:
-    return Network(model_dir, weights_dir)
+def load_network(model_dir: Path, weights_dir: Path) -> NeuralNet:
+    return NeuralNet(model_dir, weights_dir)
 
 
 def _start_session(model: bytes) -> Any:
@@ -134,3 +134,7 @@ def _runs(pieces: Pieces, chosen: NDArray[np.bool_], text: str) -> list[Span]:
 
 def _unit(vector: Floats) -> Floats:
     return vector / (np.linalg.norm(vector) + 1e-9)
+
+
+# Released names.
+Network = NeuralNet

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from programmes.scheduling.amend import amended
 from programmes.scheduling.plan import Plan, Task
 from reviews.rules.facts import Fact, Kind
-from reviews.rules.method import Standing
+from reviews.rules.method import Calculation
 from reviews.rules.outcome import TaskPosition, Unconfirmed
 from reviews.rules.state import State
 
@@ -20,11 +20,11 @@ def apply(plan: Plan, state: State, facts: Sequence[Fact], /) -> State:
     return state
 
 
-def standing(plan: Plan, state: State, /) -> Standing:
+def calculate(plan: Plan, state: State, /) -> Calculation:
     current = amended(plan, state.amendments)
     positions = tuple(_position(task, state) for task in current.tasks)
     if missing := _missing(current):
-        return Standing(positions, missing, baseline_target_date=plan.target_date)
+        return Calculation(positions, missing, baseline_target_date=plan.target_date)
 
     rank = {key: place for place, key in enumerate(current.chain or ())}
     finished_before = {task.key for task in current.tasks if task.done_date}
@@ -38,7 +38,7 @@ def standing(plan: Plan, state: State, /) -> Standing:
     binding = tightest[0].key if overrun_days else ""
     exhausted = next((p.key for p in tightest if p.spent_days and p.float_days == 0), "")
     named = binding or exhausted
-    return Standing(
+    return Calculation(
         positions,
         baseline_target_date=plan.target_date,
         forecast_date=_later(state.moved_to_date or plan.target_date, overrun_days),
@@ -52,7 +52,7 @@ def standing(plan: Plan, state: State, /) -> Standing:
 
 
 def unconfirmed(
-    plan: Plan, state: State, standing: Standing, on: date, /
+    plan: Plan, state: State, standing: Calculation, on: date, /
 ) -> tuple[Unconfirmed, ...]:
     target_date = state.moved_to_date or plan.target_date
     granted = _days_granted(plan, state.moved_to_date)
@@ -75,7 +75,9 @@ def unconfirmed(
     return tuple(found)
 
 
-def added_delay(plan: Plan, before: State, after: State, standing: Standing, /) -> dict[str, int]:
+def added_delay(
+    plan: Plan, before: State, after: State, standing: Calculation, /
+) -> dict[str, int]:
     """Nobody: allowances do not add, so whoever makes the forecast later becomes its cause."""
     return {}
 
@@ -85,7 +87,7 @@ def rebaselined(plan: Plan, state: State, on: date, target_date: date | None, /)
     target_date = (
         target_date
         or state.moved_to_date
-        or standing(plan, state).forecast_date
+        or calculate(plan, state).forecast_date
         or plan.target_date
     )
     granted = _days_granted(plan, target_date)
@@ -199,3 +201,7 @@ def _days_granted(plan: Plan, target_date: date | None) -> int:
 
 def _later(day: date | None, days: int) -> date | None:
     return day + timedelta(days) if day and days else day
+
+
+# Released names.
+standing = calculate

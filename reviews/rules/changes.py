@@ -29,9 +29,9 @@ def advance(plan: Plan, state: State, facts: Iterable[Fact]) -> State:
     voided or arrived late, is passed over.
     """
     by_date = sorted(facts, key=lambda fact: fact.on)
-    for (on, note_id), run in groupby(by_date, key=lambda fact: (fact.on, fact.note_id)):
+    for (on, report_id), run in groupby(by_date, key=lambda fact: (fact.on, fact.report_id)):
         sound = [fact for fact in run if form_objection(fact) is None]
-        for together in [[fact] for fact in sound] if note_id is None else [sound]:
+        for together in [[fact] for fact in sound] if report_id is None else [sound]:
             state = _count(plan, state, together)
         state = replace(state, through_date=max(on, state.through_date or on))
     return state

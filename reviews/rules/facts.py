@@ -1,7 +1,7 @@
 """A change, as the rules see it."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from programmes.scheduling.amendments import Amendment
@@ -62,5 +62,13 @@ class Fact:
     amendment: Amendment | None = None
     # The writer's words behind it.
     quote: str = ""
-    # Facts from one note share this, and are applied upstream first.
+    # The released name of `report_id`.
     note_id: int | None = None
+
+    @property
+    def report_id(self) -> int | None:
+        """Facts that were reported together share this, and are applied upstream first."""
+        return self.note_id
+
+    def in_report(self, report_id: int | None) -> "Fact":
+        return replace(self, note_id=report_id)

@@ -12,7 +12,7 @@ from reviews.rules.state import State
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class Calculation:
     """The arithmetic of one programme, before any verdict. A task key of "" means none."""
 
     # Every task of the amended plan, in playbook order. `spent_days` is the task's own delay,
@@ -41,9 +41,9 @@ class Standing:
 
 
 class FloatMethod(Protocol):
-    """A module of these five functions. `plan` is always the baseline, unamended.
+    """A module of these functions. `plan` is always the baseline, unamended.
 
-    None of them raises for a plan that lacks something: `Standing.missing` says so instead.
+    None of them raises for a plan that lacks something: `Calculation.missing` says so instead.
     """
 
     def apply(self, plan: Plan, state: State, facts: Sequence[Fact], /) -> State:
@@ -55,16 +55,19 @@ class FloatMethod(Protocol):
         which then gives the day on which it really finished. None recovers a fixed-length task.
         """
 
-    def standing(self, plan: Plan, state: State, /) -> Standing:
+    def calculate(self, plan: Plan, state: State, /) -> Calculation:
         """Called once in a review."""
 
+    def standing(self, plan: Plan, state: State, /) -> Calculation:
+        """The released name of `calculate`."""
+
     def unconfirmed(
-        self, plan: Plan, state: State, standing: Standing, on: date, /
+        self, plan: Plan, state: State, standing: Calculation, on: date, /
     ) -> tuple[Unconfirmed, ...]:
         """Open tasks due before `on`, each with the end date if it really finishes on `on`."""
 
     def added_delay(
-        self, plan: Plan, before: State, after: State, standing: Standing, /
+        self, plan: Plan, before: State, after: State, standing: Calculation, /
     ) -> dict[str, int]:
         """By task, the calendar days that its new own delay added to an already late forecast.
 
@@ -78,3 +81,7 @@ class FloatMethod(Protocol):
         With no `target_date`, the target is the moved date, or else the later of the baseline's
         target and the forecast.
         """
+
+
+# Released names.
+Standing = Calculation

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import count_days
-from reviews.rules.method import Standing
+from reviews.rules.method import Calculation
 from reviews.rules.outcome import Outcome, TaskPosition, Verdict
 from reviews.rules.phrases import day
 from reviews.rules.plans import method_of
@@ -44,15 +44,15 @@ def review(
     plan: Plan, before: State, after: State, told: Told, on: date, policy: Policy
 ) -> Judgement:
     """Judge `after`, and say what is new. `before` is the state at the last reading."""
-    standing = method_of(plan).standing(plan, after)
-    outcome = outcome_of(plan, after, standing, told, on)
+    calculation = method_of(plan).calculate(plan, after)
+    outcome = outcome_of(plan, after, calculation, told, on)
     notices = []
     for news in (
-        *_slip(outcome, standing, told, policy),
-        *_added_delay(plan, before, after, outcome, standing),
-        *_moved_date(outcome, standing, on),
-        *_deadlines(plan, outcome, standing, on, policy),
-        *_silences(outcome, standing, on),
+        *_slip(outcome, calculation, told, policy),
+        *_added_delay(plan, before, after, outcome, calculation),
+        *_moved_date(outcome, calculation, on),
+        *_deadlines(plan, outcome, calculation, on, policy),
+        *_silences(outcome, calculation, on),
     ):
         if notice := _unless_told(news, after, told):
             notices.append(notice)
@@ -71,12 +71,14 @@ def _unless_told(news: _News, state: State, told: Told) -> Notice | None:
     )
 
 
-def _slip(outcome: Outcome, standing: Standing, told: Told, policy: Policy) -> Iterator[_News]:
+def _slip(
+    outcome: Outcome, calculation: Calculation, told: Told, policy: Policy
+) -> Iterator[_News]:
     """R-9's escalation, or else one follow-up to it."""
     if outcome.verdict in DATE_HOLDS and told.last_escalated and not told.cleared:
         text = f"The slip of {count_days(told.impact_days)} has cleared. {outcome.rationale}"
         yield _News(
-            NoticeKind.CLEARED, standing.position(told.task), text, cause=told.last_escalated
+            NoticeKind.CLEARED, calculation.position(told.task), text, cause=told.last_escalated
         )
     if outcome.verdict != Verdict.CRITICAL_PATH_SLIP:
         return
@@ -95,7 +97,7 @@ def _slip(outcome: Outcome, standing: Standing, told: Told, policy: Policy) -> I
         return
     yield _News(
         kind,
-        standing.position(outcome.binding_task),
+        calculation.position(outcome.binding_task),
         opening + outcome.rationale,
         # Whatever gets this far is news, even if it reads like the last message.
         edition=_fingerprint(told.slip_key, outcome.cause),
@@ -111,42 +113,47 @@ def _changed_hands(outcome: Outcome, told: Told) -> bool:
 
 
 def _added_delay(
-    plan: Plan, before: State, after: State, outcome: Outcome, standing: Standing
+    plan: Plan, before: State, after: State, outcome: Outcome, calculation: Calculation
 ) -> Iterator[_News]:
     unchanged = (before.spent, before.amendments) == (after.spent, after.amendments)
-    if unchanged or standing.missing or after.complete_date or not standing.overrun_days:
+    if unchanged or calculation.missing or after.complete_date or not calculation.overrun_days:
         return
-    for key, days in method_of(plan).added_delay(plan, before, after, standing).items():
-        if key != standing.cause and days > 0 and (task := standing.position(key)):
+    for key, days in method_of(plan).added_delay(plan, before, after, calculation).items():
+        if key != calculation.cause and days > 0 and (task := calculation.position(key)):
             text = (
                 f"{task.name} has added {count_days(days)} to a forecast that was already late, "
-                f"and is now {count_days(standing.overrun_days)} past the target."
+                f"and is now {count_days(calculation.overrun_days)} past the target."
             )
-            yield _News(NoticeKind.ADDED_DELAY, task, text, impact_days=days, cause=standing.cause)
+            yield _News(
+                NoticeKind.ADDED_DELAY, task, text, impact_days=days, cause=calculation.cause
+            )
 
 
-def _moved_date(outcome: Outcome, standing: Standing, on: date) -> Iterator[_News]:
+def _moved_date(outcome: Outcome, calculation: Calculation, on: date) -> Iterator[_News]:
     if outcome.verdict != Verdict.DATE_MOVED:
         return
-    if standing.overrun_days:
-        binding, cause = standing.position(standing.binding_task), standing.position(standing.cause)
+    if calculation.overrun_days:
+        binding, cause = (
+            calculation.position(calculation.binding_task),
+            calculation.position(calculation.cause),
+        )
         yield _News(
             NoticeKind.MOVED_DATE_OVERRUN,
             binding,
             outcome.rationale + (f" {arithmetic(cause)}." if cause else ""),
             edition=outcome.target_date,
-            impact_days=standing.overrun_days,
-            cause=standing.cause,
+            impact_days=calculation.overrun_days,
+            cause=calculation.cause,
         )
     text = f"{outcome.rationale} Re-baseline the programme so that slips are escalated again."
     yield _News(NoticeKind.REBASELINE_DUE, None, text, on, outcome.impact_days)
 
 
 def _deadlines(
-    plan: Plan, outcome: Outcome, standing: Standing, on: date, policy: Policy
+    plan: Plan, outcome: Outcome, calculation: Calculation, on: date, policy: Policy
 ) -> Iterator[_News]:
     finished_before = {task.key for task in plan.tasks if task.done_date}
-    for task in standing.positions:
+    for task in calculation.positions:
         deadline, finish = task.deadline_date, task.finish_date
         if deadline is None or task.key in finished_before:
             continue
@@ -178,7 +185,7 @@ def _warning(task: TaskPosition, deadline: date, on: date) -> str:
     return f"{task.name} has a hard deadline of {day(deadline, on)}, {when}, and {forecast}."
 
 
-def _silences(outcome: Outcome, standing: Standing, on: date) -> Iterator[_News]:
+def _silences(outcome: Outcome, calculation: Calculation, on: date) -> Iterator[_News]:
     """Silence is not green."""
     if outcome.verdict == Verdict.CONTEXT_INCOMPLETE:
         edition = _fingerprint(*outcome.missing)
@@ -192,7 +199,7 @@ def _silences(outcome: Outcome, standing: Standing, on: date) -> Iterator[_News]
             f"if it is still open, the date moves{f' to {day(end, on)}' if end else ''}."
         )
         days = (end - target).days if end and target else 0
-        task = standing.position(overdue.task)
+        task = calculation.position(overdue.task)
         yield _News(NoticeKind.UNCONFIRMED, task, text, overdue.finish_date, days)
 
 

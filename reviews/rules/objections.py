@@ -113,7 +113,7 @@ def _shortens_fixed_task(plan: Plan, state: State, fact: Fact) -> str | None:
     task = current_plan(plan, state).task(fact.task)
     if task is None or not task.fixed_length or task.key in state.done:
         return None
-    now = method_of(plan).standing(plan, state).position(task.key)
+    now = method_of(plan).calculate(plan, state).position(task.key)
     if now and fact.kind == Kind.BEHIND and (fact.days or 0) < now.spent_days:
         return _fixed_length(task)
     if now and now.finish_date and fact.kind == Kind.FORECAST and fact.date:

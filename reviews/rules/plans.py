@@ -23,14 +23,14 @@ def current_plan(plan: Plan, state: State) -> Plan:
 
 def positions(plan: Plan, state: State) -> tuple[TaskPosition, ...]:
     """Where each task stands, in playbook order."""
-    return method_of(plan).standing(plan, state).positions
+    return method_of(plan).calculate(plan, state).positions
 
 
 def target_in_force(plan: Plan, state: State) -> date | None:
     return (
         state.moved_to_date
         or plan.target_date
-        or method_of(plan).standing(plan, state).baseline_target_date
+        or method_of(plan).calculate(plan, state).baseline_target_date
     )
 
 

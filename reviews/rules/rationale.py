@@ -3,13 +3,13 @@
 from datetime import date
 
 from programmes.scheduling.words import count_days
-from reviews.rules.method import Standing
+from reviews.rules.method import Calculation
 from reviews.rules.outcome import TaskPosition, Verdict
 from reviews.rules.phrases import day, float_of, listed
 from reviews.rules.state import State
 
 
-def rationale(verdict: Verdict, state: State, standing: Standing, on: date) -> str:
+def rationale(verdict: Verdict, state: State, standing: Calculation, on: date) -> str:
     if verdict == Verdict.CONTEXT_INCOMPLETE:
         verb = "is" if len(standing.missing) == 1 else "are"
         return f"Float cannot be worked out, because {listed(standing.missing)} {verb} not on file."
@@ -39,19 +39,22 @@ def arithmetic(task: TaskPosition) -> str:
     )
 
 
-def _slip(standing: Standing, on: date) -> str:
-    moves = f"the date moves by {count_days(standing.overrun_days)}"
-    if standing.forecast_date:
-        moves += f" to {day(standing.forecast_date, on)}"
-    cause, binding = standing.position(standing.cause), standing.position(standing.binding_task)
+def _slip(calculation: Calculation, on: date) -> str:
+    moves = f"the date moves by {count_days(calculation.overrun_days)}"
+    if calculation.forecast_date:
+        moves += f" to {day(calculation.forecast_date, on)}"
+    cause, binding = (
+        calculation.position(calculation.cause),
+        calculation.position(calculation.binding_task),
+    )
     reason = arithmetic(cause) if cause else "The plan itself runs past the target"
     if binding is None or binding is cause:
         return f"{reason}, so {moves}."
     return f"{reason}, so {moves}, and the first open task on that path is {binding.name}."
 
 
-def _absorbed(standing: Standing) -> str:
-    late = [each for each in standing.positions if each.spent_days > 0]
+def _absorbed(calculation: Calculation) -> str:
+    late = [each for each in calculation.positions if each.spent_days > 0]
     tightest = min(late, key=lambda each: (each.float_days is None, each.float_days or 0))
     if len(late) == 1:
         return f"{arithmetic(tightest)}, so the date holds."
@@ -60,8 +63,8 @@ def _absorbed(standing: Standing) -> str:
     )
 
 
-def _moved(moved_to_date: date, standing: Standing, on: date) -> str:
-    baseline_date, new = standing.baseline_target_date, day(moved_to_date, on)
+def _moved(moved_to_date: date, calculation: Calculation, on: date) -> str:
+    baseline_date, new = calculation.baseline_target_date, day(moved_to_date, on)
     if baseline_date is None:
         moved = f"The target has been formally moved to {new}"
     elif days := (moved_to_date - baseline_date).days:
@@ -71,8 +74,8 @@ def _moved(moved_to_date: date, standing: Standing, on: date) -> str:
         )
     else:
         moved = f"The target was formally moved and is now back on {new}"
-    if not standing.overrun_days:
+    if not calculation.overrun_days:
         return f"{moved}."
-    cause = standing.position(standing.cause)
+    cause = calculation.position(calculation.cause)
     culprit = cause.name if cause else "the plan"
-    return f"{moved}, and {culprit} overruns that by {count_days(standing.overrun_days)}."
+    return f"{moved}, and {culprit} overruns that by {count_days(calculation.overrun_days)}."

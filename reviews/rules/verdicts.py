@@ -3,7 +3,7 @@
 from datetime import date
 
 from programmes.scheduling.plan import Plan
-from reviews.rules.method import Standing
+from reviews.rules.method import Calculation
 from reviews.rules.outcome import Outcome, TaskPosition, Verdict
 from reviews.rules.plans import method_of
 from reviews.rules.rationale import rationale
@@ -13,10 +13,10 @@ from reviews.rules.told import Told
 
 def judge(plan: Plan, state: State, told: Told, on: date) -> Outcome:
     """Read one programme on one day."""
-    return outcome_of(plan, state, method_of(plan).standing(plan, state), told, on)
+    return outcome_of(plan, state, method_of(plan).calculate(plan, state), told, on)
 
 
-def outcome_of(plan: Plan, state: State, standing: Standing, told: Told, on: date) -> Outcome:
+def outcome_of(plan: Plan, state: State, standing: Calculation, told: Told, on: date) -> Outcome:
     verdict = _verdict(state, standing)
     slipping = verdict == Verdict.CRITICAL_PATH_SLIP
     watching = verdict not in (Verdict.CONTEXT_INCOMPLETE, Verdict.COMPLETE)
@@ -51,31 +51,31 @@ def answerable(task: TaskPosition | None, state: State) -> tuple[str, int | None
     return state.manager, state.manager_id
 
 
-def _verdict(state: State, standing: Standing) -> Verdict:
-    if standing.missing:
+def _verdict(state: State, calculation: Calculation) -> Verdict:
+    if calculation.missing:
         return Verdict.CONTEXT_INCOMPLETE  # R-6
     if state.complete_date:
         return Verdict.COMPLETE  # R-8
     if state.moved_to_date:
         return Verdict.DATE_MOVED  # R-7
-    if standing.overrun_days:
+    if calculation.overrun_days:
         return Verdict.CRITICAL_PATH_SLIP  # R-2
-    if standing.exhausted_task:
+    if calculation.exhausted_task:
         return Verdict.FLOAT_EXHAUSTED  # R-3
-    if any(each.spent_days > 0 for each in standing.positions):
+    if any(each.spent_days > 0 for each in calculation.positions):
         return Verdict.SLIP_ABSORBED  # R-4
     return Verdict.ON_TRACK
 
 
-def _binding_task(verdict: Verdict, standing: Standing) -> TaskPosition | None:
+def _binding_task(verdict: Verdict, calculation: Calculation) -> TaskPosition | None:
     if verdict == Verdict.CRITICAL_PATH_SLIP:
-        return standing.position(standing.binding_task)
+        return calculation.position(calculation.binding_task)
     if verdict == Verdict.FLOAT_EXHAUSTED:
-        return standing.position(standing.exhausted_task)
+        return calculation.position(calculation.exhausted_task)
     return None
 
 
-def _impact_days(verdict: Verdict, state: State, standing: Standing) -> int:
-    if verdict == Verdict.DATE_MOVED and state.moved_to_date and standing.baseline_target_date:
-        return (state.moved_to_date - standing.baseline_target_date).days
-    return standing.overrun_days if verdict == Verdict.CRITICAL_PATH_SLIP else 0
+def _impact_days(verdict: Verdict, state: State, calculation: Calculation) -> int:
+    if verdict == Verdict.DATE_MOVED and state.moved_to_date and calculation.baseline_target_date:
+        return (state.moved_to_date - calculation.baseline_target_date).days
+    return calculation.overrun_days if verdict == Verdict.CRITICAL_PATH_SLIP else 0

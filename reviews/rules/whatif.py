@@ -14,7 +14,7 @@ from programmes.scheduling.words import count_days
 from reviews.rules import allowance
 from reviews.rules.facts import Fact, Kind
 from reviews.rules.network import forecast_of
-from reviews.rules.network_forecast import Forecast
+from reviews.rules.network.forecast import Forecast
 from reviews.rules.plans import current_plan, method_of
 from reviews.rules.state import State
 
@@ -36,8 +36,8 @@ def ways_back(plan: Plan, state: State, on: date) -> list[WayBack]:
     `on`. Where tasks are equally late side by side, so that no one change wins anything, their
     recoveries are listed with no days won.
     """
-    standing = method_of(plan).standing(plan, state)
-    if state.complete_date or not standing.overrun_days:
+    calculation = method_of(plan).calculate(plan, state)
+    if state.complete_date or not calculation.overrun_days:
         return []
     if plan.method == Method.ALLOWANCE:
         ways = list(_allowance_recoveries(plan, state, on))
@@ -54,7 +54,7 @@ def ways_back(plan: Plan, state: State, on: date) -> list[WayBack]:
 
 
 def _allowance_recoveries(plan: Plan, state: State, on: date) -> Iterator[WayBack]:
-    now = allowance.standing(plan, state)
+    now = allowance.calculate(plan, state)
     fixed = {task.key for task in current_plan(plan, state).tasks if task.fixed_length}
     worst = now.position(now.binding_task)
     for task in now.positions:
@@ -63,7 +63,7 @@ def _allowance_recoveries(plan: Plan, state: State, on: date) -> Iterator[WayBac
         days_left = ((task.finish_date or on) - on).days
         if (days := min(task.spent_days, now.overrun_days, days_left)) > 0:
             fact = Fact(Kind.RECOVERY, on, task.key, days)
-            then = allowance.standing(plan, allowance.apply(plan, state, [fact]))
+            then = allowance.calculate(plan, allowance.apply(plan, state, [fact]))
             won = now.overrun_days - then.overrun_days
             yield WayBack(
                 fact, f"Recover {count_days(days)} on {task.name}", won, then.forecast_date

@@ -6,7 +6,7 @@ from programmes.scheduling import amend
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import count_days
 from reviews.rules.facts import Fact, Kind, Unit
-from reviews.rules.method import Standing
+from reviews.rules.method import Calculation
 from reviews.rules.outcome import TaskPosition
 from reviews.rules.phrases import day, float_of, listed
 from reviews.rules.plans import method_of
@@ -49,7 +49,7 @@ def consequence(plan: Plan, before: State, after: State, on: date) -> str:
     if after.complete_date:
         return "the programme is complete"
     method = method_of(plan)
-    was, now = method.standing(plan, before), method.standing(plan, after)
+    was, now = method.calculate(plan, before), method.calculate(plan, after)
     if now.missing:
         return f"the effect on the date is unknown without {listed(now.missing)}"
     if after.moved_to_date and after.moved_to_date != before.moved_to_date:
@@ -71,7 +71,7 @@ def consequence(plan: Plan, before: State, after: State, on: date) -> str:
     return f"the date stays at {forecast}"
 
 
-def _moved_tasks(was: Standing, now: Standing) -> list[TaskPosition]:
+def _moved_tasks(was: Calculation, now: Calculation) -> list[TaskPosition]:
     spent = {each.key: each.spent_days for each in was.positions}
     return [each for each in now.positions if each.spent_days != spent.get(each.key, 0)]
 
@@ -86,7 +86,7 @@ def _holds(moved: list[TaskPosition], *, recovered: bool) -> str:
     return f"{whose}{float_of(max(0, tightest.float_days or 0))} left; {ending}"
 
 
-def _had(moved: list[TaskPosition], was: Standing) -> str:
+def _had(moved: list[TaskPosition], was: Calculation) -> str:
     earlier = was.position(moved[0].key) if len(moved) == 1 else None
     if earlier is None or earlier.float_days is None:
         return ""

@@ -9,8 +9,8 @@ from django.core.management import CommandError, call_command
 from programmes.models import Person, Programme
 from programmes.scheduling.plan import Method, Plan, Task
 from programmes.tests.factories import ProgrammeFactory, network_plan
-from reviews.ledger import ledger_of
 from reviews.models import Change, Escalation, Note, Reading, StoredExtract
+from reviews.queries.snapshots import snapshot_of
 from reviews.tests.extract_text import MOBILE, ROWS, extract_text
 from reviews.tests.recording import record
 
@@ -253,7 +253,7 @@ def test_an_extract_leaves_alone_what_its_table_has_no_column_for(load):
 
     assert load(a=extract_text())[1] is None
 
-    after = ledger_of(programme).current_plan.task("LEASE")
+    after = snapshot_of(programme).current_plan.task("LEASE")
     assert (after.float_days, after.role, after.deadline_date) == (0, "Property", date(2027, 4, 30))
 
 

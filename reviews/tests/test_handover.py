@@ -8,8 +8,8 @@ from programmes.tests.factories import PersonFactory, ProgrammeFactory, UserFact
 from reviews.actions.changes import confirm_proposal
 from reviews.actions.handover import duties_of, hand_over
 from reviews.actions.notes import post_facts
-from reviews.ledger import ledger_of
 from reviews.models import Change, Source
+from reviews.queries.snapshots import snapshot_of
 from reviews.rules import Fact, Kind
 from reviews.tests.recording import record
 
@@ -33,7 +33,7 @@ def heir():
 
 
 def owners(programme):
-    return [task.owner for task in ledger_of(programme).current_plan.tasks]
+    return [task.owner for task in snapshot_of(programme).current_plan.tasks]
 
 
 def propose(programme, kind, **details):
@@ -56,7 +56,7 @@ def test_open_tasks_move_as_amendments_and_finished_ones_keep_their_owner(
     assert owners(finished)[1:] == ["Ingrid Solberg", "Bo Lindqvist"]
     assert owners(cancelled)[1] == "Ingrid Solberg"
     assert running.changes.get().author == administrator
-    assert ledger_of(running).plan.task("UTIL").owner == "Ingrid Solberg"
+    assert snapshot_of(running).plan.task("UTIL").owner == "Ingrid Solberg"
     assert not duties_of(leaver)
 
 

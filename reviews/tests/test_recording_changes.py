@@ -25,8 +25,8 @@ from reviews.actions.changes import (
 )
 from reviews.actions.notes import post_facts
 from reviews.actions.weekly import run_review
-from reviews.ledger import ledger_of
 from reviews.models import Change, Escalation, Source
+from reviews.queries.snapshots import snapshot_of
 from reviews.rules import Fact, Kind
 from reviews.tests.recording import record
 
@@ -35,7 +35,7 @@ WEEK = timedelta(days=7)
 
 
 def now(programme):
-    outcome = ledger_of(programme).outcome
+    outcome = snapshot_of(programme).outcome
     return outcome.verdict, outcome.binding_task, outcome.owner, outcome.impact_days
 
 
@@ -189,4 +189,4 @@ def test_a_new_closed_day_amends_running_programmes_once():
 
     assert follow_calendar(calendar=calendar, author=None) == 1
     assert follow_calendar(calendar=calendar, author=None) == 0
-    assert ledger_of(programme).outcome.forecast_date == date(2027, 4, 27)
+    assert snapshot_of(programme).outcome.forecast_date == date(2027, 4, 27)

@@ -10,8 +10,8 @@ from reviews.actions.changes import NotPermitted
 from reviews.actions.notes import post_note, read_note, retry_note
 from reviews.actions.questions import answer_question, correct_change
 from reviews.actions.weekly import run_review
-from reviews.ledger import ledger_of
 from reviews.models import Change, Note, Source
+from reviews.queries.snapshots import snapshot_of
 from reviews.reader.interface import Unclear
 from reviews.rules import Fact, Kind
 from reviews.tests.recording import record, write
@@ -35,7 +35,7 @@ def post(programme, text=SLIP, **more):
 
 
 def spent(programme):
-    return ledger_of(programme).state.spent
+    return snapshot_of(programme).state.spent
 
 
 class BrokenReader:
@@ -137,7 +137,7 @@ def test_only_the_writer_or_the_manager_answers(programme, writer):
 def test_an_overdue_task_reported_done_asks_when(programme, writer, clock, option, days):
     clock.move_to(datetime(2027, 6, 21, 9, tzinfo=UTC))
     question = write(programme, "Utility connection is finished", writer).questions.get()
-    assert ledger_of(programme).state.done == {"UTIL": date(2027, 6, 15)}
+    assert snapshot_of(programme).state.done == {"UTIL": date(2027, 6, 15)}
 
     answer_question(question=question, person=writer, option=option)
 

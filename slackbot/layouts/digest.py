@@ -7,9 +7,9 @@ from datetime import date
 from programmes.models import Programme
 from programmes.scheduling.words import count_days
 from reviews.caveats import CaveatKind
-from reviews.ledger import Ledger
 from reviews.models import Reading
 from reviews.models.readings import VERDICT_LABELS
+from reviews.queries.snapshots import Snapshot
 from reviews.rules import Verdict
 from reviews.rules.phrases import day, listed
 from slackbot.layouts.blocks import Block, Message, clip, context, facts, link, safe, section, title
@@ -64,14 +64,14 @@ def overview(
     return Message(f"{heading}. {summary}", blocks)
 
 
-def status(ledger: Ledger) -> Message:
+def status(snapshot: Snapshot) -> Message:
     """Where one programme stands now, counting what has been reported since its last review."""
-    programme, outcome = ledger.programme, ledger.outcome
+    programme, outcome = snapshot.programme, snapshot.outcome
     label = VERDICT_LABELS[outcome.verdict]
     if programme.status != Programme.Status.LIVE:
         label = programme.get_status_display()
     dates = [("Target", outcome.target_date), ("Forecast", outcome.forecast_date)]
-    pairs = [(name, day(on, ledger.on) if on else "Not known") for name, on in dates]
+    pairs = [(name, day(on, snapshot.on) if on else "Not known") for name, on in dates]
     if outcome.binding_task:
         pairs += [("Task", safe(outcome.binding_task_name)), ("Owner", safe(outcome.owner))]
     rationale = safe(outcome.rationale, 1500)

@@ -5,8 +5,8 @@ from datetime import date
 from programmes.scheduling.plan import Method
 from programmes.scheduling.words import count_days
 from reviews import rules
-from reviews.ledger import Ledger
 from reviews.models import Change, Escalation
+from reviews.queries.snapshots import Snapshot
 from reviews.rules import Notice, NoticeKind
 from reviews.rules.phrases import day, listed
 from slackbot.layouts import tasks
@@ -41,8 +41,8 @@ HEADLINES = {
 NEEDS_NO_ANSWER = {NoticeKind.CLEARED, NoticeKind.CONTEXT_INCOMPLETE}
 
 
-def escalation(delivery: Delivery, row: Escalation, notice: Notice, ledger: Ledger) -> Message:
-    programme = ledger.programme
+def escalation(delivery: Delivery, row: Escalation, notice: Notice, snapshot: Snapshot) -> Message:
+    programme = snapshot.programme
     task = safe(notice.task_name or notice.task or "The plan")
     headline = HEADLINES[notice.kind].format(task=task, days=count_days(notice.impact_days))
     why = [section(f"*This has come to you.* {safe(delivery.passed_because, 600)}")]
@@ -51,7 +51,7 @@ def escalation(delivery: Delivery, row: Escalation, notice: Notice, ledger: Ledg
         section(f"*{title(programme)}*\n*{headline}*"),
         *(why if delivery.passed_because else []),
         section(arithmetic),
-        *_details(notice, ledger),
+        *_details(notice, snapshot),
         *_answers(delivery, row, notice),
     ]
     return Message(f"{safe(programme, 170)}: {headline}. {arithmetic}", blocks)
@@ -74,10 +74,10 @@ def with_answer(message: Block, row: Escalation) -> Message:
     return Message(message["text"], [*message.get("blocks", []), said])
 
 
-def _details(notice: Notice, ledger: Ledger) -> list[Block]:
+def _details(notice: Notice, snapshot: Snapshot) -> list[Block]:
     if notice.kind in NEEDS_NO_ANSWER or not notice.task:
         return []
-    outcome = ledger.outcome
+    outcome = snapshot.outcome
     dates = [("Target", outcome.target_date), ("Forecast", outcome.forecast_date)]
     pairs = [
         ("Task", safe(f"{notice.task_name} ({notice.task})", 200)),
@@ -85,44 +85,46 @@ def _details(notice: Notice, ledger: Ledger) -> list[Block]:
         *((label, f"{on.day} {on:%b %Y}" if on else "Not on file") for label, on in dates),
     ]
     blocks = [facts(pairs)]
-    if behind := _notes_behind(notice, ledger):
+    if behind := _notes_behind(notice, snapshot):
         blocks.append(section("\n".join(["*Behind it*", *behind])))
-    if waiting := _waiting_on(notice.task, ledger):
+    if waiting := _waiting_on(notice.task, snapshot):
         names = listed([safe(name, 80) for name in waiting], 6)
         blocks.append(section(f"*Waiting on it*\n{names}"))
     return blocks
 
 
-def _notes_behind(notice: Notice, ledger: Ledger) -> list[str]:
+def _notes_behind(notice: Notice, snapshot: Snapshot) -> list[str]:
     causes = {notice.task}
     if notice.cause and notice.kind != NoticeKind.ADDED_DELAY:
         causes.add(notice.cause)
-        if ledger.current_plan.method == Method.NETWORK:  # Delays along one path add up.
-            delayed = {task.key for task in ledger.positions if task.spent_days > 0}
-            causes |= delayed.intersection(ledger.outcome.driving_path)
-    changes = ledger.baseline.changes.filter(status=Change.Status.ACCEPTED, task__in=causes - {""})
+        if snapshot.current_plan.method == Method.NETWORK:  # Delays along one path add up.
+            delayed = {task.key for task in snapshot.positions if task.spent_days > 0}
+            causes |= delayed.intersection(snapshot.outcome.driving_path)
+    changes = snapshot.baseline.changes.filter(
+        status=Change.Status.ACCEPTED, task__in=causes - {""}
+    )
     latest = list(changes.select_related("author").reverse()[:NOTES_SHOWN])
     lines = []
     for change in reversed(latest):
         by = f", {safe(change.author, 60)}" if change.author else ""
         said = f": “{safe(change.quote, 240)}”" if change.quote else ""
-        what = safe(rules.describe(change.as_fact(), ledger.current_plan), 160)
-        lines.append(f"• {what} ({day(change.reported_date, ledger.on)}{by}){said}")
+        what = safe(rules.describe(change.as_fact(), snapshot.current_plan), 160)
+        lines.append(f"• {what} ({day(change.reported_date, snapshot.on)}{by}){said}")
     if len(latest) == NOTES_SHOWN and (more := changes.count() - NOTES_SHOWN):
         lines.insert(0, f"• {more} earlier")
     return lines
 
 
-def _waiting_on(key: str, ledger: Ledger) -> list[str]:
+def _waiting_on(key: str, snapshot: Snapshot) -> list[str]:
     """The names of the open tasks that come next. A chain may name some that are not tracked."""
-    plan = ledger.current_plan
+    plan = snapshot.current_plan
     if plan.method == Method.NETWORK:
         keys = [t.key for t in plan.tasks if any(link.predecessor == key for link in t.links)]
     else:
         chain = list(plan.chain or ())
         keys = chain[chain.index(key) + 1 :] if key in chain else []
     names = {task.key: task.name for task in plan.tasks}
-    return [names.get(each) or each for each in keys if each not in ledger.state.done]
+    return [names.get(each) or each for each in keys if each not in snapshot.state.done]
 
 
 def _answers(delivery: Delivery, row: Escalation, notice: Notice) -> list[Block]:

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 from programmes.models import Programme
 from reviews import rules
-from reviews.ledger import Ledger, opening_state
 from reviews.models import Change, Note, Question
+from reviews.queries.snapshots import Snapshot, opening_state
 from reviews.rules import Kind
 from slackbot.layouts.blocks import (
     Block,
@@ -30,15 +30,15 @@ MOST_CHOICES = 12
 UNDONE = (Change.Status.VOIDED, Change.Status.REJECTED)
 
 
-def reply(note: Note, ledger: Ledger) -> Message:
+def reply(note: Note, snapshot: Snapshot) -> Message:
     """What was recorded, what follows from it, and what is still to be answered."""
     changes = list(note.changes.order_by("pk"))
     questions = list(note.questions.filter(answered_at=None))
-    summary = _summary(note, changes, ledger, asking=bool(questions))
+    summary = _summary(note, changes, snapshot, asking=bool(questions))
     head = [section(f"*{title(note.programme)}*\n{summary}")]
     if note.remark:
         head.append(context(safe(note.remark, 600)))
-    groups = [head, *map(question, questions), *(_change(each, ledger) for each in changes)]
+    groups = [head, *map(question, questions), *(_change(each, snapshot) for each in changes)]
     asked = " ".join(safe(each.ask.text, 300) for each in questions)
     text = f"{safe(note.programme, 170)}: {summary} {asked}"
     return Message(clip(text.strip(), 3000), fitting(groups))
@@ -61,9 +61,9 @@ def question(row: Question) -> list[Block]:
     return [section(f"*{safe(ask.text, 600)}*"), actions(*elements)]
 
 
-def proposal(change: Change, ledger: Ledger) -> Message:
+def proposal(change: Change, snapshot: Snapshot) -> Message:
     """A proposal with its buttons or, once it is decided, with the decision."""
-    what = safe(rules.describe(change.as_fact(), ledger.current_plan), 300)
+    what = safe(rules.describe(change.as_fact(), snapshot.current_plan), 300)
     asking = f"{safe(change.author or 'A site note')} reports: *{what}*."
     blocks = [section(f"*{title(change.programme)}*\n{asking}")]
     if change.quote:
@@ -71,7 +71,7 @@ def proposal(change: Change, ledger: Ledger) -> Message:
     if change.status == Change.Status.PROPOSED:
         blocks += _decisions(change)
     else:
-        blocks.append(section(_decision(change, ledger)))
+        blocks.append(section(_decision(change, snapshot)))
     return Message(f"{safe(change.programme, 170)}: {asking}", blocks)
 
 
@@ -87,13 +87,13 @@ def which_programme(draft: Draft, why: str, likely: Sequence[Programme]) -> Mess
     return Message(text, [section(text), quoted, picker | {"block_id": f"draft:{draft.pk}"}])
 
 
-def _summary(note: Note, changes: Sequence[Change], ledger: Ledger, *, asking: bool) -> str:
+def _summary(note: Note, changes: Sequence[Change], snapshot: Snapshot, *, asking: bool) -> str:
     if note.status == Note.Status.FAILED:
         return COULD_NOT_READ
     counted = [each for each in changes if each.status == Change.Status.ACCEPTED]
     if counted:
-        said = "; ".join(rules.describe(each.as_fact(), ledger.current_plan) for each in counted)
-        follows = _consequence({each.pk for each in counted}, ledger)
+        said = "; ".join(rules.describe(each.as_fact(), snapshot.current_plan) for each in counted)
+        follows = _consequence({each.pk for each in counted}, snapshot)
         return f"Recorded: {safe(said, 900)}{f'; {safe(follows, 600)}' if follows else ''}."
     if asking:
         return "Your note is saved, and counts once you have answered."
@@ -102,22 +102,24 @@ def _summary(note: Note, changes: Sequence[Change], ledger: Ledger, *, asking: b
     return "Your note is saved. It changes nothing in the plan."
 
 
-def _consequence(ids: Collection[int], ledger: Ledger) -> str:
+def _consequence(ids: Collection[int], snapshot: Snapshot) -> str:
     """The difference that these changes make to the programme as it stands now."""
-    history = list(ledger.baseline.changes.filter(status=Change.Status.ACCEPTED))
+    history = list(snapshot.baseline.changes.filter(status=Change.Status.ACCEPTED))
     others = [change.as_fact() for change in history if change.pk not in ids]
     if len(others) == len(history):
         return ""  # They have since been folded into a new baseline.
-    without = rules.advance(ledger.plan, opening_state(ledger.baseline, ledger.plan), others)
-    return rules.consequence(ledger.plan, without, ledger.state, ledger.on)
+    without = rules.advance(
+        snapshot.baseline_plan, opening_state(snapshot.baseline, snapshot.baseline_plan), others
+    )
+    return rules.consequence(snapshot.baseline_plan, without, snapshot.state, snapshot.on)
 
 
-def _change(change: Change, ledger: Ledger) -> list[Block]:
-    what = safe(rules.describe(change.as_fact(), ledger.current_plan), 200)
+def _change(change: Change, snapshot: Snapshot) -> list[Block]:
+    what = safe(rules.describe(change.as_fact(), snapshot.current_plan), 200)
     if change.status in UNDONE:
         return [context(f"~{what}~ ({change.get_status_display().lower()})")]
     if change.status == Change.Status.PROPOSED:
-        what += f": waiting for {safe(ledger.programme.manager)} to confirm"
+        what += f": waiting for {safe(snapshot.programme.manager)} to confirm"
     return [
         context(what),
         actions(button("Undo", "undo", change.pk), button("Correct", "correct", change.pk)),
@@ -135,13 +137,13 @@ def _decisions(change: Change) -> list[Block]:
     ]
 
 
-def _decision(change: Change, ledger: Ledger) -> str:
+def _decision(change: Change, snapshot: Snapshot) -> str:
     if change.status == Change.Status.VOIDED:
         return f"Withdrawn by {safe(change.voided_by)}."
     if change.status == Change.Status.REJECTED:
         return f"Rejected by {safe(change.decided_by)}."
-    if change.baseline_id != ledger.baseline.pk:
+    if change.baseline_id != snapshot.baseline.pk:
         return f"Confirmed by {safe(change.decided_by)}, and the programme is re-baselined."
     return (
-        f"Confirmed by {safe(change.decided_by)}; {safe(_consequence({change.pk}, ledger), 600)}."
+        f"Confirmed by {safe(change.decided_by)}; {safe(_consequence({change.pk}, snapshot), 600)}."
     )

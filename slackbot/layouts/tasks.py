@@ -59,13 +59,13 @@ def _heading(text: str, caveat: str) -> list[Block]:
 
 
 def _task(task: OwnedTask) -> list[Block]:
-    position, ledger = task.position, task.ledger
+    position, snapshot = task.position, task.snapshot
     if position.finish_date is None:
         due = "no finish date on file"
     elif task.is_overdue:
-        due = f"was due on {day(position.finish_date, ledger.on)} and is not reported done"
+        due = f"was due on {day(position.finish_date, snapshot.on)} and is not reported done"
     else:
-        due = f"due on {day(position.finish_date, ledger.on)}"
+        due = f"due on {day(position.finish_date, snapshot.on)}"
     if position.float_days is None:
         spare = "float unknown"
     elif position.float_days < 0:
@@ -74,6 +74,6 @@ def _task(task: OwnedTask) -> list[Block]:
         spare = float_of(position.float_days)
     name = safe(position.name or position.key)
     return [
-        section(f"*{name}*, {due}; {spare}\n{title(ledger.programme)}"),
+        section(f"*{name}*, {due}; {spare}\n{title(snapshot.programme)}"),
         buttons(*task.key),
     ]

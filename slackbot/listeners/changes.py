@@ -10,14 +10,14 @@ from reviews import rules
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import confirm_proposal, reject_proposal, void_change
 from reviews.actions.questions import answer_question, correct_change
-from reviews.ledger import ledger_of
 from reviews.models import Change, Note, Question
+from reviews.queries.snapshots import snapshot_of
 from reviews.rules import Kind
 from slackbot import outbox
 from slackbot.layouts import forms, notes
 from slackbot.layouts.blocks import remark
 from slackbot.listeners.requests import NOT_YOURS, Click, Form, Request, one_of
-from slackbot.standing import ledger_now
+from slackbot.standing import snapshot_now
 
 
 def undo(click: Click) -> None:
@@ -30,7 +30,7 @@ def correct(click: Click) -> None:
     change = _change(click, click.value)
     if change.author != click.person and not has_authority(click.person, change.programme):
         raise Refused("Only its author or the programme manager can correct a change.")
-    plan, fact = ledger_of(change.programme).current_plan, change.as_fact()
+    plan, fact = snapshot_of(change.programme).current_plan, change.as_fact()
     question = f"I recorded “{rules.describe(fact, plan)}”. What did you mean?"
     held = click.hold(change=change.pk, programme=change.programme_id)
     click.open(forms.fact_form("correction", held, question, plan, fact))
@@ -56,7 +56,7 @@ def answer_by_form(click: Click) -> None:
     question = _question(click, click.value)
     programme, ask = question.note.programme, question.ask
     held = click.hold(question=question.pk, programme=programme.pk)
-    plan = ledger_of(programme).current_plan
+    plan = snapshot_of(programme).current_plan
     click.open(forms.fact_form("answer", held, ask.text, plan, ask.draft))
 
 
@@ -97,12 +97,12 @@ def _rebaseline(click: Click, baseline: Baseline) -> None:
     programme = lock(baseline.programme)
     if not has_authority(click.person, programme):
         raise Refused("Only the programme manager or an administrator can re-baseline.")
-    ledger = ledger_of(programme)
-    if ledger.baseline != baseline:
+    snapshot = snapshot_of(programme)
+    if snapshot.baseline != baseline:
         return
-    if ledger.state.moved_to_date is None:
+    if snapshot.state.moved_to_date is None:
         raise Refused("The target is no longer moved, so there is nothing to re-baseline to.")
-    reason = f"The target was moved to {ledger.state.moved_to_date}."
+    reason = f"The target was moved to {snapshot.state.moved_to_date}."
     rebaseline(programme=programme, author=click.person, reason=reason)
 
 
@@ -122,8 +122,8 @@ def _show_reply(request: Request, note: Note | None) -> None:
     outbox.wake()  # What was meant may be a proposal, which the manager should hear of.
     if note:
         note.refresh_from_db()
-        request.show(notes.reply(note, ledger_now(note.programme)))
+        request.show(notes.reply(note, snapshot_now(note.programme)))
 
 
 def _show_decision(click: Click, change: Change) -> None:
-    click.show(notes.proposal(change, ledger_now(change.programme)))
+    click.show(notes.proposal(change, snapshot_now(change.programme)))

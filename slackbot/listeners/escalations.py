@@ -6,8 +6,8 @@ from programmes.access import has_authority
 from programmes.models import Person
 from programmes.refusals import Refused
 from reviews.actions.escalations import answer_escalation
-from reviews.ledger import ledger_of
 from reviews.models import Escalation
+from reviews.queries.snapshots import snapshot_of
 from slackbot import outbox, routing
 from slackbot.layouts import escalations, forms
 from slackbot.listeners.requests import NOT_YOURS, BadField, Click, Form, Request, one_of
@@ -53,7 +53,7 @@ def submit_on_it(form: Form) -> None:
 
 def give_update(click: Click) -> None:
     escalation = escalation_for(click, click.value)
-    task = ledger_of(escalation.programme).current_plan.task(escalation.task)
+    task = snapshot_of(escalation.programme).current_plan.task(escalation.task)
     click.open(forms.note_form(click.hold(escalation=escalation.pk), escalation.programme, task))
 
 

@@ -9,8 +9,8 @@ from programmes.models import Programme
 from reviews import rules
 from reviews.actions.changes import ENDED, refuse_objections
 from reviews.actions.notes import post_facts, post_note
-from reviews.ledger import ledger_of
 from reviews.models import Note, Source
+from reviews.queries.snapshots import snapshot_of
 from slackbot import client, outbox
 from slackbot.layouts import forms
 from slackbot.layouts.blocks import MAX_OPTIONS, Block
@@ -63,14 +63,14 @@ def programme_options(request: Request) -> list[Block]:
 
 def task_options(request: Request) -> list[Block]:
     chosen = request.held.get("programme") or request.field("programme")
-    ledger = ledger_of(one_of(request.sender.answerable, chosen))
+    snapshot = snapshot_of(one_of(request.sender.answerable, chosen))
     words = [word.casefold() for word in _searched(request)]
     found = [
         task
-        for task in ledger.current_plan.tasks
+        for task in snapshot.current_plan.tasks
         if all(word in f"{task.key} {task.name} {task.owner}".casefold() for word in words)
     ]
-    found.sort(key=lambda task: task.key in ledger.state.done)
+    found.sort(key=lambda task: task.key in snapshot.state.done)
     return [forms.task_option(task) for task in found[:MAX_OPTIONS]]
 
 
@@ -78,7 +78,7 @@ def _post_words(form: Form, programme: Programme) -> Note:
     if not form.field("text"):
         raise BadField("text", "Write a note, or say below what happened.")
     task = form.field("task")
-    if task and not ledger_of(programme).current_plan.task(task):
+    if task and not snapshot_of(programme).current_plan.task(task):
         raise BadField("task", "That is not one of this programme's tasks.")
     return post_note(
         programme=programme,
@@ -92,14 +92,14 @@ def _post_words(form: Form, programme: Programme) -> Note:
 
 def _post_fields(form: Form, programme: Programme) -> Note:
     """The fields say what happened. Any words are kept as the reason, and are not read as well."""
-    ledger = ledger_of(programme)
-    fact = replace(form.fact(ledger.on), quote=form.field("text"))
+    snapshot = snapshot_of(programme)
+    fact = replace(form.fact(snapshot.on), quote=form.field("text"))
     if not programme.notes.filter(request_key=form.request_key).exists():
-        refuse_objections(ledger, [fact])
+        refuse_objections(snapshot, [fact])
     return post_facts(
         programme=programme,
         facts=[fact],
-        text=fact.quote or rules.describe(fact, ledger.current_plan),
+        text=fact.quote or rules.describe(fact, snapshot.current_plan),
         author=form.person,
         source=Source.SLACK,
         request_key=form.request_key,

@@ -13,7 +13,7 @@ from slackbot.accounts import Sender
 from slackbot.layouts import digest, notes, tasks
 from slackbot.layouts.blocks import Block, Message, context, remark, safe, section, title
 from slackbot.manifest import COMMAND
-from slackbot.standing import OwnedTask, ledger_now, open_tasks, with_tasks_of
+from slackbot.standing import OwnedTask, open_tasks, snapshot_now, with_tasks_of
 from slackbot.typed import programme_named
 
 # Slack waits three seconds, and each programme's plan has to be worked out afresh.
@@ -47,10 +47,10 @@ def home_view(sender: Sender) -> Block:
 
 def status(sender: Sender, text: str, here: Programme | None = None) -> Message:
     if not text:
-        return digest.status(ledger_now(here)) if here else _overview(sender)
+        return digest.status(snapshot_now(here)) if here else _overview(sender)
     named = programme_named(text, sender.programmes)
     if named.programme:
-        answer = digest.status(ledger_now(named.programme))
+        answer = digest.status(snapshot_now(named.programme))
         if not any(map(str.isalnum, named.rest)):
             return answer
         unused = context(f"“{safe(named.rest)}” was not recorded. To report it, use `note`.")
@@ -99,5 +99,5 @@ def _waiting_for(sender: Sender) -> list[list[Block]]:
         about = context(f"{title(row.note.programme)}: “{safe(row.note.text, 200)}”")
         groups.append([about, *notes.question(row)])
     for change in proposals.select_related("programme", "author")[:MOST_WAITING]:
-        groups.append(notes.proposal(change, ledger_now(change.programme)).blocks)
+        groups.append(notes.proposal(change, snapshot_now(change.programme)).blocks)
     return groups

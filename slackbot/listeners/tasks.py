@@ -7,8 +7,8 @@ from programmes.refusals import Refused
 from reviews import rules
 from reviews.actions.changes import refuse_objections
 from reviews.actions.notes import post_facts
-from reviews.ledger import ledger_of
 from reviews.models import Change, Source
+from reviews.queries.snapshots import snapshot_of
 from reviews.rules import Fact, Kind
 from reviews.rules.phrases import day
 from slackbot import outbox
@@ -28,8 +28,8 @@ from slackbot.standing import OwnedTask
 
 def done(click: Click) -> None:
     task = _task(click, click.value)
-    fact = Fact(Kind.DONE, task.ledger.on, task.position.key)
-    text = rules.describe(fact, task.ledger.current_plan)
+    fact = Fact(Kind.DONE, task.snapshot.on, task.position.key)
+    text = rules.describe(fact, task.snapshot.current_plan)
     _report(click, task, [fact], text, _once_a_day(click, task, "done"))
 
 
@@ -49,7 +49,7 @@ def new_date(click: Click) -> None:
     name, due_date = task.position.name or task.position.key, task.position.finish_date
     question = f"When will {name} finish?"
     if due_date and task.is_overdue:
-        question = f"{name} was due on {day(due_date, task.ledger.on)}. When will it finish?"
+        question = f"{name} was due on {day(due_date, task.snapshot.on)}. When will it finish?"
     shown = None if task.is_overdue else due_date
     click.open(forms.new_date_form(click.hold(task=click.value), question, shown))
 
@@ -57,38 +57,38 @@ def new_date(click: Click) -> None:
 def submit_new_date(form: Form) -> None:
     task = _task(form, str(form.held.get("task")))
     finish_date = form.date()
-    if finish_date is None or finish_date < task.ledger.on:
+    if finish_date is None or finish_date < task.snapshot.on:
         raise BadField("date", "Give today or a later day. If it has finished, press Done.")
-    fact = Fact(Kind.FORECAST, task.ledger.on, task.position.key, date=finish_date)
-    refuse_objections(task.ledger, [fact])
-    _report(form, task, [fact], rules.describe(fact, task.ledger.current_plan), form.request_key)
+    fact = Fact(Kind.FORECAST, task.snapshot.on, task.position.key, date=finish_date)
+    refuse_objections(task.snapshot, [fact])
+    _report(form, task, [fact], rules.describe(fact, task.snapshot.current_plan), form.request_key)
 
 
 def _task(request: Request, value: str) -> OwnedTask:
     """A task that is the sender's, or that they stand in for as its owner's deputy or manager."""
     pk, _, key = value.partition(":")
-    ledger = ledger_of(one_of(request.sender.answerable, pk))
-    position = next((each for each in ledger.positions if each.key == key), None)
+    snapshot = snapshot_of(one_of(request.sender.answerable, pk))
+    position = next((each for each in snapshot.positions if each.key == key), None)
     if position is None:
         raise Refused(NOT_YOURS)
-    person, programme = request.person, ledger.programme
+    person, programme = request.person, snapshot.programme
     owners = {person.pk, *person.deputy_for.values_list("pk", flat=True)}
     if (position.owner_id or programme.manager_id) in owners or has_authority(person, programme):
-        return OwnedTask(ledger, position)
+        return OwnedTask(snapshot, position)
     raise Refused(f"{position.name} is not your task. Write a note about it instead.")
 
 
 def _once_a_day(click: Click, task: OwnedTask, what: str) -> str:
     """A key that a double click shares, but a click after an Undo does not."""
-    programme, key = task.ledger.programme, task.position.key
+    programme, key = task.snapshot.programme, task.position.key
     undone = programme.changes.filter(task=key, status=Change.Status.VOIDED).count()
-    return f"slack:{what}:{click.person.pk}:{programme.pk}:{key}:{task.ledger.on}:{undone}"
+    return f"slack:{what}:{click.person.pk}:{programme.pk}:{key}:{task.snapshot.on}:{undone}"
 
 
 def _report(request: Request, task: OwnedTask, facts: list[Fact], text: str, key: str) -> None:
     with transaction.atomic():
         note = post_facts(
-            programme=task.ledger.programme,
+            programme=task.snapshot.programme,
             facts=facts,
             text=text,
             author=request.person,

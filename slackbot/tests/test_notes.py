@@ -8,8 +8,8 @@ from programmes.models import Programme
 from programmes.scheduling.plan import Task
 from programmes.tests.factories import ProgrammeFactory, allowance_plan
 from reviews.actions.notes import post_facts, read_note, retry_note
-from reviews.ledger import ledger_of
 from reviews.models import Change, Note, Source
+from reviews.queries.snapshots import snapshot_of
 from reviews.reader.interface import Ask, Option, ReadNote, Unclear
 from reviews.rules import Fact, Kind
 from slackbot import jobs
@@ -21,7 +21,7 @@ SLIP = "note PRG-0042 TAG: SLIP UTIL 1d"
 
 
 def spent(programme):
-    return {task: days for task, days in ledger_of(programme).state.spent.items() if days}
+    return {task: days for task, days in snapshot_of(programme).state.spent.items() if days}
 
 
 def reply_to(user, text=SLIP):

@@ -8,8 +8,8 @@ from programmes import roles
 from programmes.models import Person, Programme
 from programmes.tests.factories import MONDAY, ProgrammeFactory, UserFactory, allowance_plan
 from reviews.actions.weekly import review_programme, run_review
-from reviews.ledger import ledger_of
 from reviews.models import Note, Reading
+from reviews.queries.snapshots import snapshot_of
 from reviews.tests.recording import record
 from slackbot import jobs, queries
 from slackbot.layouts.digest import digest
@@ -199,7 +199,7 @@ class TestOwnersList:
             work()
         [reply] = ingrid.responses
         ingrid.click(reply, "On time, 22 Feb")
-        assert ledger_of(programme).state.done == {"UTIL": date(2027, 2, 22)}
+        assert snapshot_of(programme).state.done == {"UTIL": date(2027, 2, 22)}
 
     def test_on_track_for_an_overdue_task_asks_for_a_date(self, start, slack, ingrid):
         programme = start("Silent", plan=overdue_plan())
@@ -207,7 +207,7 @@ class TestOwnersList:
         ingrid.click(ingrid.inbox[0], "On track")
         assert "today or a later day" in ingrid.submit(slack.views[-1], date="2027-02-27")["date"]
         ingrid.submit(slack.views[-1], date="2027-03-04")
-        assert ledger_of(programme).state.spent == {"UTIL": 10}
+        assert snapshot_of(programme).state.spent == {"UTIL": 10}
 
     def test_on_track_is_a_note_that_changes_nothing(self, programme, ingrid):
         ingrid.click(ingrid.open_home(), "On track")

@@ -20,8 +20,8 @@ from openclose_site.api.standing import standing_of, tasks_of
 from openclose_site.pages.whatif import Trial
 from programmes.people import person_for_user
 from reviews.actions import changes as actions
-from reviews.ledger import ledger_of
 from reviews.models import Change, Source
+from reviews.queries.snapshots import snapshot_of
 from reviews.rules.whatif import ways_back
 
 router = Router(tags=["Changes"])
@@ -44,24 +44,24 @@ def record_changes(
         source=Source.API,
         in_turn=True,
     )
-    ledger = ledger_of(programme)
-    return {"changes": changes, "now": standing_of(ledger, ledger.outcome)}
+    snapshot = snapshot_of(programme)
+    return {"changes": changes, "now": standing_of(snapshot, snapshot.outcome)}
 
 
 @router.post("/programmes/{reference}/what-if", response=WhatIf)
 def what_if(request: HttpRequest, reference: str, body: Supposition) -> dict[str, Any]:
     """Try changes without saving them. To apply them, send the same body to `changes`."""
-    ledger = ledger_of(find_programme(request, reference))
-    trial = Trial(ledger, ledger.state)
+    snapshot = snapshot_of(find_programme(request, reference))
+    trial = Trial(snapshot, snapshot.state)
     for change in body.changes:
-        trial.add(change.fact(ledger.on))
-    before = {task["key"]: task for task in tasks_of(ledger.plan, ledger.state)}
-    after = tasks_of(ledger.plan, trial.state)
+        trial.add(change.fact(snapshot.on))
+    before = {task["key"]: task for task in tasks_of(snapshot.baseline_plan, snapshot.state)}
+    after = tasks_of(snapshot.baseline_plan, trial.state)
     return {
-        "now": standing_of(ledger, ledger.outcome),
-        "then": standing_of(ledger, trial.outcome),
+        "now": standing_of(snapshot, snapshot.outcome),
+        "then": standing_of(snapshot, trial.outcome),
         "moved_tasks": [task for task in after if task != before.get(task["key"])],
-        "ways_back": ways_back(ledger.plan, trial.state, ledger.on),
+        "ways_back": ways_back(snapshot.baseline_plan, trial.state, snapshot.on),
     }
 
 

@@ -26,8 +26,8 @@ from programmes.people import find_or_add_person, person_for_user
 from programmes.refusals import Refused
 from programmes.time_zones import site_time_zone
 from reviews.actions import baselines
-from reviews.ledger import ledger_of
 from reviews.models import Reading
+from reviews.queries.snapshots import snapshot_of
 
 router = Router(tags=["Programmes"])
 
@@ -87,11 +87,11 @@ def list_tasks(
     request: HttpRequest, reference: str, filters: Query[TaskFilters]
 ) -> list[dict[str, Any]]:
     """The tasks as amended, in plan order, with their dates and float as they stand now."""
-    ledger = ledger_of(find_programme(request, reference))
+    snapshot = snapshot_of(find_programme(request, reference))
     wanted = filters.model_dump(exclude_none=True).items()
     return [
         task
-        for task in tasks_of(ledger.plan, ledger.state)
+        for task in tasks_of(snapshot.baseline_plan, snapshot.state)
         if all(str(task[name]).casefold() == str(value).casefold() for name, value in wanted)
     ]
 
@@ -158,6 +158,6 @@ def _with_latest_reading(programmes: QuerySet[Programme]) -> QuerySet[Programme]
 def _in_full(programme: Programme) -> Programme:
     """A fresh copy, carrying what `ProgrammeInFull` reads."""
     fresh: Any = _with_latest_reading(Programme.objects.filter(pk=programme.pk)).get()
-    ledger = ledger_of(fresh)
-    fresh.baseline, fresh.now = ledger.baseline, standing_of(ledger, ledger.outcome)
+    snapshot = snapshot_of(fresh)
+    fresh.baseline, fresh.now = snapshot.baseline, standing_of(snapshot, snapshot.outcome)
     return fresh

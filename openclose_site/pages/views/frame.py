@@ -11,7 +11,7 @@ from openclose_site.pages.rendering import render_page
 from programmes.access import visible_to_user, writable_by_user
 from programmes.models import Programme
 from reviews.actions.changes import ENDED
-from reviews.ledger import Ledger
+from reviews.queries.snapshots import Snapshot
 
 
 def find_programme(request: HttpRequest, reference: str) -> Programme:
@@ -30,9 +30,9 @@ def find_writable_programme(request: HttpRequest, reference: str) -> Programme:
 
 
 def render_tab(
-    request: HttpRequest, ledger: Ledger, tab: str, *, status: int = 200, **context: Any
+    request: HttpRequest, snapshot: Snapshot, tab: str, *, status: int = 200, **context: Any
 ) -> HttpResponse:
-    programme = ledger.programme
+    programme = snapshot.programme
     manages = _manages(request, programme)
     return render_page(
         request,
@@ -41,10 +41,10 @@ def render_tab(
         status=status,
         tab=tab,
         programme=programme,
-        ledger=ledger,
-        plan=ledger.current_plan,
+        snapshot=snapshot,
+        plan=snapshot.current_plan,
         status_badge=status_badge(programme.status),
-        unwatched=programme.status != Programme.Status.LIVE or ledger.last_reading is None,
+        unwatched=programme.status != Programme.Status.LIVE or snapshot.last_reading is None,
         manages=manages,
         may_record=manages and programme.status not in ENDED,
         **context,

@@ -17,7 +17,7 @@ from openclose_site.pages.working import counted_changes, effect_of, task_to_exp
 from programmes.models import Programme
 from reviews.actions.readings import build_reading
 from reviews.caveats import caveats_of
-from reviews.ledger import ledger_of
+from reviews.queries.snapshots import snapshot_of
 from reviews.timetable import due_slots
 
 LATEST_EVENTS, PAGE_SIZE, ATTENTION_SHOWN = 6, 40, 50
@@ -32,13 +32,13 @@ def render_overview(
     request: HttpRequest, programme: Programme, *, draft: str = "", refusal: str = ""
 ) -> HttpResponse:
     """`draft` is a note that was refused, given back to its writer with the `refusal`."""
-    ledger, alone = ledger_of(programme), Programme.objects.filter(pk=programme.pk)
-    now = build_reading(ledger, ledger.outcome)
-    now.caveats = caveats_of([ledger])[programme.pk]
+    snapshot, alone = snapshot_of(programme), Programme.objects.filter(pk=programme.pk)
+    now = build_reading(snapshot, snapshot.outcome)
+    now.caveats = caveats_of([snapshot])[programme.pk]
     badge = verdict_badge(now.verdict, flagged=now.flagged)
-    unwatched = programme.status != Programme.Status.LIVE or ledger.last_reading is None
-    changes = counted_changes(ledger)
-    task = task_to_explain(ledger, request.GET.get("task", ""))
+    unwatched = programme.status != Programme.Status.LIVE or snapshot.last_reading is None
+    changes = counted_changes(snapshot)
+    task = task_to_explain(snapshot, request.GET.get("task", ""))
     note_id = request.GET.get("note", "")[:18]
     note = notes_in_full(programme).filter(pk=note_id).first() if note_id.isdecimal() else None
     due_ids = [slot.programme_id for slot in due_slots(alone)]
@@ -46,7 +46,7 @@ def render_overview(
     first_date = targets.first()
     return render_tab(
         request,
-        ledger,
+        snapshot,
         "overview",
         status=400 if refusal else 200,
         here=reverse("programme", args=[programme.reference], query=request.GET),
@@ -54,21 +54,21 @@ def render_overview(
         badge=badge.doubted() if unwatched or doubts_about(now) else badge,
         first_target_date=first_date,
         drift_days=(now.target_date - first_date).days if now.target_date and first_date else 0,
-        unconfirmed=sorted(ledger.outcome.unconfirmed, key=lambda each: not each.moves_target),
+        unconfirmed=sorted(snapshot.outcome.unconfirmed, key=lambda each: not each.moves_target),
         attention=attention_for(request.user, alone, due_ids, most=ATTENTION_SHOWN, flags=False),
-        working=working_of(ledger, task, changes) if task else None,
-        ways=ways_from(ledger, ledger.state)[:3],
+        working=working_of(snapshot, task, changes) if task else None,
+        ways=ways_from(snapshot, snapshot.state)[:3],
         gantt=gantt_of(
-            ledger.current_plan,
-            ledger.positions,
-            ledger.outcome,
-            ledger.on,
+            snapshot.current_plan,
+            snapshot.positions,
+            snapshot.outcome,
+            snapshot.on,
             request.GET.get("tasks", ""),
         ),
         trend=trend_of(programme),
         events=events_of(programme, marks_of(programme)[:LATEST_EVENTS]),
         note=note,
-        effect=effect_of(note, ledger, changes) if note else "",
+        effect=effect_of(note, snapshot, changes) if note else "",
         note_box={"key": uuid4().hex, "text": draft, "refusal": refusal},
     )
 
@@ -80,7 +80,7 @@ def history(request: HttpRequest, reference: str) -> HttpResponse:
     page = Paginator(marks_of(programme, shelf), PAGE_SIZE).get_page(request.GET.get("page"))
     return render_tab(
         request,
-        ledger_of(programme),
+        snapshot_of(programme),
         "history",
         shelves=list(SHELVES),
         shelf=shelf if shelf in SHELVES else "",

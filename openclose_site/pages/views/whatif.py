@@ -14,7 +14,7 @@ from programmes.refusals import Refused
 from programmes.scheduling.words import counted
 from reviews import rules
 from reviews.actions.readings import build_reading
-from reviews.ledger import ledger_of
+from reviews.queries.snapshots import snapshot_of
 
 WAYS_SHOWN = 20
 
@@ -24,29 +24,29 @@ def what_if(request: HttpRequest, reference: str) -> HttpResponse:
     programme = find_programme(request, reference)
     # Taken first, so that a change which lands meanwhile cannot pass for one that was seen.
     version = version_of(programme)
-    ledger = ledger_of(programme)
-    trial = trial_of(ledger, request.GET.getlist("step"))
+    snapshot = snapshot_of(programme)
+    trial = trial_of(snapshot, request.GET.getlist("step"))
     form = trial.form(request.GET if "kind" in request.GET else None)
     if form.is_bound and trial.take(form):
         return redirect(_address(reference, trial.codes))
 
-    codes, positions = trial.codes, rules.positions(ledger.plan, trial.state)
+    codes, positions = trial.codes, rules.positions(snapshot.baseline_plan, trial.state)
     return render_tab(
         request,
-        ledger,
+        snapshot,
         "what_if",
         trial=trial,
         form=form,
         version=version,
-        now=build_reading(ledger, ledger.outcome),
-        then=build_reading(ledger, trial.outcome),
+        now=build_reading(snapshot, snapshot.outcome),
+        then=build_reading(snapshot, trial.outcome),
         steps=[
             (step, _address(reference, codes[:at] + codes[at + 1 :]))
             for at, step in enumerate(trial.steps)
         ],
-        ways=ways_from(ledger, trial.state, codes)[:WAYS_SHOWN],
+        ways=ways_from(snapshot, trial.state, codes)[:WAYS_SHOWN],
         gantt=gantt_of(
-            trial.plan, positions, trial.outcome, ledger.on, request.GET.get("tasks", "")
+            trial.plan, positions, trial.outcome, snapshot.on, request.GET.get("tasks", "")
         ),
     )
 

@@ -10,8 +10,8 @@ from programmes import roles
 from programmes.scheduling.amendments import Amendment
 from programmes.tests.factories import CalendarFactory, PersonFactory, ProgrammeFactory
 from reviews.actions.notes import post_facts, post_note
-from reviews.ledger import ledger_of
 from reviews.models import Change, Note, Source
+from reviews.queries.snapshots import snapshot_of
 from reviews.rules import Fact, Kind
 from reviews.tests.recording import record
 
@@ -124,7 +124,7 @@ def test_a_programme_follows_the_calendar_that_it_is_moved_to(client, network):
 
     network.refresh_from_db()
     assert network.calendar == calendar
-    assert ledger_of(network).outcome.forecast_date == date(2027, 4, 10)
+    assert snapshot_of(network).outcome.forecast_date == date(2027, 4, 10)
 
 
 def test_entering_a_date_move_re_baselines_by_default(client, allowance):
@@ -132,16 +132,16 @@ def test_entering_a_date_move_re_baselines_by_default(client, allowance):
 
     client.post(url, typed(client.get(url)) | {"kind": "date_moved", "target_date": MOVED_TO})
 
-    ledger = ledger_of(allowance)
-    assert (ledger.baseline.number, ledger.plan.target_date) == (2, MOVED_TO)
-    assert ledger.outcome.verdict == "ON_TRACK"
+    snapshot = snapshot_of(allowance)
+    assert (snapshot.baseline.number, snapshot.baseline_plan.target_date) == (2, MOVED_TO)
+    assert snapshot.outcome.verdict == "ON_TRACK"
 
 
 @pytest.mark.parametrize(("choice", "goes_on"), [("later", False), ("edit", True)])
 def test_re_baselining_can_be_put_off_or_edited_first(client, allowance, choice, goes_on):
     response = enter(client, allowance, kind="date_moved", target_date=MOVED_TO, rebaseline=choice)
 
-    assert ledger_of(allowance).outcome.verdict == "DATE_MOVED"
+    assert snapshot_of(allowance).outcome.verdict == "DATE_MOVED"
     assert response.url.startswith(reverse("rebaseline", args=[allowance.reference])) is goes_on
 
 
@@ -149,12 +149,12 @@ def test_confirming_a_date_move_re_baselines_once(client, allowance):
     proposal = say(allowance, "date_moved", date=MOVED_TO).changes.get()
     url = reverse("decide-proposal", args=[proposal.pk])
     data = typed(client.get(url)) | {"decision": "confirm"}
-    assert ledger_of(allowance).outcome.verdict == "ON_TRACK"
+    assert snapshot_of(allowance).outcome.verdict == "ON_TRACK"
 
     client.post(url, data)
     client.post(url, data)
 
-    baseline = ledger_of(allowance).baseline
+    baseline = snapshot_of(allowance).baseline
     assert (baseline.number, baseline.target_date) == (2, MOVED_TO)
 
 
@@ -192,11 +192,11 @@ def test_voiding_shows_its_effect_and_needs_a_reason(client, allowance):
 
     assert client.get(url).context["effect"].after.verdict == "ON_TRACK"
     assert list(errors(client.post(url, {"reason": " "}))) == ["reason"]
-    assert ledger_of(allowance).outcome.impact_days == 3
+    assert snapshot_of(allowance).outcome.impact_days == 3
     assert (
         said(client.post(url, {"reason": "Wrong store"})) == "Voided: Utility connection +5 days."
     )
-    assert ledger_of(allowance).outcome.impact_days == 0
+    assert snapshot_of(allowance).outcome.impact_days == 0
 
 
 @pytest.mark.parametrize(
@@ -214,7 +214,7 @@ def test_a_writer_answers_with_an_option_or_a_fact(client, sign_in, allowance, a
 
     assert client.post(url, typed(client.get(url)) | answer).status_code == 302
 
-    assert ledger_of(allowance).state.spent == spent
+    assert snapshot_of(allowance).state.spent == spent
     assert "answered:" in client.get(url).context["closed"]
 
 

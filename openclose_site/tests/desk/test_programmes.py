@@ -15,8 +15,8 @@ from programmes.tests.factories import (
     UserFactory,
     network_plan,
 )
-from reviews.ledger import ledger_of
 from reviews.models import Reading
+from reviews.queries.snapshots import snapshot_of
 from reviews.tests.recording import record
 
 
@@ -38,7 +38,7 @@ def test_starting_takes_a_person_for_each_role_and_leaves_tasks_out(client, mana
     response = start(client, PlaybookFactory(), left_out=["SIGN"], **people)
 
     programme = Programme.objects.get()
-    plan = ledger_of(programme).plan
+    plan = snapshot_of(programme).plan
     assert response.url == reverse("programme", args=["PRG-0001"])
     assert (programme.status, programme.manager, programme.confidential) == ("live", manager, False)
     assert [task.owner for task in plan.tasks] == [tom.name, "Callum Reid", ""]
@@ -114,7 +114,7 @@ def test_re_baselining_starts_from_the_forecast_as_edited(client, network):
 
     act(client, "rebaseline", network, reason="Council delay", **{"days:FITOUT": 18})
 
-    plan = ledger_of(network).plan
+    plan = snapshot_of(network).plan
     assert [task.duration_days for task in plan.tasks] == [25, 18, 5, 1]
     assert plan.target_date == date(2027, 5, 3)
 
@@ -122,7 +122,7 @@ def test_re_baselining_starts_from_the_forecast_as_edited(client, network):
 def test_an_allowance_is_re_baselined_with_edited_dates_and_float(client, allowance):
     act(client, "rebaseline", allowance, reason="x", **{"date:UTIL": "2027-06-20", "days:UTIL": 0})
 
-    task = ledger_of(allowance).plan.task("UTIL")
+    task = snapshot_of(allowance).plan.task("UTIL")
     assert (task.baseline_finish_date, task.float_days) == (date(2027, 6, 20), 0)
 
 
@@ -133,7 +133,7 @@ def test_a_slip_that_arrives_while_the_form_is_open_is_kept(client, network):
 
     client.post(url, data)
 
-    assert ledger_of(network).plan.task("SIGN").duration_days == 7
+    assert snapshot_of(network).plan.task("SIGN").duration_days == 7
     assert "re-baselined it after you opened" in errors(client.post(url, data))["__all__"][0]
 
 
@@ -228,7 +228,7 @@ def test_a_closed_day_moves_the_programmes_on_that_calendar(client, administrato
 
     client.post(reverse("admin:programmes_calendar_change", args=[calendar.pk]), data)
 
-    assert ledger_of(programme).outcome.forecast_date == date(2027, 4, 27)
+    assert snapshot_of(programme).outcome.forecast_date == date(2027, 4, 27)
 
 
 @pytest.mark.parametrize(

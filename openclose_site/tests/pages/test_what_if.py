@@ -7,8 +7,8 @@ from openclose_site.pages.whatif import MAX_STEPS
 from openclose_site.tests.pages.reading import page, text_of
 from programmes import roles
 from programmes.tests.factories import ProgrammeFactory, network_plan
-from reviews.ledger import ledger_of
 from reviews.models import Change
+from reviews.queries.snapshots import snapshot_of
 from reviews.tests.recording import record
 
 
@@ -45,7 +45,7 @@ def test_trying_saves_nothing_and_applying_gives_what_was_shown(
     assert Change.objects.count() == 1
 
     apply(client, network, tried)
-    assert ledger_of(network).outcome == tried.context["trial"].outcome
+    assert snapshot_of(network).outcome == tried.context["trial"].outcome
     assert Change.objects.latest("pk").author == manager
 
 
@@ -79,7 +79,7 @@ def test_steps_add_up_and_each_can_be_removed(client, network):
 
     assert client.get(without_the_first).context["then"].impact_days == 2
     apply(client, network, both)
-    assert ledger_of(network).outcome.impact_days == 3
+    assert snapshot_of(network).outcome.impact_days == 3
 
 
 def test_an_impossible_step_is_refused_with_its_cause(client, manager):

@@ -58,7 +58,7 @@ def train(
     _save(weights_dir / network.WEIGHTS_FILE, tuned)
     worded = fit_wording([*lessons, *varied(_COMPOSED_FOR_WORDING)], random=random)
     _save(weights_dir / wording.WEIGHTS_FILE, worded)
-    pointer = network.Network(model_dir, weights_dir)
+    pointer = network.NeuralNet(model_dir, weights_dir)
     ranked = fit_ranker([*lessons, *patterns.compose(len(lessons))], network=pointer, random=random)
     _save(weights_dir / ranker.WEIGHTS_FILE, ranked)
     report(f"The weights are in {weights_dir}.")

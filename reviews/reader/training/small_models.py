@@ -12,7 +12,7 @@ from torch.nn import functional
 from reviews.reader import ranker
 from reviews.reader.claims import ABOUT_THE_PROGRAMME, RULED_OUT, Floats, Label, Prose, label_mask
 from reviews.reader.evidence import Evidence
-from reviews.reader.network import Network, Study
+from reviews.reader.network import NeuralNet, Study
 from reviews.reader.training.lessons import Lesson
 from reviews.reader.training.variety import Variety
 from reviews.reader.wording import BUCKETS, Wording
@@ -57,7 +57,9 @@ class _Ranker(nn.Module):
         return functional.pad(nn.utils.rnn.pad_sequence(rows, True, RULED_OUT), (0, 1))
 
 
-def fit_ranker(lessons: list[Lesson], *, network: Network, random: Random) -> dict[str, np.ndarray]:
+def fit_ranker(
+    lessons: list[Lesson], *, network: NeuralNet, random: Random
+) -> dict[str, np.ndarray]:
     variety = Variety(lessons, random)
     shortened = [variety.with_fewer_tasks(lesson) for lesson in lessons if random.random() < 0.4]
     examples = [found for lesson in [*lessons, *shortened] for found in _choices(lesson, network)]
@@ -74,7 +76,7 @@ def fit_ranker(lessons: list[Lesson], *, network: Network, random: Random) -> di
     return {name: tensor.numpy() for name, tensor in model.state_dict().items()}
 
 
-def _choices(lesson: Lesson, network: Network) -> Iterator[tuple[Floats, int]]:
+def _choices(lesson: Lesson, network: NeuralNet) -> Iterator[tuple[Floats, int]]:
     """Each choice of task, or -1 for none, with the network's subject and again without it."""
     prose, keys = Prose(lesson.note), [task.key for task in lesson.note.tasks]
     if not lesson.marks:

@@ -6,8 +6,8 @@ from django.core.management import CommandError
 
 from programmes.models import Person, Programme
 from programmes.tests.factories import PlaybookFactory
-from reviews.ledger import ledger_of
 from reviews.models import Escalation
+from reviews.queries.snapshots import snapshot_of
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
 
@@ -46,7 +46,7 @@ def test_half_done_programmes_arrive_as_drafts(run, workbook):
 
     run("import_plan", path)
 
-    york, leeds = (ledger_of(each) for each in Programme.objects.filter(status="draft"))
+    york, leeds = (snapshot_of(each) for each in Programme.objects.filter(status="draft"))
     assert (leeds.outcome.binding_task, leeds.outcome.owner) == ("FITOUT", "Cy Dee")
     assert (leeds.outcome.impact_days, list(leeds.state.done)) == (2, ["PERMIT"])
     assert (york.programme.confidential, leeds.programme.confidential) == (True, False)

@@ -9,8 +9,8 @@ from programmes.plans import playbook_plan
 from programmes.scheduling.calendars import WorkCalendar
 from programmes.tests.factories import PersonFactory, ProgrammeFactory, network_plan
 from reviews.actions.changes import record_changes
-from reviews.ledger import ledger_of
 from reviews.models import Change, Escalation, Source
+from reviews.queries.snapshots import snapshot_of
 from reviews.rules import Fact, Kind
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
@@ -20,8 +20,8 @@ LEEDS = (HEADER, "1,Permit,5d,,Al Bee", "2,Build,10d,1,Cy Dee", "3,Open,1d,2,Al 
 NEW = ("--programme=L1", "--manager=Mo Khan", "--start=2027-02-15")
 
 
-def ledger(reference="L1"):
-    return ledger_of(Programme.objects.get(reference=reference))
+def snapshot(reference="L1"):
+    return snapshot_of(Programme.objects.get(reference=reference))
 
 
 def slip(programme, task, days):
@@ -68,7 +68,7 @@ def test_a_half_done_programme_arrives_as_a_draft_with_its_delay(run, file):
 
     run("import_plan", sheet, *NEW)
 
-    now = ledger()
+    now = snapshot()
     assert (now.programme.status, now.programme.store) == ("draft", "leeds")
     assert (now.outcome.cause, now.outcome.binding_task, now.outcome.owner) == ("1", "2", "Cy Dee")
     assert (now.outcome.target_date, now.outcome.impact_days) == (date(2027, 3, 8), 2)
@@ -91,18 +91,18 @@ def test_owners_are_found_by_email_and_nobodys_email_is_altered(run, file):
 
     run("import_plan", file(f"{HEADER},Email", *rows), *NEW)
 
-    assert [task.owner_id for task in ledger().plan.tasks] == [known.pk, namesake.pk]
+    assert [task.owner_id for task in snapshot().plan.tasks] == [known.pk, namesake.pk]
     assert Person.objects.get(pk=namesake.pk).email == ""
 
 
 def test_a_newer_copy_is_recorded_as_changes_even_when_rows_are_renumbered(run, file):
     run("import_plan", file(*LEEDS), *NEW)
-    baseline = ledger().plan
+    baseline = snapshot().plan
     rows = ["1,Permit,5d,,Al Bee", "2,Strip,2d,1,Cy Dee", "3,Build,11d,2,Cy Dee", "4,Open,1d,3,Bo"]
 
     run("import_plan", file(HEADER, *rows), "--programme=l1")
 
-    now = ledger()
+    now = snapshot()
     assert now.plan == baseline
     assert [(t.key, t.name, t.duration_days, t.owner) for t in now.current_plan.tasks] == [
         ("1", "Permit", 5, "Al Bee"),
@@ -118,11 +118,11 @@ def test_a_newer_copy_is_recorded_as_changes_even_when_rows_are_renumbered(run, 
 
 def test_a_reported_slip_written_into_the_plan_counts_once(run, file):
     run("import_plan", file(*LEEDS), *NEW)
-    slip(ledger().programme, "2", 3)
+    slip(snapshot().programme, "2", 3)
 
     run("import_plan", file(*LEEDS[:2], "2,Build,13d,1,Cy Dee", LEEDS[3]), "--programme=L1")
 
-    assert ledger().outcome.forecast_date == date(2027, 3, 11)
+    assert snapshot().outcome.forecast_date == date(2027, 3, 11)
 
 
 def test_a_finished_task_is_not_reopened_or_lengthened(run, file):
@@ -146,7 +146,7 @@ def test_a_later_finish_in_an_allowance_sheet_is_a_slip_not_a_new_baseline(run, 
     newer = file("Task,Finish,Float", "LEASE,2027-03-10,2", "OPEN,2027-04-01,0")
     run("import_plan", newer, "--programme=L1")
 
-    assert (ledger().outcome.binding_task, ledger().outcome.impact_days) == ("LEASE", 3)
+    assert (snapshot().outcome.binding_task, snapshot().outcome.impact_days) == ("LEASE", 3)
 
 
 def test_an_unrelated_file_is_no_newer_copy(run, file, opening):
@@ -168,8 +168,8 @@ def test_an_exported_programme_imports_back_unchanged(run, tmp_path, ending, met
     run("import_plan", path, "--programme=COPY", "--manager=Mo Khan")
 
     assert same["action"] == "unchanged"
-    assert ledger("COPY").plan == ledger_of(programme).plan
-    assert ledger("COPY").positions == ledger_of(programme).positions
+    assert snapshot("COPY").plan == snapshot_of(programme).plan
+    assert snapshot("COPY").positions == snapshot_of(programme).positions
 
 
 def test_every_reference_file_saves_and_then_shows_no_difference(run, shared):

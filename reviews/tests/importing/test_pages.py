@@ -10,8 +10,8 @@ from programmes import roles
 from programmes.models import Playbook, Programme
 from programmes.tests.factories import PersonFactory, PlaybookFactory, ProgrammeFactory, UserFactory
 from reviews.importing.day_one import day_one_template
-from reviews.ledger import ledger_of
 from reviews.models import Change
+from reviews.queries.snapshots import snapshot_of
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
 
@@ -117,7 +117,7 @@ def test_only_its_manager_brings_a_newer_copy(client, sign_in):
     save(client, preview(client, newer, purpose="copy", programme=mine.reference))
 
     assert list(refused.context["form"].errors) == ["programme"]
-    assert ledger_of(mine).current_plan.task("SIGN").owner == "Al Bee"
+    assert snapshot_of(mine).current_plan.task("SIGN").owner == "Al Bee"
     assert Change.objects.get().author == manager
 
 

@@ -211,7 +211,7 @@ def test_a_loop_left_by_a_voided_change_is_missing_context():
     later = network.apply(CHAIN, state, [slip("A", 7, Unit.CALENDAR_DAYS)])
 
     assert later.spent == {"A": 7}
-    assert network.standing(CHAIN, later).missing == (
+    assert network.calculate(CHAIN, later).missing == (
         "a dependency map with no loop and no unknown task",
     )
 
@@ -219,10 +219,10 @@ def test_a_loop_left_by_a_voided_change_is_missing_context():
 def test_delay_added_to_a_late_forecast_is_counted_to_its_own_task():
     before = state_after(CHAIN, slip("A", 3))
     after = state_after(CHAIN, slip("A", 3), slip("B", 2), slip("SIDE", 1))
-    standing = network.standing(CHAIN, after)
+    calculation = network.calculate(CHAIN, after)
 
-    assert network.added_delay(CHAIN, before, after, standing) == {"B": 4}
-    assert network.added_delay(CHAIN, state_after(CHAIN), after, standing) == {}
+    assert network.added_delay(CHAIN, before, after, calculation) == {"B": 4}
+    assert network.added_delay(CHAIN, state_after(CHAIN), after, calculation) == {}
 
 
 def test_a_new_baseline_starts_from_the_forecast():

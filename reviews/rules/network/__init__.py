@@ -9,15 +9,15 @@ from programmes.scheduling.amend import amended
 from programmes.scheduling.calendars import OutOfRange
 from programmes.scheduling.passes import Network, day_of, evening, morning
 from programmes.scheduling.plan import Plan, Task
-from reviews.rules.method import Standing
-from reviews.rules.network_cause import Blame, blame, hindsight
-from reviews.rules.network_changes import apply, without_dates
-from reviews.rules.network_forecast import Forecast
-from reviews.rules.network_silence import overdue
+from reviews.rules.method import Calculation
+from reviews.rules.network.cause import Blame, blame, hindsight
+from reviews.rules.network.changes import apply, without_dates
+from reviews.rules.network.forecast import Forecast
+from reviews.rules.network.silence import overdue
 from reviews.rules.outcome import PLAN, TaskPosition, Unconfirmed
 from reviews.rules.state import State
 
-__all__ = ["added_delay", "apply", "forecast_of", "rebaselined", "standing", "unconfirmed"]
+__all__ = ["added_delay", "apply", "calculate", "forecast_of", "rebaselined", "unconfirmed"]
 
 
 def forecast_of(plan: Plan, state: State) -> Forecast:
@@ -25,12 +25,12 @@ def forecast_of(plan: Plan, state: State) -> Forecast:
     return Forecast(plan, apply(plan, state, ()) if state.forecasts else state)
 
 
-def standing(plan: Plan, state: State, /) -> Standing:
+def calculate(plan: Plan, state: State, /) -> Calculation:
     current = amended(plan, state.amendments)
     missing = _missing(current, state)
     if not missing:
         try:
-            return _standing(forecast_of(plan, state))
+            return _calculated(forecast_of(plan, state))
         except OutOfRange:
             missing = ("a finish date that the calendar can hold",)
         except ValueError:
@@ -39,18 +39,20 @@ def standing(plan: Plan, state: State, /) -> Standing:
     positions = tuple(
         _position_without_float(task, state, known.get(task.key)) for task in current.tasks
     )
-    return Standing(positions, missing, baseline_target_date=plan.target_date)
+    return Calculation(positions, missing, baseline_target_date=plan.target_date)
 
 
 def unconfirmed(
-    plan: Plan, state: State, standing: Standing, on: date, /
+    plan: Plan, state: State, standing: Calculation, on: date, /
 ) -> tuple[Unconfirmed, ...]:
     if not any(not p.done and p.finish_date and p.finish_date < on for p in standing.positions):
         return ()
     return overdue(forecast_of(plan, state), on)
 
 
-def added_delay(plan: Plan, before: State, after: State, standing: Standing, /) -> dict[str, int]:
+def added_delay(
+    plan: Plan, before: State, after: State, standing: Calculation, /
+) -> dict[str, int]:
     try:
         then, now = forecast_of(plan, before), forecast_of(plan, after)
         if not then.overrun_days:
@@ -71,7 +73,7 @@ def added_delay(plan: Plan, before: State, after: State, standing: Standing, /) 
 def rebaselined(plan: Plan, state: State, on: date, target_date: date | None, /) -> Plan:
     current = amended(plan, state.amendments)
     target_date = target_date or state.moved_to_date
-    if standing(plan, state).missing:
+    if calculate(plan, state).missing:
         tasks = tuple(_carried(task, state) for task in current.tasks)
         return replace(current, tasks=tasks, target_date=target_date or plan.target_date)
     forecast = forecast_of(plan, state)
@@ -93,7 +95,7 @@ def _missing(plan: Plan, state: State) -> tuple[str, ...]:
     )
 
 
-def _standing(forecast: Forecast) -> Standing:
+def _calculated(forecast: Forecast) -> Calculation:
     network, dates, delays = forecast.network, forecast.dates, forecast.delays
     edges = floats.live_edges(network, dates, delays, forecast.pins)
     spare = floats.total_floats(network, dates, forecast.target, delays, edges)
@@ -104,7 +106,7 @@ def _standing(forecast: Forecast) -> Standing:
     def key(task: int | None, otherwise: str = "") -> str:
         return otherwise if task is None else network.keys[task]
 
-    return Standing(
+    return Calculation(
         _positions(forecast, spare),
         baseline_target_date=day_of(forecast.frame.baseline_target),
         forecast_date=forecast.end_date,
@@ -243,3 +245,7 @@ def _held_in_place(plan: Plan, forecast: Forecast) -> Plan:
             placed = network.place(task, morning(start_date), starts, finishes, 0)
         starts[task], finishes[task] = placed
     return replace(plan, tasks=tuple(tasks))
+
+
+# Released names.
+standing = calculate

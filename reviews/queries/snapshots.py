@@ -1,0 +1,177 @@
+"""Each programme's plan and state on a day: the last carried state, plus the news since."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property, reduce
+from operator import attrgetter
+from typing import Protocol, TypeVar
+
+from django.db.models import Q
+
+from programmes.models import Baseline, Programme
+from programmes.plans import baseline_plans
+from programmes.scheduling.plan import Plan
+from reviews import rules
+from reviews.models import Change, Escalation, Reading
+from reviews.models.changes import CHANGE_ORDER
+from reviews.models.readings import STATE_JSON, TOLD_JSON
+from reviews.rules import Judgement, Outcome, Policy, State, TaskPosition, Told
+
+ACCEPTED = Q(status=Change.Status.ACCEPTED)
+NOT_YET_CORRECTED = Q(status=Change.Status.VOIDED, counted_in__isnull=False, corrected_in=None)
+
+
+@dataclass
+class Snapshot:
+    programme: Programme
+    on: date
+    baseline: Baseline
+    # The released name of `baseline_plan`.
+    plan: Plan
+    last_reading: Reading | None
+    # The state at the last reading on this baseline, and the state now.
+    before: State
+    state: State
+    told: Told
+    # What no reading has yet taken account of.
+    new_changes: list[Change]
+    corrections: list[Change]
+    new_escalations: list[Escalation]
+
+    @property
+    def baseline_plan(self) -> Plan:
+        """With no amendments made, which is how the rules take it."""
+        return self.plan
+
+    @cached_property
+    def current_plan(self) -> Plan:
+        return rules.current_plan(self.baseline_plan, self.state)
+
+    @cached_property
+    def positions(self) -> tuple[TaskPosition, ...]:
+        return rules.positions(self.baseline_plan, self.state)
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        """What a review would say now."""
+        return rules.judge(self.baseline_plan, self.state, self.told, self.on)
+
+    def judgement(self) -> Judgement:
+        """The outcome, with whatever people have yet to be told."""
+        policy = Policy()
+        if playbook := self.programme.playbook:
+            policy = Policy(playbook.follow_up_days, playbook.deadline_warning_days)
+        return rules.review(self.baseline_plan, self.before, self.state, self.told, self.on, policy)
+
+
+def snapshot_of(programme: Programme, on: date | None = None) -> Snapshot:
+    """Where a programme stands today, or on a day that is not before its last reading."""
+    return snapshots_of([programme], on)[0]
+
+
+def snapshots_of(programmes: Collection[Programme], on: date | None = None) -> list[Snapshot]:
+    """As `snapshot_of`, in a number of queries that grows with neither programmes nor history."""
+    ids = [programme.pk for programme in programmes]
+    current = Baseline.objects.filter(programme__in=ids, is_current=True).select_related("manager")
+    baselines = {baseline.programme_id: baseline for baseline in current}
+    plans = baseline_plans(list(baselines.values()))
+    latest = Reading.objects.latest_of(Programme.objects.filter(pk__in=ids))
+    readings = {reading.programme_id: reading for reading in latest.select_related("carried")}
+    changes = Change.objects.filter(programme__in=ids)
+    uncounted = by_programme(changes.filter(ACCEPTED, counted_in=None))
+    corrections = by_programme(changes.filter(NOT_YET_CORRECTED) if readings else ())
+    escalations = by_programme(Escalation.objects.filter(programme__in=ids, reading=None))
+
+    snapshots = []
+    for programme in programmes:
+        pk, day = programme.pk, on or programme.today()
+        baseline, plan = baselines[pk], plans[baselines[pk].pk]
+        state, told = _carried(baseline, plan, readings.get(pk))
+        said = [row.notice for row in escalations[pk] if row.baseline_id == baseline.pk]
+        snapshots.append(
+            Snapshot(
+                programme=programme,
+                on=day,
+                baseline=baseline,
+                plan=plan,
+                last_reading=readings.get(pk),
+                before=state,
+                state=state,
+                told=reduce(Told.after, said, told),
+                new_changes=[change for change in uncounted[pk] if change.reported_date <= day],
+                corrections=corrections[pk],
+                new_escalations=escalations[pk],
+            )
+        )
+    _count_news(snapshots)
+    return snapshots
+
+
+def with_changes(ledger: Snapshot, changes: Iterable[Change]) -> Snapshot:
+    """The ledger as `snapshot_of` would now load it, these changes having been stored since."""
+    accepted = [change for change in changes if change.status == Change.Status.ACCEPTED]
+    news = sorted([*ledger.new_changes, *accepted], key=attrgetter(*CHANGE_ORDER))
+    ledger = replace(ledger, new_changes=news)
+    _count_news([ledger])
+    return ledger
+
+
+def opening_state(baseline: Baseline, plan: Plan) -> State:
+    return rules.opening_state(plan, manager=baseline.manager.name, manager_id=baseline.manager_id)
+
+
+class _OfProgramme(Protocol):
+    @property
+    def programme_id(self) -> int: ...
+
+
+Row = TypeVar("Row", bound=_OfProgramme)
+
+
+def by_programme(rows: Iterable[Row]) -> dict[int, list[Row]]:
+    """Rows grouped by programme id, with an empty list for any other id."""
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row.programme_id].append(row)
+    return grouped
+
+
+def _carried(baseline: Baseline, plan: Plan, reading: Reading | None) -> tuple[State, Told]:
+    if reading is None or reading.baseline_id != baseline.pk:
+        return opening_state(baseline, plan), Told()
+    carried = reading.carried
+    return STATE_JSON.validate_python(carried.state), TOLD_JSON.validate_python(carried.told)
+
+
+def _count_news(snapshots: list[Snapshot]) -> None:
+    replayed = {snapshot.baseline.pk for snapshot in snapshots if _must_replay(snapshot)}
+    history = by_programme(
+        Change.objects.filter(ACCEPTED, baseline__in=replayed) if replayed else ()
+    )
+    for snapshot in snapshots:
+        if snapshot.baseline.pk in replayed:
+            start = opening_state(snapshot.baseline, snapshot.baseline_plan)
+            changes = [
+                change
+                for change in history[snapshot.programme.pk]
+                if change.counted_in_id or change in snapshot.new_changes
+            ]
+        else:
+            start, changes = snapshot.before, _on_baseline(snapshot, snapshot.new_changes)
+        snapshot.state = rules.advance(
+            snapshot.baseline_plan, start, [change.as_fact() for change in changes]
+        )
+
+
+def _must_replay(snapshot: Snapshot) -> bool:
+    """R-5: a void, or a change that may belong among those already counted, restarts the sum."""
+    dates = (change.reported_date for change in _on_baseline(snapshot, snapshot.new_changes))
+    voided = _on_baseline(snapshot, snapshot.corrections)
+    return bool(voided) or rules.replay_needed(snapshot.before, dates)
+
+
+def _on_baseline(snapshot: Snapshot, changes: list[Change]) -> list[Change]:
+    """Leave out the changes that a re-baselining has already folded into the plan."""
+    return [change for change in changes if change.baseline_id == snapshot.baseline.pk]

@@ -1,15 +1,80 @@
-"""Who may see and change a programme. Every page, message and API operation asks here."""
+"""Who may see a programme, and who may do what. The actions ask `can`, through `require`."""
+
+from enum import Enum
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Q, QuerySet
 
 from programmes.models import Person, Programme
+from programmes.refusals import NotPermitted
 
 AnyUser = User | AnonymousUser
+# A login acts on the pages and through the API, and a person in Slack. None is the system.
+Actor = AnyUser | Person | None
+
+
+class Action(Enum):
+    """What can be asked, each with the words that refuse it."""
+
+    # On one programme.
+    CHANGE = "Only its manager or an administrator can change {reference}."
+    REPORT = "You cannot post a note on {reference}."
+    DECIDE = "Only the programme manager or an administrator can decide a proposal."
+    REBASELINE = "Only the programme manager or an administrator can re-baseline."
+    CORRECT = "Only its author or the programme manager can void or correct a change."
+    ANSWER = "Only the note's writer or the programme manager can answer this."
+    # On the site.
+    START = "You need the programme manager role to start a programme."
+    START_FOR = "Only an administrator can start a programme for someone else."
+    MANAGE = "This needs the programme manager role."
+    ADD_PLAYBOOK = "You need the playbook editor role to add a playbook."
+    EDIT_PLAYBOOK = "You need the playbook editor role to edit a playbook."
+    DECIDE_ALIAS = "You need the playbook editor role to accept or dismiss an alias."
+    EDIT_CALENDAR = "Only an administrator can edit a calendar."
+    HAND_OVER = "Only an administrator can hand over a leaver."
+
+
+ADMINISTER = "programmes.administer_programme"
+_PERMISSIONS = {
+    Action.START: "programmes.add_programme",
+    Action.START_FOR: ADMINISTER,
+    Action.MANAGE: "programmes.change_programme",
+    Action.ADD_PLAYBOOK: "programmes.add_playbook",
+    Action.EDIT_PLAYBOOK: "programmes.change_playbook",
+    Action.DECIDE_ALIAS: "reviews.change_aliassuggestion",
+    Action.EDIT_CALENDAR: ADMINISTER,  # An edit moves the dates of other people's programmes.
+    Action.HAND_OVER: ADMINISTER,
+}
+
+
+def can(
+    actor: Actor, action: Action, programme: Programme | None = None, *, whose: Person | None = None
+) -> bool:
+    """`whose` is the person whose own change, note or programme it is, and who always may."""
+    if actor is None or (whose and actor in (whose, whose.user)):
+        return True
+    if permission := _PERMISSIONS.get(action):
+        login = actor.user if isinstance(actor, Person) else actor
+        return login is not None and login.has_perm(permission)
+    if programme is None:
+        raise TypeError(f"{action.name} is asked of a programme.")
+    if not isinstance(actor, Person):
+        return writable_by_user(actor).filter(pk=programme.pk).exists()
+    if action is Action.REPORT:
+        return visible_to_person(actor).filter(pk=programme.pk).exists()
+    return actor.is_active and (actor.pk == programme.manager_id or is_administrator(actor.user))
+
+
+def require(
+    actor: Actor, action: Action, programme: Programme | None = None, *, whose: Person | None = None
+) -> None:
+    """Refuse unless `can`. Find the programme among the visible first, to keep a secret a 404."""
+    if not can(actor, action, programme, whose=whose):
+        raise NotPermitted(action.value.format(reference=programme and programme.reference))
 
 
 def is_administrator(user: AnyUser | None) -> bool:
-    return user is not None and user.has_perm("programmes.administer_programme")
+    return user is not None and user.has_perm(ADMINISTER)
 
 
 def visible_to_user(user: AnyUser) -> QuerySet[Programme]:
@@ -48,6 +113,6 @@ def visible_to_person(person: Person) -> QuerySet[Programme]:
     return Programme.objects.filter(confidential=False) | joined_by(person)
 
 
+# Released names.
 def has_authority(person: Person, programme: Programme) -> bool:
-    """Whether a person may confirm a moved date, a completion or a new manager."""
-    return person.is_active and (person.pk == programme.manager_id or is_administrator(person.user))
+    return can(person, Action.DECIDE, programme)

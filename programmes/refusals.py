@@ -1,9 +1,13 @@
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import models
 
 
 class Refused(Exception):
     """An action was not carried out. The message gives the cause in the user's words."""
+
+
+class NotPermitted(Refused, PermissionDenied):
+    """The actor has no right to do this. Left uncaught on a page, it is a 403."""
 
 
 def validate(row: models.Model) -> None:

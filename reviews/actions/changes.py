@@ -12,7 +12,7 @@ from programmes.access import has_authority
 from programmes.actions.programmes import lock, record_status
 from programmes.models import Person, Programme
 from programmes.people import find_or_add_person
-from programmes.refusals import Refused
+from programmes.refusals import NotPermitted, Refused
 from programmes.scheduling.amendments import AddTask, DropTask, SetOwner
 from reviews import rules
 from reviews.actions.escalations import escalate_between_reviews
@@ -22,10 +22,6 @@ from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.rules.facts import NEEDS_AUTHORITY, Fact, Kind
 
 ENDED = (Programme.Status.CANCELLED, Programme.Status.COMPLETE)
-
-
-class NotPermitted(Refused):
-    """The person has no right to do this."""
 
 
 @transaction.atomic

@@ -21,7 +21,7 @@ from slackbot import accounts, queries, routing, weeks
 from slackbot.layouts.notes import COULD_NOT_READ
 from slackbot.models import Delivery, Outbox
 from slackbot.outbox import requeue
-from slackbot.standing import OwnedTask, open_tasks
+from slackbot.owned_tasks import OwnedTask, open_tasks
 
 logger = logging.getLogger(__name__)
 

@@ -9,10 +9,11 @@ from programmes.models import Person, Programme
 from reviews.models import Change, Escalation, Reading
 from reviews.rules import FOLLOW_UPS, NoticeKind
 from slackbot import accounts, queries, routing, weeks
+from slackbot.freshness import Overtaken, current_notice, snapshot_now
 from slackbot.layouts import digest, escalations, notes, tasks
 from slackbot.layouts.blocks import Message, remark
 from slackbot.models import Delivery
-from slackbot.standing import Overtaken, current_notice, open_tasks, snapshot_now
+from slackbot.owned_tasks import open_tasks
 
 Role = Delivery.Role
 

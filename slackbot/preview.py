@@ -10,9 +10,9 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from slackbot.compose import compose
+from slackbot.freshness import Overtaken
 from slackbot.layouts.blocks import Block, Message
 from slackbot.models import Delivery
-from slackbot.standing import Overtaken
 
 LINK = re.compile(r"<[^<>|]+\|([^<>]*)>")
 STYLES = {"*": "strong", "~": "s", "`": "code"}

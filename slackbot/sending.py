@@ -22,9 +22,9 @@ from slackbot.client import (
     SlackTrouble,
 )
 from slackbot.compose import ChangedHands, NotAMember, compose
+from slackbot.freshness import Overtaken
 from slackbot.layouts.blocks import Message
 from slackbot.models import Delivery, Outbox
-from slackbot.standing import Overtaken
 
 logger = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ from slackbot.layouts.blocks import (
     section,
     title,
 )
-from slackbot.standing import OwnedTask
+from slackbot.owned_tasks import OwnedTask
 
 NO_TASKS = "You have no open tasks."
 VIEW_LENGTH = 60_000

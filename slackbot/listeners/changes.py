@@ -14,10 +14,10 @@ from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
 from reviews.rules import Kind
 from slackbot import outbox
+from slackbot.freshness import snapshot_now
 from slackbot.layouts import forms, notes
 from slackbot.layouts.blocks import remark
 from slackbot.listeners.requests import NOT_YOURS, Click, Form, Request, one_of
-from slackbot.standing import snapshot_now
 
 
 def undo(click: Click) -> None:

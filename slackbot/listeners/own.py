@@ -10,10 +10,11 @@ from programmes.models import Programme
 from reviews.actions.changes import ENDED
 from reviews.models import Change, Note, Question, Reading
 from slackbot.accounts import Sender
+from slackbot.freshness import snapshot_now
 from slackbot.layouts import digest, notes, tasks
 from slackbot.layouts.blocks import Block, Message, context, remark, safe, section, title
 from slackbot.manifest import COMMAND
-from slackbot.standing import OwnedTask, open_tasks, snapshot_now, with_tasks_of
+from slackbot.owned_tasks import OwnedTask, open_tasks, with_tasks_of
 from slackbot.typed import programme_named
 
 # Slack waits three seconds, and each programme's plan has to be worked out afresh.

@@ -23,7 +23,7 @@ from slackbot.listeners.requests import (
     one_of,
     publish_home,
 )
-from slackbot.standing import OwnedTask
+from slackbot.owned_tasks import OwnedTask
 
 
 def done(click: Click) -> None:

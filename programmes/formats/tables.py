@@ -10,8 +10,10 @@ from datetime import date
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.styles import Font
+from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.header_footer import HeaderFooterItem
+from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from programmes.formats.sheets import LIKE_A_FORMULA, Row, Sheet, read_sheets
@@ -23,6 +25,8 @@ Spellings = Mapping[str, Sequence[str]]
 
 HEADER_SEARCH_ROWS = 50
 BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+# In characters: the widest column, and what can still be read across a sheet of A4.
+COLUMN_WIDTH, PAGE_WIDTH = 60, 230
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,9 +141,17 @@ def write_csv(rows: Iterable[Sequence[Value]]) -> bytes:
     return output.getvalue().encode("utf-8-sig")
 
 
-def write_xlsx(sheets: Mapping[str, Iterable[Sequence[Value]]]) -> bytes:
-    """A workbook whose sheets each begin with a header row. Text is never a formula."""
-    return save_workbook(build_workbook(sheets))
+def write_xlsx(
+    sheets: Mapping[str, Iterable[Sequence[Value]]], *, confidential: bool = False
+) -> bytes:
+    """A workbook whose sheets each begin with a header row. Text is never a formula.
+
+    Each sheet is ready to filter and to print. `confidential` marks every printed page.
+    """
+    book = build_workbook(sheets)
+    for sheet in book.worksheets:
+        _set_up_page(sheet, confidential=confidential)
+    return save_workbook(book)
 
 
 def build_workbook(sheets: Mapping[str, Iterable[Sequence[Value]]]) -> Workbook:
@@ -204,9 +216,29 @@ def _fill(sheet: Worksheet, rows: Iterable[Sequence[Value]]) -> None:
                 cell.quotePrefix = bool(LIKE_A_FORMULA.match(value))
             else:
                 cell.value = value
+            cell.alignment = Alignment(vertical="top", wrap_text=len(str(value)) > COLUMN_WIDTH)
             if number == 1:
                 cell.font = Font(bold=True)
             widths[column] = max(widths.get(column, 10), len(str(value)))
     for column, width in widths.items():
-        sheet.column_dimensions[get_column_letter(column)].width = min(width, 60) + 2
+        sheet.column_dimensions[get_column_letter(column)].width = min(width, COLUMN_WIDTH) + 4
     sheet.freeze_panes = "A2"
+
+
+def _set_up_page(sheet: Worksheet, *, confidential: bool) -> None:
+    """A4 landscape. Every page repeats the header, and the two columns that name a row."""
+    width = sum(column.width for column in sheet.column_dimensions.values())
+    sheet.auto_filter.ref = sheet.dimensions
+    sheet.set_printer_settings(int(sheet.PAPERSIZE_A4), "landscape")
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight = int(width // PAGE_WIDTH) + 1, 0
+    sheet.print_title_rows, sheet.print_title_cols = "1:1", "A:B"
+    sheet.oddFooter = _centred("Page &P of &N")
+    if confidential:
+        sheet.oddHeader = _centred("Confidential")
+
+
+def _centred(text: str) -> HeaderFooterItem:
+    item = HeaderFooterItem()
+    item.center.text = text
+    return item

@@ -56,6 +56,22 @@ def test_text_like_a_formula_stays_text_and_reads_back():
         assert list(read_sheets(data)[0].rows[0].cells) == RISKY
 
 
+@pytest.mark.parametrize(("confidential", "mark"), [(True, "Confidential"), (False, None)])
+def test_a_workbook_is_ready_to_filter_and_print(confidential, mark):
+    rows = [["ID", "Name", "Why"], ["A", "Lease", "late " * 20], ["B", "Sign", None]]
+
+    data = write_xlsx({"Plan": rows}, confidential=confidential)
+
+    sheet = openpyxl.load_workbook(io.BytesIO(data)).active
+    page = sheet.page_setup
+    assert (sheet.auto_filter.ref, sheet.freeze_panes) == ("A1:C3", "A2")
+    assert (page.orientation, page.paperSize) == ("landscape", 9)
+    assert sheet.sheet_properties.pageSetUpPr.fitToPage
+    assert (page.fitToWidth, page.fitToHeight, sheet.print_title_rows) == (1, 0, "$1:$1")
+    assert sheet["C2"].alignment.wrap_text
+    assert sheet.oddHeader.center.text == mark
+
+
 def test_excel_dates_and_numbers_become_plain_text():
     [sheet] = read_sheets(write_xlsx({"Sheet": [[date(2027, 4, 3), 5.0, 1.2]]}))
     assert sheet.rows[0].cells == ("2027-04-03", "5", "1.2")

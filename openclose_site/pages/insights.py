@@ -3,16 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
 from statistics import mean
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
-from programmes.models import Programme, Task
+from programmes.models import Baseline, Programme, Task
+from programmes.plans import baseline_plans
 from programmes.scheduling.plan import Method
 from reviews import rules
-from reviews.models import Escalation, Reading
-from reviews.queries.snapshots import Snapshot, by_programme, snapshots_of
-from reviews.rules import PLAN, NoticeKind, Verdict
+from reviews.models import Change, Escalation, Reading
+from reviews.queries.snapshots import Snapshot, opening_state, snapshots_of
+from reviews.rules import PLAN, NoticeKind, Outcome, Policy, Told, Verdict
 
 # Each programme's schedule is worked out afresh, so durations come from the newest only.
 PROGRAMMES_SAMPLED = 200
@@ -58,7 +61,9 @@ def costs_of(programmes: QuerySet[Programme]) -> list[Cost]:
         days[key][programme_id] += added
     examples = {next(iter(each)) for each in days.values()}
     tasks = Task.objects.filter(baseline__programme__in=examples, key__in=days)
+    additions = Change.objects.filter(programme__in=examples, amendment__op="add_task")
     names = {PLAN: "The plan itself"} | dict(tasks.order_by("pk").values_list("key", "name"))
+    names |= dict(additions.values_list("task", "amendment__added__name"))
     costs = [
         Cost(key, names.get(key) or key, each.total(), len(each), max(each.values()))
         for key, each in days.items()
@@ -87,31 +92,56 @@ def durations_of(programmes: QuerySet[Programme]) -> list[Duration]:
 
 def _days_added(programmes: QuerySet[Programme]) -> Iterator[tuple[int, str, int]]:
     """Each rise in impact between readings: to any task that added to it, the rest to its cause."""
-    helpers = by_programme(
-        Escalation.objects.filter(programme__in=programmes, kind=NoticeKind.ADDED_DELAY).only(
-            "programme", "reading", "task", "impact_days"
-        )
-    )
-    readings = Reading.objects.filter(programme__in=programmes).order_by(
-        "programme_id", "review_date"
-    )
+    added = defaultdict(list)
+    told = Escalation.objects.filter(programme__in=programmes, kind=NoticeKind.ADDED_DELAY)
+    for reading_id, task, days in told.values_list("reading", "task", "impact_days"):
+        added[reading_id].append((task, days))
+    corrected = dict(_without_voids(programmes))
+    readings = Reading.objects.filter(programme__in=programmes)
     columns = ("pk", "programme", "baseline", "verdict", "cause", "impact_days")
     impacts: dict[int, int] = {}
-    for pk, programme_id, baseline_id, verdict, cause, impact_days in readings.values_list(
-        *columns
-    ):
-        if verdict == Verdict.CONTEXT_INCOMPLETE:
+    for row in readings.order_by("programme_id", "review_date").values_list(*columns, named=True):
+        found, shares = corrected.get(row.pk) or (row, added[row.pk])
+        if found.verdict == Verdict.CONTEXT_INCOMPLETE:
             continue
-        impact_days = impact_days if verdict == Verdict.CRITICAL_PATH_SLIP else 0
-        rise, impacts[baseline_id] = impact_days - impacts.get(baseline_id, 0), impact_days
-        if rise <= 0:
-            continue
-        for helper in helpers[programme_id]:
-            if helper.reading_id == pk and (share := min(rise, helper.impact_days)):
+        impact_days = found.impact_days if found.verdict == Verdict.CRITICAL_PATH_SLIP else 0
+        rise, impacts[row.baseline] = impact_days - impacts.get(row.baseline, 0), impact_days
+        for task, days in [*shares, (found.cause, rise)]:
+            if (share := min(rise, days)) > 0:
                 rise -= share
-                yield programme_id, helper.task, share
-        if rise:
-            yield programme_id, cause, rise
+                yield row.programme, task, share
+
+
+def _without_voids(
+    programmes: QuerySet[Programme],
+) -> Iterator[tuple[int, tuple[Outcome, list[tuple[str, int]]]]]:
+    """By reading id, the outcome and the added delays had no voided change ever been counted."""
+    counted = Change.objects.filter(programme__in=programmes).exclude(counted_in=None)
+    counted = counted.annotate(since=F("counted_in__review_date"))
+    voided = counted.filter(status=Change.Status.VOIDED)
+    spoilt = defaultdict(list)
+    for pk, since, until in voided.values_list("baseline", "since", "corrected_in__review_date"):
+        spoilt[pk].append((since, until or date.max))
+    baselines = list(Baseline.objects.filter(pk__in=spoilt).select_related("manager"))
+    plans, facts, readings = baseline_plans(baselines), defaultdict(list), defaultdict(list)
+    for change in counted.filter(baseline__in=spoilt, status=Change.Status.ACCEPTED):
+        facts[change.baseline_id].append((change.since, change.as_fact()))
+    published = Reading.objects.filter(baseline__in=spoilt).order_by("review_date")
+    for baseline_id, pk, on in published.values_list("baseline", "pk", "review_date"):
+        readings[baseline_id].append((pk, on))
+
+    for baseline in baselines:
+        plan, known = plans[baseline.pk], facts[baseline.pk]
+        opening = opening_state(baseline, plan)
+        for (_, last), (pk, on) in pairwise([(0, date.min), *readings[baseline.pk]]):
+            if any(since <= on <= until for since, until in spoilt[baseline.pk]):
+                before, after = (
+                    rules.advance(plan, opening, [fact for since, fact in known if since <= day])
+                    for day in (last, on)
+                )
+                judged = rules.review(plan, before, after, Told(), on, Policy())
+                added = [each for each in judged.notices if each.kind == NoticeKind.ADDED_DELAY]
+                yield pk, (judged.outcome, [(each.task, each.impact_days) for each in added])
 
 
 def _samples(snapshot: Snapshot, first_plan: dict[str, Task] | None) -> Iterator[Sample]:

@@ -6,8 +6,11 @@ from django.urls import reverse
 from openclose_site.pages.insights import costs_of, durations_of
 from openclose_site.tests.pages.reading import table_of, text_of
 from programmes.models import Programme
+from programmes.scheduling.amendments import AddTask
+from programmes.scheduling.plan import Link, Task
 from programmes.tests.factories import PlaybookFactory, ProgrammeFactory, network_plan
 from reviews.actions.baselines import rebaseline
+from reviews.actions.changes import void_change
 from reviews.actions.weekly import run_review
 from reviews.tests.recording import record
 
@@ -42,6 +45,41 @@ def test_a_task_that_adds_to_anothers_slip_bears_its_own_days(clock, network):
     run_review()
 
     assert costs() == [("PERMIT", 7, 1, 7), ("FITOUT", 2, 1, 2)]
+
+
+def test_a_voided_slip_costs_nothing_though_readings_counted_it(clock, manager, network):
+    mistake = record(network, "slip", "PERMIT", 5)
+    run_review()
+    clock.shift(WEEK)
+    record(network, "slip", "FITOUT", 2)
+    run_review()
+
+    void_change(change=mistake, person=manager, reason="Wrong store")
+    assert costs() == [("FITOUT", 2, 1, 2)]
+
+    clock.shift(WEEK)
+    record(network, "slip", "OPEN", 1)
+    run_review()
+    assert costs() == [("FITOUT", 2, 1, 2), ("OPEN", 1, 1, 1)]
+
+
+def test_a_voided_recovery_hides_no_days(clock, manager, allowance):
+    record(allowance, "slip", "LEASE", 5)
+    mistake = record(allowance, "recovery", "LEASE", 4)
+    run_review()
+
+    void_change(change=mistake, person=manager, reason="Wrong store")
+
+    assert costs() == [("LEASE", 5, 1, 5)]
+
+
+def test_a_task_that_was_added_later_is_named(clock, network):
+    survey = Task("ASB", "Asbestos survey", duration_days=5, links=(Link("FITOUT"),))
+    record(network, "plan_amended", amendment=AddTask(survey, followers=("OPEN",)))
+    record(network, "slip", "ASB", 1)
+    run_review()
+
+    assert [cost.name for cost in costs_of(Programme.objects.all())] == ["Asbestos survey"]
 
 
 def test_actual_duration_leaves_out_inherited_delay_and_survives_a_rebaseline(clock, manager):

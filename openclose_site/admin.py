@@ -16,6 +16,7 @@ from unfold import forms as unfold_forms
 from unfold.admin import ModelAdmin as UnfoldModelAdmin
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
 
+import openclose_site.desk.admin  # noqa: F401
 from openclose_site.api.admin import ApiKeyAdmin
 from openclose_site.models import ApiKey
 from programmes.access import is_administrator

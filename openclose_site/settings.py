@@ -220,6 +220,9 @@ LANGUAGE_CODE = "en-gb"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 12_000
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "/"
+# The routes to which the other apps link, since they name none of the site's.
+PORTFOLIO_PAGE = "portfolio"
+PROGRAMME_PAGE = "programme"
 
 STATIC_URL = "static/"
 WHITENOISE_USE_FINDERS = True

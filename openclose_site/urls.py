@@ -7,7 +7,7 @@ urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
     path("readyz", health.readyz, name="readyz"),
     path("", include("openclose_site.pages.urls")),
-    path("admin/import/", include("reviews.importing.urls")),
+    path("admin/import/", include("openclose_site.wizard.urls")),
     path("admin/", admin.site.urls),
     path("api/", include("openclose_site.api.urls")),
     path("slack/", include("slackbot.urls")),

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from django import forms
 from django.contrib import messages
 from django.contrib.admin.views.decorators import staff_member_required
-from django.core.exceptions import PermissionDenied
 from django.db import models, transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -19,7 +18,7 @@ from django.views import View
 from django.views.decorators.cache import never_cache
 
 from openclose_site.pages.rendering import render_page
-from programmes.access import visible_to_user, writable_by_user
+from programmes.access import Action, require, visible_to_user
 from programmes.models import Person, Programme
 from programmes.people import person_for_user
 from programmes.refusals import Refused
@@ -131,10 +130,6 @@ class ActionView(View):
     def person(self) -> Person:
         return person_for_user(self.request.user)
 
-    def require(self, permission: str) -> None:
-        if not self.request.user.has_perm(permission):
-            raise PermissionDenied
-
 
 class ProgrammeActionView(ActionView):
     """An action on one programme, by its manager or an administrator."""
@@ -146,18 +141,16 @@ class ProgrammeActionView(ActionView):
             raise Http404
         visible = visible_to_user(self.request.user).select_related("manager")
         self.programme = get_object_or_404(visible, reference=self.kwargs["reference"])
-        self.require_writer()
+        self.require(Action.CHANGE)
 
     def find(self, rows: models.QuerySet[Row], path: str = "programme") -> Row:
         """The row that the address names, if its programme exists for this user."""
         visible = {f"{path}__in": visible_to_user(self.request.user)}
         return get_object_or_404(rows.filter(**visible), pk=self.kwargs["pk"])
 
-    def require_writer(self, *, or_author: Person | None = None) -> None:
-        if or_author and or_author.user_id == self.request.user.pk:
-            return
-        if not writable_by_user(self.request.user).filter(pk=self.programme.pk).exists():
-            raise PermissionDenied
+    def require(self, action: Action, whose: Person | None = None) -> None:
+        """Show a 403 page in place of a form that the action would refuse."""
+        require(self.request.user, action, self.programme, whose=whose)
 
     def home(self) -> str:
         # A manager who hands on a confidential programme can no longer see it.

@@ -17,7 +17,7 @@ from openclose_site.desk.change_forms import (
     RebaselineOffer,
 )
 from openclose_site.desk.fields import PersonChoiceField, ReasonField
-from programmes.access import visible_to_user
+from programmes.access import Action, visible_to_user
 from programmes.actions.programmes import use_calendar
 from programmes.people import people_named
 from programmes.refusals import Refused
@@ -75,7 +75,11 @@ class RecordChange(MayMoveTheDate):
             programme=self.programme, facts=form.facts(), author=self.person, source=Source.WEB
         )
         if "calendar" in form.cleaned_data:
-            use_calendar(programme=self.programme, calendar=form.cleaned_data["calendar"])
+            use_calendar(
+                programme=self.programme,
+                calendar=form.cleaned_data["calendar"],
+                actor=self.request.user,
+            )
         return f"Recorded: {_said(form)}.{self.rebaseline_if_chosen(form)}"
 
 
@@ -92,7 +96,7 @@ class DecideProposal(AboutAChange, MayMoveTheDate):
 
     def load(self) -> None:
         super().load()
-        self.require_writer()
+        self.require(Action.DECIDE)
         self.rejecting = self.request.POST.get("decision") == "reject"
 
     def make_form(self, data: Any) -> forms.Form:
@@ -149,7 +153,7 @@ class VoidChange(AboutAChange):
 
     def load(self) -> None:
         super().load()
-        self.require_writer(or_author=self.change.author)
+        self.require(Action.CORRECT, self.change.author)
 
     def context(self) -> dict[str, Any]:
         if self.change.status in (Change.Status.VOIDED, Change.Status.REJECTED):
@@ -176,7 +180,7 @@ class AnswerQuestion(ProgrammeActionView):
         questions = Question.objects.select_related("note__programme", "note__author")
         self.question = self.find(questions, "note__programme")
         self.programme = self.question.note.programme
-        self.require_writer(or_author=self.question.note.author)
+        self.require(Action.ANSWER, self.question.note.author)
 
     def make_form(self, data: Any) -> AnswerForm:
         return AnswerForm(data, snapshot=snapshot_of(self.programme), ask=self.question.ask)
@@ -205,7 +209,7 @@ class RetryNote(ProgrammeActionView):
     def load(self) -> None:
         self.note = self.find(Note.objects.select_related("programme", "author"))
         self.programme = self.note.programme
-        self.require_writer(or_author=self.note.author)
+        self.require(Action.CHANGE, self.note.author)
 
     def context(self) -> dict[str, Any]:
         has_failed = self.note.status == Note.Status.FAILED

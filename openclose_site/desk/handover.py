@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -11,7 +10,7 @@ from django.urls import reverse
 from openclose_site.api.keys import revoke_keys_of
 from openclose_site.desk.base import ActionView
 from openclose_site.desk.fields import PersonChoiceField
-from programmes.access import is_administrator
+from programmes.access import Action, can, require
 from programmes.models import Person
 from reviews.actions.handover import duties_of, hand_over
 
@@ -34,8 +33,7 @@ class HandOver(ActionView):
     is_drastic = True
 
     def load(self) -> None:
-        if not is_administrator(self.request.user):
-            raise PermissionDenied
+        require(self.request.user, Action.HAND_OVER)
         self.leaver = get_object_or_404(Person, pk=self.kwargs["pk"])
 
     def context(self) -> dict[str, Any]:
@@ -46,14 +44,15 @@ class HandOver(ActionView):
 
     @transaction.atomic
     def act(self, form: HandOverForm) -> str:
-        duties = hand_over(leaver=self.leaver, author=self.person, **form.cleaned_data)
+        duties = hand_over(
+            leaver=self.leaver, author=self.person, actor=self.request.user, **form.cleaned_data
+        )
         if self.leaver.user:
             revoke_keys_of(self.leaver.user)
         successor: Person | None = form.cleaned_data["successor"]
         if successor is None:
             return f"{self.leaver} has left."
         said = f"{self.leaver} has left, and {successor} has taken over."
-        login = successor.user
-        if duties.programmes and not (login and login.has_perm("programmes.change_programme")):
+        if duties.programmes and not can(successor, Action.MANAGE):
             said += f" {successor} needs a login with the programme manager role."
         return said

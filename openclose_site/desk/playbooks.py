@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from openclose_site.desk.base import ActionView
 from openclose_site.desk.playbook_forms import MAX_ROWS, PlaybookForm, Row
+from programmes.access import Action, can, require
 from programmes.actions.playbooks import save_playbook
 from programmes.models import Playbook
 from programmes.plans import playbook_plan
@@ -28,7 +29,7 @@ class NewPlaybook(ActionView):
     can_edit = True
 
     def load(self) -> None:
-        self.require("programmes.add_playbook")
+        require(self.request.user, Action.ADD_PLAYBOOK)
         self.playbook, self.plan = Playbook(), Plan(())
         if "pk" in self.kwargs:
             self.playbook = get_object_or_404(Playbook, pk=self.kwargs["pk"])
@@ -48,7 +49,9 @@ class NewPlaybook(ActionView):
         return super().render(form, blank_row=Row.of("TOKEN", Task("")), **more)
 
     def act(self, form: PlaybookForm) -> str:
-        self.playbook = save_playbook(playbook=form.instance, plan=form.plan, author=self.person)
+        self.playbook = save_playbook(
+            playbook=form.instance, plan=form.plan, author=self.person, actor=self.request.user
+        )
         return f"Saved as revision {self.playbook.revision}. Running programmes keep their plans."
 
     def home(self) -> str:
@@ -60,14 +63,14 @@ class NewPlaybook(ActionView):
 
 class EditPlaybook(NewPlaybook):
     def load(self) -> None:
-        self.require("programmes.view_playbook")
-        self.can_edit = self.request.user.has_perm("programmes.change_playbook")
+        if not self.request.user.has_perm("programmes.view_playbook"):
+            raise PermissionDenied
+        self.can_edit = can(self.request.user, Action.EDIT_PLAYBOOK)
         self.playbook = get_object_or_404(Playbook, pk=self.kwargs["pk"])
         self.plan, self.title = playbook_plan(self.playbook), self.playbook.name
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        if not self.can_edit:
-            raise PermissionDenied
+        require(request.user, Action.EDIT_PLAYBOOK)
         return super().post(request)
 
     def render(self, form: Any, **more: Any) -> HttpResponse:

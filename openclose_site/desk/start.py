@@ -23,7 +23,7 @@ from openclose_site.desk.fields import (
     task_choices,
 )
 from openclose_site.pages.rendering import render_page
-from programmes.access import is_administrator, visible_to_user
+from programmes.access import Action, can, require, visible_to_user
 from programmes.actions.programmes import new_programme, plan_from_playbook, start_programme
 from programmes.models import Calendar, Person, Playbook, Programme, ProgrammeKind
 from programmes.people import people_named
@@ -152,7 +152,7 @@ class StartProgramme(ActionView):
     button = "Start the programme"
 
     def load(self) -> None:
-        self.require("programmes.add_programme")
+        require(self.request.user, Action.START)
         chosen = self.request.GET.get("playbook", "")
         self.playbook = get_object_or_404(Playbook, pk=chosen) if _is_id(chosen) else None
 
@@ -164,7 +164,7 @@ class StartProgramme(ActionView):
 
     def make_form(self, data: Any) -> StartForm:
         assert self.playbook
-        for_others = is_administrator(self.request.user)
+        for_others = can(self.request.user, Action.START_FOR)
         form = StartForm(data, playbook=self.playbook, person=self.person, for_others=for_others)
         if self.latest and "same_people" in self.request.GET:
             form.initial.update(_people_of(self.latest))
@@ -205,6 +205,7 @@ class StartProgramme(ActionView):
             plan=form.plan(programme, owners),
             author=self.person,
             members=form.members(owners),
+            actor=self.request.user,
         )
         return f"{programme} has started{' as a draft' if form.cleaned_data['draft'] else ''}."
 

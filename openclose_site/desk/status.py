@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from openclose_site.desk.base import ActionView, ProgrammeActionView
 from openclose_site.desk.fields import ReasonField
-from programmes.access import writable_by_user
+from programmes.access import Action, require, writable_by_user
 from programmes.actions.programmes import NEXT_STATUSES, put_on_schedule, set_status
 from programmes.models import Programme
 from programmes.scheduling.check import check_plan
@@ -69,6 +69,7 @@ class SetStatus(ProgrammeActionView):
             status=self.status,
             author=self.person,
             reason=form.cleaned_data["reason"],
+            actor=self.request.user,
         )
         return f"{programme} is {programme.get_status_display().lower()}."
 
@@ -85,7 +86,8 @@ class PutOnSchedule(ProgrammeActionView):
         )
 
     def act(self, form: forms.Form) -> str:
-        return f"{put_on_schedule(programme=self.programme)} is on the weekly schedule."
+        put_on_schedule(programme=self.programme, actor=self.request.user)
+        return f"{self.programme} is on the weekly schedule."
 
 
 class ReviewProgramme(ProgrammeActionView):
@@ -112,7 +114,7 @@ class RunReview(ActionView):
     button = "Run the review"
 
     def load(self) -> None:
-        self.require("programmes.change_programme")
+        require(self.request.user, Action.MANAGE)
         self.programmes = writable_by_user(self.request.user)
 
     def context(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 from django.db import transaction
 from django.utils.text import capfirst
 
+from programmes.access import Action, Actor, require
 from programmes.formats.spelling import format_duration, format_links
 from programmes.models import Person, Playbook, PlaybookRevision
 from programmes.plans import playbook_plan, refuse_unusable, store_playbook_plan
@@ -13,8 +14,11 @@ class EditedMeanwhile(Refused):
 
 
 @transaction.atomic
-def save_playbook(*, playbook: Playbook, plan: Plan, author: Person | None) -> Playbook:
+def save_playbook(
+    *, playbook: Playbook, plan: Plan, author: Person | None, actor: Actor = None
+) -> Playbook:
     """Save a new or edited playbook with these tasks. Its `revision` is the one that was opened."""
+    require(actor, Action.EDIT_PLAYBOOK if playbook.pk else Action.ADD_PLAYBOOK)
     stored, before = None, Plan(())
     if playbook.pk:
         stored = Playbook.objects.select_for_update().get(pk=playbook.pk)

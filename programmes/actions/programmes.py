@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
+from programmes.access import Action, Actor, require
 from programmes.models import Baseline, Calendar, Person, Programme, ProgrammeKind, StatusChange
 from programmes.people import find_or_add_person
 from programmes.plans import CALENDAR_JSON, playbook_plan, refuse_unusable, store_baseline_plan
@@ -77,11 +78,18 @@ def plan_from_playbook(
 
 @transaction.atomic
 def start_programme(
-    *, programme: Programme, plan: Plan, author: Person | None, members: Iterable[Person] = ()
+    *,
+    programme: Programme,
+    plan: Plan,
+    author: Person | None,
+    members: Iterable[Person] = (),
+    actor: Actor = None,
 ) -> Programme:
     """Save a new programme, draft or live, with the plan as its first baseline."""
+    require(actor, Action.START)
     lock_register()
     validate(programme)
+    require(actor, Action.START_FOR, whose=programme.manager)
     if programme.status == Status.LIVE:
         programme.watched_since_date = programme.watched_since_date or programme.today()
     programme.save()
@@ -123,10 +131,16 @@ def add_baseline(
 
 @transaction.atomic
 def set_status(
-    *, programme: Programme, status: str, author: Person | None, reason: str = ""
+    *,
+    programme: Programme,
+    status: str,
+    author: Person | None,
+    reason: str = "",
+    actor: Actor = None,
 ) -> Programme:
     """Set a programme live, on hold or cancelled."""
     programme = lock(programme)
+    require(actor, Action.CHANGE, programme)
     if status == programme.status:
         return programme
     if status not in NEXT_STATUSES[programme.status]:
@@ -148,17 +162,19 @@ def record_status(*, programme: Programme, status: str, author: Person | None, r
 
 
 @transaction.atomic
-def put_on_schedule(*, programme: Programme) -> Programme:
+def put_on_schedule(*, programme: Programme, actor: Actor = None) -> Programme:
     """Review weekly a programme that until now waited for its extracts."""
     programme = lock(programme)
+    require(actor, Action.CHANGE, programme)
     if not programme.on_schedule:
         programme.on_schedule, programme.watched_since_date = True, programme.today()
         programme.save(update_fields=["on_schedule", "watched_since_date", "updated_at"])
     return programme
 
 
-def use_calendar(*, programme: Programme, calendar: Calendar | None) -> None:
+def use_calendar(*, programme: Programme, calendar: Calendar | None, actor: Actor = None) -> None:
     """Say whose edits a programme follows. Its plan's working days change only by amendment."""
+    require(actor, Action.CHANGE, programme)
     programme.calendar = calendar
     programme.save(update_fields=["calendar", "updated_at"])
 

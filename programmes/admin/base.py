@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.core.exceptions import FieldDoesNotExist
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -15,6 +16,7 @@ from unfold import admin as unfold
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from programmes.access import is_administrator, visible_to_user, writable_by_user
+from programmes.models import Programme
 from programmes.time_zones import time_zone_choices
 
 BUTTONS = "programmes/admin/buttons.html"
@@ -30,6 +32,10 @@ class Button:
         """A button to a named page, which afterwards returns to `back`."""
         query |= {"next": back} if back else {}
         return cls(label, reverse(name, args=args, query=query))
+
+    @classmethod
+    def to_programme(cls, programme: Programme) -> "Button":
+        return cls.to("Open the programme", settings.PROGRAMME_PAGE, programme.reference)
 
     def in_cell(self) -> SafeString:
         return format_html(
@@ -128,4 +134,4 @@ class RecordAdmin(ReadOnly, ModelAdmin):
         programme = obj
         for step in self.programme_path.split("__"):
             programme = getattr(programme, step)
-        return [Button.to("Open the programme", "programme", programme.reference)]
+        return [Button.to_programme(programme)]

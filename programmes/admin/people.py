@@ -1,4 +1,3 @@
-from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
@@ -6,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from programmes.access import is_administrator
-from programmes.admin.base import AdministratorsDelete, Button, ModelAdmin
+from programmes.admin.base import AdministratorsDelete, ModelAdmin
 from programmes.models import Person
 
 
@@ -42,7 +41,3 @@ class PersonAdmin(AdministratorsDelete, ModelAdmin):
         if "field_name" in request.GET:  # An autocomplete, which should offer no leavers.
             queryset = queryset.filter(is_active=True)
         return super().get_search_results(request, queryset, search_term)
-
-    def detail_buttons(self, request: HttpRequest, obj: Person) -> Iterator[Button]:
-        if is_administrator(request.user) and obj.user_id != request.user.pk:
-            yield Button.to("They are leaving: hand over", "hand-over", obj.pk)

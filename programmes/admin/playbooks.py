@@ -1,12 +1,10 @@
-from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import Count, QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 
-from programmes.admin.base import Button, ModelAdmin, ReadOnly
+from programmes.admin.base import ModelAdmin, ReadOnly
 from programmes.models import Playbook, PlaybookRevision, Programme
 
 
@@ -29,19 +27,6 @@ class PlaybookAdmin(ModelAdmin):
     @admin.display(ordering="method")
     def float_method(self, playbook: Playbook) -> str:
         return playbook.method.capitalize()
-
-    def list_buttons(self, request: HttpRequest) -> Iterator[Button]:
-        if self.has_add_permission(request):
-            yield Button.to("Import a playbook", "import-plan")
-            yield Button.to("Write a new one", "new-playbook")
-
-    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        return redirect("new-playbook")
-
-    def change_view(self, request: HttpRequest, object_id: str, **kwargs: Any) -> HttpResponse:
-        if playbook := self.get_object(request, object_id):
-            return redirect("edit-playbook", playbook.pk)
-        return super().change_view(request, object_id, **kwargs)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django's own would name each programme started from it, confidential or not."""

@@ -1,17 +1,15 @@
-from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.admin.widgets import AutocompleteSelectMultiple
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.forms import ModelForm
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 from unfold.admin import TabularInline
 
-from programmes.access import visible_to_user, writable_by_user
-from programmes.actions.programmes import NEXT_STATUSES, set_status
+from programmes.access import Action, can, visible_to_user, writable_by_user
+from programmes.actions.programmes import set_status
 from programmes.admin.base import Button, ModelAdmin, ReadOnly, RecordAdmin
 from programmes.formats.spelling import format_duration, format_links
 from programmes.models import Baseline, Programme, StatusChange, Task
@@ -21,11 +19,6 @@ from programmes.refusals import Refused
 from programmes.scheduling.plan import Link, LinkKind, Method
 
 Status = Programme.Status
-STATUS_BUTTONS = {
-    Status.LIVE: "Set live",
-    Status.ON_HOLD: "Put on hold",
-    Status.CANCELLED: "Cancel the programme",
-}
 
 
 class MembersWidget(AutocompleteSelectMultiple):
@@ -100,13 +93,10 @@ class ProgrammeAdmin(ModelAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Programme | None = None) -> bool:
         if obj is None:
             return super().has_change_permission(request)
-        return writable_by_user(request.user).filter(pk=obj.pk).exists()
+        return can(request.user, Action.CHANGE, obj)
 
     def has_delete_permission(self, request: HttpRequest, obj: Programme | None = None) -> bool:
         return False
-
-    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        return redirect("start-programme")
 
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         kwargs["widget"] = MembersWidget(db_field, self.admin_site)
@@ -134,7 +124,9 @@ class ProgrammeAdmin(ModelAdmin):
         count, selected = 0, queryset.count()
         for programme in drafts:
             try:
-                set_status(programme=programme, status=Status.LIVE, author=author)
+                set_status(
+                    programme=programme, status=Status.LIVE, author=author, actor=request.user
+                )
                 count += 1
             except Refused as refusal:
                 messages.error(request, str(refusal))
@@ -142,38 +134,6 @@ class ProgrammeAdmin(ModelAdmin):
             messages.success(request, f"Set {count} programme{pluralize(count)} live.")
         if left := selected - count:
             messages.warning(request, f"Left {left} alone: only your own drafts are set live.")
-
-    def list_buttons(self, request: HttpRequest) -> Iterator[Button]:
-        if self.has_add_permission(request):
-            yield Button.to("Start a programme", "start-programme")
-            yield Button.to("Import programmes", "import-plan")
-        if self.has_change_permission(request):
-            yield Button.to("Run the review", "run-review", back=request.get_full_path())
-
-    def detail_buttons(self, request: HttpRequest, obj: Programme) -> Iterator[Button]:
-        reference, back = obj.reference, request.path
-        yield Button.to("Open the programme", "programme", reference)
-        if self.has_change_permission(request, obj):
-            yield from _action_buttons(obj, back)
-        yield Button.to("Export XLSX", "export-programme", reference, "xlsx")
-
-
-def _action_buttons(programme: Programme, back: str) -> Iterator[Button]:
-    reference = programme.reference
-    if programme.status not in (Status.CANCELLED, Status.COMPLETE):
-        yield Button.to("Record a change", "record-change", reference, back=back)
-        yield Button.to("Add a note", "admin:reviews_note_add", programme=programme.pk)
-        yield Button.to("Re-baseline", "rebaseline", reference, back=back)
-        if not programme.on_schedule:
-            yield Button.to("Review weekly", "put-on-schedule", reference, back=back)
-    if programme.status == Status.LIVE:
-        yield Button.to("Review now", "review-programme", reference, back=back)
-    for status, label in STATUS_BUTTONS.items():
-        if status in NEXT_STATUSES[programme.status]:
-            resumes = (programme.status, status) == (Status.ON_HOLD, Status.LIVE)
-            yield Button.to(
-                "Resume" if resumes else label, "set-status", reference, status, back=back
-            )
 
 
 class TaskInline(ReadOnly, TabularInline):

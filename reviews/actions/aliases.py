@@ -6,6 +6,7 @@ from itertools import chain
 
 from django.db import transaction
 
+from programmes.access import Action, Actor, require
 from programmes.actions.playbooks import save_playbook
 from programmes.models import Person, Playbook, Programme
 from programmes.plans import playbook_plan
@@ -31,7 +32,8 @@ def suggest_alias(*, programme: Programme, task: str, words: str) -> AliasSugges
 
 
 @transaction.atomic
-def accept_alias(*, suggestion: AliasSuggestion, person: Person) -> None:
+def accept_alias(*, suggestion: AliasSuggestion, person: Person, actor: Actor = None) -> None:
+    require(actor, Action.DECIDE_ALIAS)
     playbook = Playbook.objects.select_for_update().get(pk=suggestion.playbook_id)
     plan = playbook_plan(playbook)
     if (task := plan.task(suggestion.task)) is None:
@@ -44,7 +46,8 @@ def accept_alias(*, suggestion: AliasSuggestion, person: Person) -> None:
     suggestion.save(update_fields=["status"])
 
 
-def dismiss_alias(*, suggestion: AliasSuggestion) -> None:
+def dismiss_alias(*, suggestion: AliasSuggestion, actor: Actor = None) -> None:
+    require(actor, Action.DECIDE_ALIAS)
     waiting = AliasSuggestion.objects.filter(status=AliasSuggestion.Status.WAITING)
     waiting.filter(pk=suggestion.pk).update(status=AliasSuggestion.Status.DISMISSED)
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from programmes.access import is_administrator
+from programmes.access import Action, Actor, require
 from programmes.models import Person, Programme, Task
 from programmes.refusals import Refused
 from programmes.scheduling import plan
 from programmes.scheduling.amendments import SetOwner
-from reviews.actions.changes import ENDED, NotPermitted, record_changes, reject_proposal
+from reviews.actions.changes import ENDED, record_changes, reject_proposal
 from reviews.models import Change, Source
 from reviews.queries.snapshots import snapshots_of
 from reviews.rules import Fact, Kind
@@ -49,12 +49,19 @@ def duties_of(person: Person) -> Duties:
 
 @transaction.atomic
 def hand_over(
-    *, leaver: Person, successor: Person | None, author: Person, as_member: bool = False
+    *,
+    leaver: Person,
+    successor: Person | None,
+    author: Person,
+    as_member: bool = False,
+    actor: Actor = None,
 ) -> Duties:
     """Move a leaver's duties, as recorded changes, and end their login. Returns what moved.
 
     Owning a task gives no membership, so the successor takes the leaver's only `as_member`.
     """
+    require(actor, Action.HAND_OVER)
+    require(author, Action.HAND_OVER)
     _refuse_unfit(leaver, successor, author)
     # In id order, as the review takes them, so that the two cannot deadlock.
     list(_involving(leaver).order_by("pk").select_for_update(no_key=True))
@@ -78,8 +85,6 @@ def hand_over(
 
 
 def _refuse_unfit(leaver: Person, successor: Person | None, author: Person) -> None:
-    if not is_administrator(author.user):
-        raise NotPermitted("Only an administrator can hand over a leaver.")
     if leaver == author:
         raise Refused("That would end your own login. Ask another administrator.")
     if successor == leaver:

@@ -2,7 +2,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -10,6 +9,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
+from programmes.access import Action, can, require
 from programmes.admin.base import ModelAdmin, ReadOnly
 from programmes.models import PlaybookTask
 from programmes.people import person_for_user
@@ -48,7 +48,7 @@ class AliasSuggestionAdmin(ReadOnly, ModelAdmin):
         return [path("<int:pk>/decide/", decide, name=name), *super().get_urls()]
 
     def has_decide_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("reviews.change_aliassuggestion")
+        return can(request.user, Action.DECIDE_ALIAS)
 
     @admin.display(ordering="task")
     def means(self, suggestion: Any) -> str:
@@ -62,8 +62,7 @@ class AliasSuggestionAdmin(ReadOnly, ModelAdmin):
         return format_html(DECISION, url, suggestion)
 
     def decide_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        if not self.has_decide_permission(request):
-            raise PermissionDenied
+        require(request.user, Action.DECIDE_ALIAS)
         decide = self.accept if "accept" in request.POST else self.dismiss
         decide(request, [get_object_or_404(AliasSuggestion, pk=pk)])
         return redirect("admin:reviews_aliassuggestion_changelist")
@@ -72,7 +71,9 @@ class AliasSuggestionAdmin(ReadOnly, ModelAdmin):
     def accept(self, request: HttpRequest, suggestions: Iterable[AliasSuggestion]) -> None:
         for suggestion in suggestions:
             try:
-                accept_alias(suggestion=suggestion, person=person_for_user(request.user))
+                accept_alias(
+                    suggestion=suggestion, person=person_for_user(request.user), actor=request.user
+                )
                 messages.success(request, f"Accepted {suggestion}.")
             except Refused as refusal:
                 messages.error(request, str(refusal))
@@ -81,5 +82,5 @@ class AliasSuggestionAdmin(ReadOnly, ModelAdmin):
     def dismiss(self, request: HttpRequest, suggestions: Iterable[AliasSuggestion]) -> None:
         for suggestion in suggestions:
             if suggestion.status == AliasSuggestion.Status.WAITING:
-                dismiss_alias(suggestion=suggestion)
+                dismiss_alias(suggestion=suggestion, actor=request.user)
                 messages.success(request, f"Dismissed {suggestion}.")

@@ -12,7 +12,7 @@ from unfold.widgets import (
     UnfoldAdminTextInputWidget,
 )
 
-from programmes.access import is_administrator
+from programmes.access import Action, can
 from programmes.admin.base import AdministratorsDelete, ModelAdmin
 from programmes.models import Calendar, ClosedDay
 from programmes.models.calendars import monday_to_friday
@@ -69,8 +69,7 @@ class CalendarAdmin(AdministratorsDelete, ModelAdmin):
         return ["name", "working_days" if is_viewed else "weekdays", "country", "region"]
 
     def has_change_permission(self, request: HttpRequest, obj: Calendar | None = None) -> bool:
-        # An edit moves the dates of other people's programmes.
-        return is_administrator(request.user)
+        return can(request.user, Action.EDIT_CALENDAR)
 
     def working_days(self, calendar: Calendar) -> str:
         return str(calendar.as_work_calendar())

@@ -1,11 +1,9 @@
-from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
-from django.urls import reverse
 
-from programmes.admin.base import Button, RecordAdmin
+from programmes.admin.base import RecordAdmin
 from programmes.scheduling.plan import Plan
 from reviews import rules
 from reviews.models import Change
@@ -13,7 +11,7 @@ from reviews.models import Change
 
 @admin.register(Change)
 class ChangeAdmin(RecordAdmin):
-    list_display = ["what", "programme", "reported_date", "status", "author", "source", "action"]
+    list_display = ["what", "programme", "reported_date", "status", "author", "source"]
     list_filter = ["status", "kind", "source", "reported_date"]
     list_select_related = ["programme", "author", "baseline"]
     search_fields = ["programme__reference", "programme__store", "task", "quote"]
@@ -32,24 +30,3 @@ class ChangeAdmin(RecordAdmin):
     @admin.display(description="Change", ordering="kind")
     def what(self, change: Change) -> str:
         return rules.describe(change.as_fact(), Plan(()))
-
-    def action(self, change: Change) -> str:
-        button = _next_step(change, reverse("admin:reviews_change_changelist"))
-        return button.in_cell() if button else ""
-
-    def detail_buttons(self, request: HttpRequest, obj: Change) -> Iterator[Button]:
-        yield from super().detail_buttons(request, obj)
-        if button := _next_step(obj, request.path):
-            yield button
-
-
-def _next_step(change: Any, back: str) -> Button | None:
-    if change.is_writable and change.status == Change.Status.PROPOSED:
-        return Button.to("Decide", "decide-proposal", change.pk, back=back)
-    if (
-        change.is_writable
-        and change.status == Change.Status.ACCEPTED
-        and change.baseline.is_current
-    ):
-        return Button.to("Void", "void-change", change.pk, back=back)
-    return None

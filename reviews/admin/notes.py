@@ -1,15 +1,13 @@
-from collections.abc import Iterator
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils.text import Truncator
 
 from programmes.access import writable_by_user
-from programmes.admin.base import Button, RecordAdmin
+from programmes.admin.base import RecordAdmin
 from programmes.people import person_for_user
 from programmes.scheduling.plan import Plan
 from reviews import rules
@@ -72,13 +70,6 @@ class NoteAdmin(RecordAdmin):
             f"{question} ({question.answer or 'not answered'})" for question in note.questions.all()
         )
 
-    def detail_buttons(self, request: HttpRequest, obj: Any) -> Iterator[Button]:
-        yield from super().detail_buttons(request, obj)
-        if obj.is_writable and obj.status == Note.Status.FAILED:
-            yield Button.to("Read it again", "retry-note", obj.pk, back=request.path)
-        if obj.is_writable and (question := obj.questions.filter(answered_at=None).first()):
-            yield Button.to("Answer", "answer-question", question.pk, back=request.path)
-
 
 class OpenFilter(admin.SimpleListFilter):
     title = "status"
@@ -114,8 +105,5 @@ class QuestionAdmin(RecordAdmin):
         return question.note.author
 
     @admin.display(description="Answer")
-    def outcome(self, question: Any) -> str:
-        if question.answered_at or not question.is_writable:
-            return question.answer or "Not yet"
-        back = reverse("admin:reviews_question_changelist")
-        return Button.to("Answer", "answer-question", question.pk, back=back).in_cell()
+    def outcome(self, question: Question) -> str:
+        return question.answer or "Not yet"

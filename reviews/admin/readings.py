@@ -19,14 +19,8 @@ from reviews.report import caveat_lines
 BY_PROGRAMME = ["programme__reference", "programme__store"]
 
 
-class RunsTheReview:
-    def list_buttons(self, request: HttpRequest) -> Iterator[Button]:
-        if request.user.has_perm("programmes.change_programme"):
-            yield Button.to("Run the review", "run-review", back=request.path)
-
-
 @admin.register(Reading)
-class ReadingAdmin(RunsTheReview, RecordAdmin):
+class ReadingAdmin(RecordAdmin):
     list_display = [
         "programme",
         "review_date",
@@ -130,7 +124,7 @@ class EscalationAdmin(RecordAdmin):
 
 
 @admin.register(ReviewRun)
-class ReviewRunAdmin(RunsTheReview, ReadOnly, ModelAdmin):
+class ReviewRunAdmin(ReadOnly, ModelAdmin):
     """Counts only the programmes that this user may see, and hides a run that has none."""
 
     list_display = ["review_date", "read", "due", "failed", "missed"]

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from openclose_site.wizard.forms import ImportForm, purposes_for
 from programmes.access import visible_to_user
 from programmes.formats.export import FORMATS
 from programmes.formats.limits import MAX_BYTES, check_size
@@ -21,7 +22,6 @@ from programmes.refusals import Refused
 from reviews.importing import exports, uploads
 from reviews.importing.day_one import day_one_template
 from reviews.importing.files import import_file
-from reviews.importing.forms import ImportForm, purposes_for
 from reviews.importing.preview import tables_of
 from reviews.importing.report import Report
 from reviews.importing.uploads import Upload
@@ -121,7 +121,7 @@ def _saved(request: HttpRequest, report: Report) -> HttpResponse:
 
 def _page(request: HttpRequest, form: ImportForm, **shown: Any) -> HttpResponse:
     context = {**admin.site.each_context(request), "title": "Import a plan", "form": form}
-    return render(request, "importing/import_plan.html", context | shown)
+    return render(request, "wizard/import_plan.html", context | shown)
 
 
 def _known(file_format: str) -> str:

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.urls import path
 
-from reviews.importing import views
+from openclose_site.wizard import views
 
 for_staff = admin.site.admin_view
 

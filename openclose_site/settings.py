@@ -216,8 +216,8 @@ ROOT_URLCONF = "openclose_site.urls"
 WSGI_APPLICATION = "openclose_site.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LANGUAGE_CODE = "en-gb"
-# The playbook editor sends eleven fields a row, for up to a thousand rows.
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 12_000
+# The playbook editor sends twelve fields a row, for up to a thousand rows.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 13_000
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "/"
 # The routes to which the other apps link, since they name none of the site's.

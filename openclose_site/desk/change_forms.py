@@ -68,6 +68,7 @@ class ChangeForm(RebaselineOffer):
     owner = PersonChoiceField(required=False, empty_label="Nobody")
     manager = PersonChoiceField(label="New manager", required=False)
     fixed_length = forms.BooleanField(required=False)
+    off_site = forms.BooleanField(required=False)
     chain = forms.CharField(
         max_length=4000, required=False, help_text="Upstream first, as in LEASE -> UTIL."
     )

@@ -80,6 +80,7 @@ def _add_task(values: Values, plan: Plan) -> list[Amendment]:
         links=values.get("links") or (),
         baseline_finish_date=values.get("date"),
         float_days=values.get("float_days"),
+        off_site=values["off_site"],
     )
     return [edits.AddTask(task, (values["follower"],) if values["follower"] else ())]
 
@@ -211,7 +212,7 @@ KINDS: Mapping[str, ChangeKind] = {
         "Add a task",
         "It can move the date only if a task that leads to the end waits for it.",
         ("key", "name", "duration"),
-        ("owner", "links", "follower"),
+        ("owner", "links", "follower", "off_site"),
         _add_task,
         Method.NETWORK,
     ),
@@ -220,7 +221,7 @@ KINDS: Mapping[str, ChangeKind] = {
         "Add a task",
         "Give its baseline finish and its float allowance.",
         ("key", "name", "date", "float_days"),
-        ("owner", "follower"),
+        ("owner", "follower", "off_site"),
         _add_task,
         Method.ALLOWANCE,
     ),
@@ -245,6 +246,14 @@ KINDS: Mapping[str, ChangeKind] = {
         ("task",),
         ("fixed_length",),
         _set_fixed_length,
+    ),
+    "set_off_site": ChangeKind(
+        PLAN,
+        "Mark a task as off site or on site",
+        "An off-site task, such as a permit or an order, goes on while the site is stopped.",
+        ("task",),
+        ("off_site",),
+        lambda v, _: [edits.SetOffSite(v["task"], v["off_site"])],
     ),
     "set_end": ChangeKind(
         PLAN,

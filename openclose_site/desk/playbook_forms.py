@@ -37,6 +37,7 @@ _COMMON: dict[str, forms.Field] = {
     "role": forms.CharField(max_length=ROLE_LENGTH, required=False),
     "aliases": forms.CharField(max_length=10_000, required=False),
     "fixed_length": forms.BooleanField(required=False),
+    "off_site": forms.BooleanField(required=False),
 }
 CELLS = {
     Method.NETWORK: _COMMON
@@ -77,6 +78,7 @@ class Row:
             "float_days": "" if task.float_days is None else str(task.float_days),
             "aliases": _format_aliases(task.aliases),
             "fixed_length": "on" if task.fixed_length else "",
+            "off_site": "on" if task.off_site else "",
         }
         return cls(token, typed)
 
@@ -254,6 +256,7 @@ def _task(row: Row, values: dict[str, Any], finder: _Finder) -> Task:
         lead_days=values.get("lead_days"),
         float_days=values.get("float_days"),
         fixed_length=values.get("fixed_length", False),
+        off_site=values.get("off_site", False),
     )
 
 

@@ -45,6 +45,7 @@ ENTRIES = [
     ("network", {"kind": "drop_task", "task": "SIGN"}, "drop_task"),
     ("network", {"kind": "rename", "task": "SIGN", "name": "Fascia"}, "rename"),
     ("network", {"kind": "fixed_length", "task": "SIGN", "fixed_length": "on"}, "replace_task"),
+    ("network", {"kind": "set_off_site", "task": "SIGN", "off_site": "on"}, "set_off_site"),
     ("network", {"kind": "set_end", "task": "FITOUT"}, "set_end"),
     ("network", {"kind": "set_calendar"}, "set_calendar"),
 ]

@@ -224,3 +224,11 @@ def test_only_an_unused_playbook_can_be_deleted(client, playbook):
 
     assert list(Playbook.objects.all()) == [used]
     assert "Doomed" not in refused.text
+
+
+def test_a_task_is_marked_off_site_and_stays_so(client, playbook):
+    edit(client, playbook, {"r0-off_site": "on"})
+    assert playbook.revisions.first().edits == ["PERMIT: off site from no to yes"]
+
+    edit(client, playbook, {})
+    assert [task.key for task in stored(playbook).tasks if task.off_site] == ["PERMIT"]

@@ -1,6 +1,6 @@
 """What the rules answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
@@ -81,6 +81,8 @@ class Outcome:
     next_task: str = ""
     missing: tuple[str, ...] = ()
     unconfirmed: tuple[Unconfirmed, ...] = ()
+    # The working behind it, so that nobody need schedule the plan again.
+    positions: tuple[TaskPosition, ...] = field(default=(), compare=False, repr=False)
 
 
 # The cause of a slip for which no task has own delay. No task key can hold a bracket.

@@ -40,6 +40,7 @@ def outcome_of(plan: Plan, state: State, standing: Calculation, told: Told, on: 
         driving_path=standing.driving_path if watching else (),
         next_task=standing.next_task if watching else "",
         missing=standing.missing,
+        positions=standing.positions,
         unconfirmed=method_of(plan).unconfirmed(plan, state, standing, on) if watching else (),
     )
 

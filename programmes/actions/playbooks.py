@@ -80,7 +80,6 @@ def _cells(task: Task) -> dict[str, object]:
         "aliases": list(task.aliases),
         "fixed length": task.fixed_length,
         "off site": task.off_site,
-        "off site": task.off_site,
     }
 
 

@@ -10,11 +10,14 @@ from django.db.migrations.executor import MigrationExecutor
 from django_q.models import Schedule
 
 from programmes import roles
+from programmes.models import Programme
+from reviews.queries.summaries import refresh_stale
 
 # Name: the job, and the minutes between its runs. django-q2 has one time zone for all schedules,
-# so the review looks often for programmes whose own review day has come.
+# so the first two look often for programmes whose own review day, or next day, has come.
 SCHEDULES = {
     "Weekly review": ("reviews.jobs.queue_due_reviews", 5),
+    "New day": ("reviews.jobs.turn_days", 5),
     "Worker heartbeat": ("openclose_site.health.jobs.beat", 1),
     "Unread notes": ("reviews.jobs.read_waiting_notes", 1),
     "Slack outbox": ("slackbot.jobs.deliver", 1),
@@ -44,3 +47,4 @@ def after_migrate(*, using: str, **kwargs: Any) -> None:
                 "repeats": -1,
             },
         )
+    refresh_stale(Programme.objects.all())

@@ -2,24 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from enum import StrEnum
 from textwrap import shorten
 from typing import TypedDict
 
 from django.db.models import prefetch_related_objects
 
 from reviews import rules
-from reviews.models import Change, Note
+from reviews.models import Change, Note, Reading
 from reviews.queries.snapshots import Snapshot
 from reviews.rules.phrases import day
+from reviews.wording import CaveatKind
 
-
-class CaveatKind(StrEnum):
-    UNREAD_NOTE = "unread_note"
-    OPEN_QUESTION = "open_question"
-    PROPOSAL = "proposal"
-    CORRECTION = "correction"
-    MISSED_REVIEW = "missed_review"
+# How a question that an extract itself leaves open begins. It has no row that could be answered.
+EXTRACT_QUESTION = "Open question: "
 
 
 class Caveat(TypedDict):
@@ -38,6 +33,11 @@ def caveats_of(snapshots: Sequence[Snapshot]) -> dict[int, list[Caveat]]:
     for programme_id, kind, text in (*_waiting(by_id), *_corrected(snapshots)):
         found[programme_id].append(caveat(kind, text))
     return found
+
+
+def lasting_caveats(reading: Reading) -> list[Caveat]:
+    """Those that only the next reading can settle."""
+    return [each for each in reading.caveats if each["text"].startswith(EXTRACT_QUESTION)]
 
 
 def _waiting(snapshots: dict[int, Snapshot]) -> Iterator[tuple[int, CaveatKind, str]]:

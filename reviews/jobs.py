@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from reviews.actions import notes, weekly
+from reviews.actions import daily, notes, weekly
 from reviews.heartbeat import ping_if_complete
 from reviews.llm.reader import StandIn, has_prose
 from reviews.llm.seats import model_seat
@@ -31,6 +31,10 @@ def review_batch(programme_ids: list[int], review_date: date) -> None:
     weekly.settle_notes(programme_ids)
     weekly.review_batch(programme_ids=programme_ids, review_date=review_date)
     ping_if_complete()
+
+
+def turn_days() -> None:
+    daily.turn_days()
 
 
 def read_note(note_id: int) -> None:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
 from typing import Any
 
 from django.core.management.base import OutputWrapper
@@ -13,8 +12,6 @@ from rich.text import Text
 
 from programmes.models import Programme
 from reviews.models import Reading
-from reviews.rules.outcome import Unconfirmed
-from reviews.rules.phrases import day
 
 PIPED_WIDTH, NARROW_WIDTH = 200, 120
 HEADINGS = ("Programme", "Store", "Read", "Verdict", "Task", "Owner", "Days", "Late", "Tell")
@@ -30,25 +27,12 @@ def as_json(reading: Reading) -> dict[str, Any]:
         "date_impact_days": reading.impact_days,
         "escalate_now": "YES" if reading.escalate_now else "NO",
         "rationale": reading.rationale,
-        "caveats": caveat_lines(reading),
+        "caveats": reading.caveat_lines,
     }
 
 
 def caveat_lines(reading: Reading) -> list[str]:
-    """Everything that qualifies the verdict. Unconfirmed tasks that float covers are counted."""
-    unconfirmed, on = reading.unconfirmed_tasks, reading.review_date
-    lines = [_overdue(task, on) for task in unconfirmed if task.moves_target]
-    if covered := [task.task for task in unconfirmed if not task.moves_target]:
-        lines.append(f"Unconfirmed, within float: {', '.join(covered)}.")
-    return lines + [each["text"] for each in reading.caveats]
-
-
-def _overdue(task: Unconfirmed, on: date) -> str:
-    moves = f"moves to {day(task.would_end_date, on)}" if task.would_end_date else "moves"
-    return (
-        f"Unconfirmed: {task.name} was due on {day(task.finish_date, on)}; "
-        f"if it is still open, the date {moves}."
-    )
+    return reading.caveat_lines
 
 
 def print_json(out: OutputWrapper, err: OutputWrapper, readings: Iterable[Reading]) -> None:
@@ -72,7 +56,7 @@ def print_table(
         label = f"{reading.programme.reference} {reading.review_date}"
         if reading.binding_task or reading.missing:
             out.write(f"  {label}: {reading.rationale}")
-        for line in caveat_lines(reading):
+        for line in reading.caveat_lines:
             out.write(f"* {label}: {line}")
 
 

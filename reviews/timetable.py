@@ -1,7 +1,7 @@
 """Which programmes are owed a reading. A programme's week starts on its review day."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -12,6 +12,7 @@ from programmes.models import Programme
 from reviews.models import Reading
 
 WEEK = timedelta(days=7)
+LONG_AGO = date(2000, 1, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,16 @@ class Slot:
         since = max(filter(None, (after_last, self.watched_since_date)), default=on)
         weeks = (self.week_start(on) - since) // WEEK
         return [self.week_start(on) - WEEK * back for back in range(weeks, 0, -1)]
+
+
+def review_due_at(programme: Programme, last_read_date: date | None) -> datetime | None:
+    """The moment from which `Slot.is_due`, or `None` if the programme is not on the schedule."""
+    if programme.status != Programme.Status.LIVE or not programme.on_schedule:
+        return None
+    after_last = last_read_date and last_read_date + timedelta(1)
+    since = max(filter(None, (after_last, programme.watched_since_date)), default=LONG_AGO)
+    due_date = since + timedelta((programme.review_weekday - since.weekday()) % 7)
+    return datetime.combine(due_date, time(settings.REVIEW_HOUR), ZoneInfo(programme.time_zone))
 
 
 def scheduled(programmes: QuerySet[Programme] | None = None) -> QuerySet[Programme]:

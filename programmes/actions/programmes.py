@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
 from programmes.access import Action, Actor, require
 from programmes.models import Baseline, Calendar, Person, Programme, ProgrammeKind, StatusChange
@@ -126,6 +127,7 @@ def add_baseline(
         author=author,
     )
     store_baseline_plan(baseline, replace(plan, tasks=tuple(tasks)))
+    programme.save(update_fields=["updated_at"])
     return baseline
 
 
@@ -177,6 +179,12 @@ def use_calendar(*, programme: Programme, calendar: Calendar | None, actor: Acto
     require(actor, Action.CHANGE, programme)
     programme.calendar = calendar
     programme.save(update_fields=["calendar", "updated_at"])
+
+
+def touch_programmes_of(person: Person) -> None:
+    """After a renaming. Whatever was worked out before a programme's `updated_at` is stale."""
+    owning = {"baselines__is_current": True, "baselines__tasks__owner": person}
+    Programme.objects.filter(**owning).update(updated_at=timezone.now())
 
 
 def lock(programme: Programme) -> Programme:

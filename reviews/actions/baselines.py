@@ -15,6 +15,7 @@ from reviews import rules
 from reviews.actions.changes import ENDED, record_changes, refuse_if_ended
 from reviews.models import Source
 from reviews.queries.snapshots import Snapshot, snapshot_of
+from reviews.queries.summaries import refresh_summary
 from reviews.rules.facts import Fact, Kind
 
 
@@ -49,8 +50,9 @@ def rebaseline(
     if not reason.strip():
         raise Refused("Say why the programme is being re-baselined.")
     plan = next_baseline_plan(snapshot_of(programme), target_date=target_date, edits=edits)
-    programme.save(update_fields=["updated_at"])
-    return add_baseline(programme=programme, plan=plan, reason=reason.strip(), author=author)
+    baseline = add_baseline(programme=programme, plan=plan, reason=reason.strip(), author=author)
+    refresh_summary(programme)
+    return baseline
 
 
 def follow_calendar(*, calendar: Calendar, author: Person | None) -> int:

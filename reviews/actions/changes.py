@@ -9,16 +9,18 @@ from django.db import transaction
 from django.utils import timezone
 
 from programmes.access import has_authority
-from programmes.actions.programmes import lock, record_status
+from programmes.actions.programmes import lock
 from programmes.models import Person, Programme
 from programmes.people import find_or_add_person
 from programmes.refusals import NotPermitted, Refused
 from programmes.scheduling.amendments import AddTask, DropTask, SetOwner
 from reviews import rules
+from reviews.actions.completion import keep_status_in_step
 from reviews.actions.escalations import escalate_between_reviews
 from reviews.models import Change, Note, Source
 from reviews.models.changes import AMENDMENT_JSON
 from reviews.queries.snapshots import Snapshot, snapshot_of
+from reviews.queries.summaries import refresh_summary
 from reviews.rules.facts import NEEDS_AUTHORITY, Fact, Kind
 
 ENDED = (Programme.Status.CANCELLED, Programme.Status.COMPLETE)
@@ -70,9 +72,10 @@ def confirm_proposal(*, change: Change, person: Person, manager: Person | None =
 
 @transaction.atomic
 def reject_proposal(*, change: Change, person: Person) -> Change:
-    _, change = _proposal_to_decide(change, person, Change.Status.REJECTED)
+    programme, change = _proposal_to_decide(change, person, Change.Status.REJECTED)
     if change.status == Change.Status.PROPOSED:
         _decide(change, Change.Status.REJECTED, person)
+        refresh_summary(programme)
     return change
 
 
@@ -168,12 +171,11 @@ def build_changes(
 def follow_through(programme: Programme) -> None:
     """Do what cannot wait for the review, once a locked programme's changes have altered."""
     snapshot = snapshot_of(programme)
-    if programme.status == Programme.Status.COMPLETE and snapshot.state.complete_date is None:
-        reason = "Its completion was voided."
-        record_status(programme=programme, status=Programme.Status.LIVE, author=None, reason=reason)
+    keep_status_in_step(snapshot)
     programme.manager_id = snapshot.state.manager_id or programme.manager_id
     programme.save(update_fields=["manager", "updated_at"])
     escalate_between_reviews(snapshot)
+    refresh_summary(programme)
 
 
 def _joined_or_left_date(snapshot: Snapshot, task: str) -> date:

@@ -13,12 +13,13 @@ from programmes.people import find_or_add_person
 from programmes.refusals import Refused
 from reviews.actions.extract_changes import EXTRACT_JSON, ReadExtract, read_prose, store_week
 from reviews.actions.readings import publish
-from reviews.caveats import Caveat, CaveatKind, caveat
+from reviews.caveats import EXTRACT_QUESTION, Caveat, caveat
 from reviews.extracts import Extract, ExtractError
 from reviews.models import Reading, StoredExtract
 from reviews.queries.snapshots import Snapshot, snapshots_of
 from reviews.readers import reading_is_quick
 from reviews.rules.facts import Kind
+from reviews.wording import CaveatKind
 
 BATCH_SIZE = 50
 
@@ -191,7 +192,7 @@ def _caveats(snapshot: Snapshot, extract: Extract) -> Iterator[Caveat]:
     moves = any(change.kind == Kind.DATE_MOVED for change in snapshot.new_changes)
     if moves and not snapshot.last_reading and not snapshot.state.moved_to_date:
         text = (
-            f"Open question: an entry moves the target to {extract.target_date}, which the "
+            f"{EXTRACT_QUESTION}an entry moves the target to {extract.target_date}, which the "
             "header already shows. What was it before? Until that is known, no move is counted."
         )
         yield caveat(CaveatKind.OPEN_QUESTION, text)

@@ -18,6 +18,7 @@ from reviews.actions.changes import build_changes, follow_through, refuse_if_end
 from reviews.models import Change, Note, Question
 from reviews.models.notes import ASK_JSON
 from reviews.queries.snapshots import Snapshot, snapshot_of
+from reviews.queries.summaries import refresh_summary
 from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, Reader, ReadNote
 from reviews.readers import configured_reader, note_to_read
 from reviews.rules.facts import Fact
@@ -46,6 +47,7 @@ def post_note(
     note.about_task = about_task
     note, is_new = _store_once(note, request_key)
     if is_new:
+        refresh_summary(programme)
         async_task("reviews.jobs.read_note", note.pk, save=False)
     return note
 
@@ -97,8 +99,10 @@ def read_note(*, note_id: int, reader: Reader | None = None) -> Note:
 @transaction.atomic
 def retry_note(*, note: Note) -> Note:
     """Queue a failed note to be read again."""
+    lock(note.programme)
     failed = Note.objects.filter(pk=note.pk, status=Note.Status.FAILED)
     if failed.update(status=Note.Status.UNREAD, attempts=0, claimed_until_at=None, remark=""):
+        refresh_summary(note.programme)
         async_task("reviews.jobs.read_note", note.pk)
     return Note.objects.get(pk=note.pk)
 
@@ -124,6 +128,8 @@ def store_screened(note: Note, screened: Screened, ledger: Snapshot, author: Per
     note.save()
     if screened.facts:
         follow_through(ledger.programme)
+    else:
+        refresh_summary(ledger.programme)
 
 
 def _new_note(
@@ -169,6 +175,9 @@ def _record(note: Note, read: ReadNote, programme: Programme) -> None:
 
 def _fail(note: Note, remark: str) -> Note:
     unread = Note.objects.filter(pk=note.pk, status=Note.Status.UNREAD)
-    unread.update(status=Note.Status.FAILED, remark=remark, claimed_until_at=None)
+    with transaction.atomic():
+        programme = lock(note.programme)
+        unread.update(status=Note.Status.FAILED, remark=remark, claimed_until_at=None)
+        refresh_summary(programme)
     news_to_tell.send(Note)
     return Note.objects.get(pk=note.pk)

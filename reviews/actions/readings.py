@@ -7,19 +7,18 @@ from typing import Any
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from programmes.actions.programmes import record_status
 from programmes.models import Programme
-from reviews import rules
+from reviews.actions.completion import keep_status_in_step
 from reviews.actions.escalations import build_escalation
-from reviews.caveats import Caveat, caveats_of
+from reviews.badges import BADGES, FLAGGED
+from reviews.caveats import Caveat
 from reviews.models import CarriedState, Change, Escalation, Reading
-from reviews.models.readings import STATE_JSON, TOLD_JSON, UNCONFIRMED_JSON, VERDICT_LABELS
+from reviews.models.readings import STATE_JSON, TOLD_JSON
+from reviews.queries import summaries
 from reviews.queries.snapshots import Snapshot
-from reviews.rules import Outcome
-
-# A flagged programme comes straight after the slips, which have rank 0.
-FLAGGED_RANK = 1
-RANKS = {verdict: 2 * place for place, verdict in enumerate(VERDICT_LABELS)}
+from reviews.queries.standings import fields_of, fill_in
+from reviews.queries.summarising import summary_after
+from reviews.rules import Outcome, Verdict
 
 
 def publish(
@@ -34,15 +33,15 @@ def publish(
     """
     if not ledgers:
         return []
-    caveats = caveats_of(ledgers)
     judgements = [snapshot.judgement() for snapshot in ledgers]
     readings = [
         build_reading(snapshot, judgement.outcome)
         for snapshot, judgement in zip(ledgers, judgements, strict=True)
     ]
+    fill_in(readings, ledgers)
     for reading in readings:
         more = (more_caveats or {}).get(reading.programme_id, ())
-        reading.caveats = [*more, *caveats[reading.programme_id]]
+        reading.caveats = [*more, *reading.caveats]
     Reading.objects.bulk_create(readings)
 
     judged = list(zip(ledgers, judgements, readings, strict=True))
@@ -61,38 +60,25 @@ def publish(
     )
     _mark_counted(ledgers, ledgers[0].on)
     for snapshot in ledgers:
-        _keep_programme_in_step(snapshot)
+        keep_status_in_step(snapshot, is_reviewed=True)
+    # A reading of an earlier day leaves the summary stale, to be worked out when it is wanted.
+    summaries.store(
+        [
+            summary_after(reading, snapshot)
+            for snapshot, _, reading in judged
+            if snapshot.on >= snapshot.programme.today()
+        ]
+    )
     return readings
 
 
 def build_reading(ledger: Snapshot, outcome: Outcome) -> Reading:
     """An unsaved reading."""
-    flagged = any(task.moves_target for task in outcome.unconfirmed)
-    rank = RANKS[outcome.verdict]
     return Reading(
         programme=ledger.programme,
         baseline=ledger.baseline,
         review_date=ledger.on,
-        verdict=outcome.verdict.value,
-        binding_task=outcome.binding_task,
-        binding_task_name=outcome.binding_task_name,
-        owner_id=outcome.owner_id,
-        owner_name=outcome.owner,
-        impact_days=outcome.impact_days,
-        escalate_now=outcome.escalate_now,
-        rationale=outcome.rationale,
-        target_date=outcome.target_date,
-        forecast_date=outcome.forecast_date,
-        cause=outcome.cause,
-        late_count=outcome.late_count,
-        least_float_days=outcome.least_float_days,
-        driving_path=list(outcome.driving_path),
-        next_task=outcome.next_task,
-        missing=list(outcome.missing),
-        unconfirmed=UNCONFIRMED_JSON.dump_python(outcome.unconfirmed, mode="json"),
-        flagged=flagged,
-        rank=min(rank, FLAGGED_RANK) if flagged else rank,
-        rules_version=rules.VERSION,
+        **fields_of(outcome),
     )
 
 
@@ -107,15 +93,12 @@ def _mark_counted(snapshots: Sequence[Snapshot], review_date: date) -> None:
     mark(changes, "counted_in", [row.pk for each in snapshots for row in each.new_changes])
     mark(changes, "corrected_in", [row.pk for each in snapshots for row in each.corrections])
     mark(escalations, "reading", [row.pk for each in snapshots for row in each.new_escalations])
-    programmes = Programme.objects.filter(pk__in=[snapshot.programme.pk for snapshot in snapshots])
-    programmes.update(updated_at=timezone.now())
+    ids, now = [snapshot.programme.pk for snapshot in snapshots], timezone.now()
+    Programme.objects.filter(pk__in=ids).update(updated_at=now)
+    for snapshot in snapshots:
+        snapshot.programme.updated_at = now
 
 
-def _keep_programme_in_step(snapshot: Snapshot) -> None:
-    """A person has recorded the completion; the programme now leaves the weekly schedule."""
-    programme = snapshot.programme
-    if snapshot.state.complete_date and programme.status == Programme.Status.LIVE:
-        reason = f"Reported complete on {snapshot.state.complete_date}."
-        record_status(
-            programme=programme, status=Programme.Status.COMPLETE, author=None, reason=reason
-        )
+# Released names.
+FLAGGED_RANK = FLAGGED.rank
+RANKS = {verdict.value: BADGES[verdict].rank for verdict in Verdict}

@@ -16,11 +16,13 @@ from programmes.models import Programme
 from programmes.refusals import Refused
 from reviews.actions.notes import read_note, unclaimed_notes
 from reviews.actions.readings import publish
-from reviews.caveats import CaveatKind, caveat
+from reviews.caveats import caveat
 from reviews.models import Note, Reading, ReviewRun, RunEntry
 from reviews.queries.snapshots import snapshots_of
+from reviews.queries.summaries import locked
 from reviews.readers import reading_is_quick
 from reviews.timetable import Slot, scheduled, slots_of
+from reviews.wording import CaveatKind
 
 logger = logging.getLogger(__name__)
 
@@ -116,9 +118,7 @@ def settle_notes(programme_ids: Collection[int]) -> None:
 
 
 def _locked(programmes: QuerySet[Programme]) -> dict[int, Programme]:
-    # In id order, so that two overlapping batches cannot deadlock.
-    rows = programmes.select_related("playbook").order_by("pk")
-    return {row.pk: row for row in rows.select_for_update(of=["self"], no_key=True)}
+    return {programme.pk: programme for programme in locked(programmes)}
 
 
 def _read(programmes: dict[int, Programme], slots: list[Slot], review_date: date) -> list[Reading]:

@@ -5,6 +5,7 @@ from reviews.models.model_calls import ModelCall, ModelDay, ModelSeat
 from reviews.models.notes import AliasSuggestion, Note, Question, Source
 from reviews.models.readings import CarriedState, Reading
 from reviews.models.runs import ReviewRun, RunEntry
+from reviews.models.summaries import Summary
 
 __all__ = [
     "AliasSuggestion",
@@ -21,4 +22,5 @@ __all__ = [
     "RunEntry",
     "Source",
     "StoredExtract",
+    "Summary",
 ]

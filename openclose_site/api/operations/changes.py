@@ -15,13 +15,14 @@ from openclose_site.api.finding import (
 from openclose_site.api.idempotency import idempotent
 from openclose_site.api.paging import paged
 from openclose_site.api.schemas import changes as schemas
+from openclose_site.api.schemas.plans import tasks_of
 from openclose_site.api.schemas.programmes import Supposition, WhatIf
-from openclose_site.api.standing import standing_of, tasks_of
 from openclose_site.pages.whatif import Trial
 from programmes.people import person_for_user
 from reviews.actions import changes as actions
 from reviews.models import Change, Source
 from reviews.queries.snapshots import snapshot_of
+from reviews.queries.summaries import summary_if, summary_of
 from reviews.rules.whatif import ways_back
 
 router = Router(tags=["Changes"])
@@ -44,8 +45,7 @@ def record_changes(
         source=Source.API,
         in_turn=True,
     )
-    snapshot = snapshot_of(programme)
-    return {"changes": changes, "now": standing_of(snapshot, snapshot.outcome)}
+    return {"changes": changes, "now": summary_of(programme)}
 
 
 @router.post("/programmes/{reference}/what-if", response=WhatIf)
@@ -58,8 +58,8 @@ def what_if(request: HttpRequest, reference: str, body: Supposition) -> dict[str
     before = {task["key"]: task for task in tasks_of(snapshot.baseline_plan, snapshot.state)}
     after = tasks_of(snapshot.baseline_plan, trial.state)
     return {
-        "now": standing_of(snapshot, snapshot.outcome),
-        "then": standing_of(snapshot, trial.outcome),
+        "now": summary_of(snapshot.programme),
+        "then": summary_if(snapshot, trial.outcome, trial.state),
         "moved_tasks": [task for task in after if task != before.get(task["key"])],
         "ways_back": ways_back(snapshot.baseline_plan, trial.state, snapshot.on),
     }

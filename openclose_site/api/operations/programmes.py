@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
-from django.db.models import OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from ninja import Query, Router
 from ninja.errors import HttpError
@@ -17,8 +17,7 @@ from openclose_site.api.finding import (
 from openclose_site.api.idempotency import idempotent
 from openclose_site.api.paging import paged
 from openclose_site.api.schemas import programmes as schemas
-from openclose_site.api.schemas.plans import Task, TaskFilters
-from openclose_site.api.standing import standing_of, tasks_of
+from openclose_site.api.schemas.plans import Task, TaskFilters, tasks_of
 from programmes.access import is_administrator
 from programmes.actions import programmes as actions
 from programmes.models import Calendar, Person, Playbook, Programme
@@ -26,8 +25,7 @@ from programmes.people import find_or_add_person, person_for_user
 from programmes.refusals import Refused
 from programmes.time_zones import site_time_zone
 from reviews.actions import baselines
-from reviews.models import Reading
-from reviews.queries.snapshots import snapshot_of
+from reviews.queries.summaries import refresh_stale, snapshot_now
 
 router = Router(tags=["Programmes"])
 
@@ -40,12 +38,10 @@ REFERENCE_TAKEN = "That reference cannot be used. Choose another, or leave it ou
 def list_programmes(
     request: HttpRequest, filters: Query[schemas.ProgrammeFilters]
 ) -> QuerySet[Programme]:
-    """Each programme that you may see, with its latest reading."""
-    newest = Reading.objects.filter(programme=OuterRef("pk")).order_by("-review_date")
-    programmes = visible_programmes(request).alias(
-        latest_verdict=Subquery(newest.values("verdict")[:1])
-    )
-    return _with_latest_reading(filters.filter(programmes)).order_by("pk")
+    """Each programme that you may see, with its latest reading and how it stands now."""
+    programmes = _with_summaries(visible_programmes(request))
+    programmes = programmes.alias(latest_verdict=F("summary__last_reading__verdict"))
+    return filters.filter(programmes).order_by("pk")
 
 
 @router.post("/programmes", response={201: schemas.ProgrammeInFull})
@@ -87,7 +83,7 @@ def list_tasks(
     request: HttpRequest, reference: str, filters: Query[TaskFilters]
 ) -> list[dict[str, Any]]:
     """The tasks as amended, in plan order, with their dates and float as they stand now."""
-    snapshot = snapshot_of(find_programme(request, reference))
+    snapshot = snapshot_now(find_programme(request, reference))
     wanted = filters.model_dump(exclude_none=True).items()
     return [
         task
@@ -148,16 +144,10 @@ def _calendar(name: str) -> Calendar:
     raise Refused(f"There is no calendar called {name}. On file: {known}.")
 
 
-def _with_latest_reading(programmes: QuerySet[Programme]) -> QuerySet[Programme]:
-    latest = Reading.objects.order_by("-review_date")[:1]
-    return programmes.select_related("manager").prefetch_related(
-        Prefetch("readings", latest, to_attr="latest_readings")
-    )
+def _with_summaries(programmes: QuerySet[Programme]) -> QuerySet[Programme]:
+    refresh_stale(programmes)
+    return programmes.select_related("manager", "summary__last_reading")
 
 
 def _in_full(programme: Programme) -> Programme:
-    """A fresh copy, carrying what `ProgrammeInFull` reads."""
-    fresh: Any = _with_latest_reading(Programme.objects.filter(pk=programme.pk)).get()
-    snapshot = snapshot_of(fresh)
-    fresh.baseline, fresh.now = snapshot.baseline, standing_of(snapshot, snapshot.outcome)
-    return fresh
+    return _with_summaries(Programme.objects.filter(pk=programme.pk)).get()

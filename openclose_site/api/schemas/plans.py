@@ -1,7 +1,8 @@
 """Playbooks, and a programme's tasks."""
 
+from dataclasses import asdict
 from datetime import date, datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from ninja import Field, FilterLookup, Schema
 
@@ -10,6 +11,7 @@ from programmes import models
 from programmes.plans import playbook_plan
 from programmes.scheduling import plan
 from programmes.scheduling.plan import LinkKind, Method
+from reviews import rules
 
 
 class Link(Schema):
@@ -52,6 +54,15 @@ class Task(PlannedTask):
     in_working_days: bool = Field(description="Whether float and days spent are working days.")
     done: bool
     late: bool
+
+
+def tasks_of(baseline_plan: plan.Plan, state: rules.State) -> list[dict[str, Any]]:
+    """Each task of the amended plan with its position, as `Task` reads it."""
+    planned = {task.key: task for task in rules.current_plan(baseline_plan, state).tasks}
+    return [
+        asdict(planned[position.key]) | asdict(position) | {"late": position.is_late}
+        for position in rules.positions(baseline_plan, state)
+    ]
 
 
 class TaskFilters(Parameters):

@@ -12,6 +12,7 @@ from openclose_site.pages.whatif import MAX_STEPS
 from programmes import models
 from programmes.scheduling.plan import Method
 from reviews import models as review_models
+from reviews.queries.summaries import summary_of
 from reviews.rules import Verdict, whatif
 
 Status = Annotated[models.Programme.Status, listed(models.Programme.Status)]
@@ -67,12 +68,20 @@ class Programme(Schema):
     review_weekday: int = Field(description="0 is Monday.")
     on_schedule: bool = Field(description="Otherwise it is read only when an extract arrives.")
     latest_reading: Reading | None
+    now: Standing = Field(description="What a review would say now, counting the latest changes.")
     created_at: datetime
     updated_at: datetime
 
     @staticmethod
-    def resolve_latest_reading(programme: Any) -> review_models.Reading | None:
-        return next(iter(programme.latest_readings), None)
+    def resolve_now(programme: models.Programme) -> review_models.Summary:
+        # One that was started while the list was being made has no summary yet.
+        return programme.summary if hasattr(programme, "summary") else summary_of(programme)
+
+    @staticmethod
+    def resolve_latest_reading(programme: models.Programme) -> review_models.Reading | None:
+        if reading := Programme.resolve_now(programme).last_reading:
+            reading.programme = programme
+        return reading
 
 
 class Baseline(Schema):
@@ -86,8 +95,7 @@ class Baseline(Schema):
 
 class ProgrammeInFull(Programme):
     members: list[str]
-    baseline: Baseline
-    now: Standing = Field(description="What a review would say now, counting the latest changes.")
+    baseline: Baseline = Field(validation_alias="summary.baseline")
 
     @staticmethod
     def resolve_members(programme: models.Programme) -> list[str]:

@@ -6,7 +6,7 @@ from ninja import Field, FilterLookup, Schema
 
 from openclose_site.api.schemas.base import Body, Day, OfProgrammeFilters, Parameters, listed
 from reviews import models
-from reviews.report import caveat_lines
+from reviews.models import standings
 from reviews.rules import NoticeKind, Verdict
 
 
@@ -14,13 +14,25 @@ class Unconfirmed(Schema):
     """An open task past its forecast finish, and the end date if it is really still open."""
 
     task: str
+    name: str
     owner: str
     finish_date: date
     would_end_date: date | None
     moves_target: bool
 
 
-class Standing(Schema):
+class Delay(Schema):
+    """A task that has delay of its own, rather than inherited."""
+
+    task: str
+    name: str
+    owner: str
+    days: int
+    in_working_days: bool
+    done: bool
+
+
+class Judged(Schema):
     """What the rules say of a programme on one day, in the words of the `review` command."""
 
     verdict: Verdict
@@ -38,22 +50,41 @@ class Standing(Schema):
     missing: list[str]
     unconfirmed: list[Unconfirmed] = Field(validation_alias="unconfirmed_tasks")
     flagged: bool = Field(description="An unconfirmed task would move the target.")
-    caveats: list[str] = Field(description="What could not be counted, and what was corrected.")
+    caveats: list[str] = Field(
+        validation_alias="caveat_lines",
+        description="What could not be counted, and what was corrected.",
+    )
+    state: str = Field(
+        validation_alias="badge.key",
+        description="What the pages show: the verdict, `flagged`, or a status other than live.",
+    )
+    label: str = Field(validation_alias="badge.label", description="The state, in words.")
+    doubts: list[str] = Field(description="Each doubt in a few words. With any, it is not green.")
+    cause_name: str = Field(description="The task whose own delay moves the date.")
+    first_target_date: date | None
+    delayed_tasks: list[Delay]
+    waiting_count: int | None = Field(
+        description="Open tasks that are late with no delay of their own. Null if not recorded."
+    )
+    complete_date: date | None
+    days_late: int | None = Field(description="Calendar days from the target to its completion.")
 
     @staticmethod
-    def resolve_binding_task(reading: models.Reading) -> str:
-        return reading.binding_task or "NONE"
+    def resolve_binding_task(standing: standings.Standing) -> str:
+        return standing.binding_task or "NONE"
 
     @staticmethod
-    def resolve_escalate_now(reading: models.Reading) -> str:
-        return "YES" if reading.escalate_now else "NO"
-
-    @staticmethod
-    def resolve_caveats(reading: models.Reading) -> list[str]:
-        return caveat_lines(reading)
+    def resolve_escalate_now(standing: standings.Standing) -> str:
+        return "YES" if standing.escalate_now else "NO"
 
 
-class Reading(Standing):
+class Standing(Judged):
+    """How a programme stands now, or would stand, counting what no review has yet seen."""
+
+    news: list[str] = Field(description="What is new since the latest reading.")
+
+
+class Reading(Judged):
     """One programme judged at one review. It never changes."""
 
     id: int

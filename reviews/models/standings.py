@@ -1,0 +1,142 @@
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+from django.db import models
+from pydantic import TypeAdapter
+
+from programmes.models import Person, Programme
+from programmes.scheduling.plan import KEY_LENGTH, NAME_LENGTH
+from reviews import wording
+from reviews.badges import VERDICT_LABELS, Badge, badge_of
+from reviews.rules.outcome import Unconfirmed, Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Delay:
+    """A task that has delay of its own, rather than inherited."""
+
+    task: str
+    name: str
+    owner: str
+    days: int
+    in_working_days: bool
+    done: bool
+
+
+DELAYS_JSON = TypeAdapter(tuple[Delay, ...])
+UNCONFIRMED_JSON = TypeAdapter(tuple[Unconfirmed, ...])
+
+
+class Standing(models.Model):
+    """How one programme stands on one day. Every page, sheet and message renders one of these."""
+
+    verdict = models.CharField(max_length=20, choices=list(VERDICT_LABELS.items()))
+    binding_task = models.CharField(max_length=KEY_LENGTH, blank=True)
+    binding_task_name = models.CharField(max_length=NAME_LENGTH, blank=True)
+    owner = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
+    owner_name = models.CharField(max_length=200)
+    manager_name = models.CharField(max_length=200, blank=True)
+    impact_days = models.IntegerField()
+    escalate_now = models.BooleanField()
+    rationale = models.TextField()
+
+    target_date = models.DateField(null=True, blank=True)
+    first_target_date = models.DateField(null=True, blank=True)
+    forecast_date = models.DateField(null=True, blank=True)
+    cause = models.CharField(max_length=KEY_LENGTH, blank=True)
+    cause_name = models.CharField(max_length=NAME_LENGTH, blank=True)
+    late_count = models.PositiveIntegerField("late tasks")
+    delayed = models.JSONField(default=list)
+    # Open tasks that are late with no delay of their own. Unknown in the first release's readings.
+    waiting_count = models.PositiveIntegerField(null=True, blank=True)
+    least_float_days = models.IntegerField(null=True, blank=True)
+    driving_path = models.JSONField(default=list)
+    next_task = models.CharField(max_length=KEY_LENGTH, blank=True)
+    missing = models.JSONField(default=list)
+    unconfirmed = models.JSONField(default=list)
+    # An unconfirmed task would move the target, so the programme is ranked with the slips.
+    flagged = models.BooleanField(default=False)
+    rank = models.PositiveSmallIntegerField(help_text="0 is the worst.")
+    # What it could not count or has corrected, as {"kind": ..., "text": ...}.
+    caveats = models.JSONField(default=list)
+    rules_version = models.CharField(max_length=20)
+
+    if TYPE_CHECKING:  # What each kind of standing supplies, as a field or a property.
+        baseline_id: int
+
+        @property
+        def programme(self) -> Programme: ...
+        @property
+        def status(self) -> str: ...
+        @property
+        def as_of_date(self) -> date: ...
+        @property
+        def complete_date(self) -> date | None: ...
+
+    class Meta:
+        abstract = True
+
+    @property
+    def verdict_badge(self) -> Badge:
+        """What it would show if it were being watched."""
+        return badge_of(self.verdict, flagged=self.flagged)
+
+    @property
+    def plain_badge(self) -> Badge:
+        return self.verdict_badge
+
+    @property
+    def badge(self) -> Badge:
+        """What every surface shows. It is never green while anything is in doubt."""
+        return self.plain_badge.doubted() if self.doubts else self.plain_badge
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether its impact and its count of late tasks are known, rather than zero for want."""
+        return self.verdict != Verdict.CONTEXT_INCOMPLETE
+
+    @property
+    def drift_days(self) -> int | None:
+        return _days_between(self.first_target_date, self.target_date)
+
+    @property
+    def days_late(self) -> int | None:
+        """Calendar days from the target in force to the day on which it was completed."""
+        return _days_between(self.target_date, self.complete_date)
+
+    @property
+    def unconfirmed_tasks(self) -> tuple[Unconfirmed, ...]:
+        return UNCONFIRMED_JSON.validate_python(self.unconfirmed)
+
+    @property
+    def delayed_tasks(self) -> tuple[Delay, ...]:
+        return DELAYS_JSON.validate_python(self.delayed)
+
+    @property
+    def binding_task_done(self) -> bool:
+        return any(each.done and each.task == self.binding_task for each in self.delayed_tasks)
+
+    @property
+    def doubts(self) -> list[str]:
+        return wording.doubts(self)
+
+    @property
+    def remarks(self) -> list[str]:
+        return wording.remarks(self)
+
+    @property
+    def caveat_lines(self) -> list[str]:
+        return wording.caveat_lines(self)
+
+    @property
+    def lateness(self) -> str:
+        return wording.lateness(self)
+
+    @property
+    def completion(self) -> str:
+        return wording.completion(self)
+
+
+def _days_between(earlier: date | None, later: date | None) -> int | None:
+    return (later - earlier).days if earlier and later else None

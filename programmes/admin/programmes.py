@@ -178,12 +178,16 @@ class BaselineAdmin(RecordAdmin):
         "method",
         "start_date",
         "target_date",
-        "end_key",
+        "end_task",
         "working_days",
         "reason",
         "author",
         "created_at",
     ]
+
+    def end_task(self, baseline: Baseline) -> str:
+        end = baseline.tasks.filter(key=baseline.end_key).first()
+        return end.name if end else "The last to finish"
 
     def working_days(self, baseline: Baseline) -> str:
         return str(CALENDAR_JSON.validate_python(baseline.calendar))

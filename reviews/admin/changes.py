@@ -3,14 +3,13 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from programmes.admin.base import RecordAdmin
-from programmes.scheduling.plan import Plan
 from reviews import rules
+from reviews.admin.names import NamesTasks
 from reviews.models import Change
 
 
 @admin.register(Change)
-class ChangeAdmin(RecordAdmin):
+class ChangeAdmin(NamesTasks):
     list_display = ["what", "programme", "reported_date", "status", "author", "source"]
     list_filter = ["status", "kind", "source", "reported_date"]
     list_select_related = ["programme", "author", "baseline"]
@@ -28,5 +27,5 @@ class ChangeAdmin(RecordAdmin):
         return [each for each in self.fieldsets if not absent.get(each[0] or "")]
 
     @admin.display(description="Change", ordering="kind")
-    def what(self, change: Change) -> str:
-        return rules.describe(change.as_fact(), Plan(()))
+    def what(self, change: Any) -> str:
+        return rules.describe(change.as_fact(), change.plan)

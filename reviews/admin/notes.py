@@ -9,11 +9,11 @@ from django.utils.text import Truncator
 from programmes.access import writable_by_user
 from programmes.admin.base import RecordAdmin
 from programmes.people import person_for_user
-from programmes.scheduling.plan import Plan
 from reviews import rules
 from reviews.actions.changes import ENDED
 from reviews.actions.notes import post_note
 from reviews.models import Note, Question, Source
+from reviews.queries.snapshots import snapshot_of
 from reviews.reader.interface import MAX_NOTE_LENGTH
 
 
@@ -60,8 +60,9 @@ class NoteAdmin(RecordAdmin):
         return Truncator(note.text).chars(80)
 
     def read_as(self, note: Note) -> str:
+        plan = snapshot_of(note.programme).current_plan
         return "\n".join(
-            f"{rules.describe(change.as_fact(), Plan(()))} ({change.status})"
+            f"{rules.describe(change.as_fact(), plan)} ({change.status})"
             for change in note.changes.all()
         )
 

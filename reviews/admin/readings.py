@@ -11,8 +11,8 @@ from django.utils.html import format_html
 
 from programmes.access import visible_to_user
 from programmes.admin.base import Button, ModelAdmin, ReadOnly, RecordAdmin
-from programmes.scheduling.plan import Plan
 from reviews import rules
+from reviews.admin.names import NamesTasks, task_name
 from reviews.models import CarriedState, Escalation, Reading, ReviewRun, RunEntry
 from reviews.report import caveat_lines
 
@@ -20,19 +20,19 @@ BY_PROGRAMME = ["programme__reference", "programme__store"]
 
 
 @admin.register(Reading)
-class ReadingAdmin(RecordAdmin):
+class ReadingAdmin(NamesTasks):
     list_display = [
         "programme",
         "review_date",
         "judged",
-        "binding_task",
+        "bound_by",
         "owned_by",
         "impact_days",
         "escalated",
     ]
     list_filter = ["verdict", "escalate_now", "review_date"]
     list_select_related = ["programme"]
-    search_fields = [*BY_PROGRAMME, "binding_task", "owner_name"]
+    search_fields = [*BY_PROGRAMME, "binding_task", "binding_task_name", "owner_name"]
     ordering = ["-review_date", "rank", "-impact_days"]
     show_full_result_count = False
     fieldsets = [
@@ -46,7 +46,7 @@ class ReadingAdmin(RecordAdmin):
                     "late_count",
                     "least_float_days",
                     "path",
-                    "next_task",
+                    "next_up",
                     "changes_counted",
                     "baseline",
                     "rules_version",
@@ -60,6 +60,14 @@ class ReadingAdmin(RecordAdmin):
     def judged(self, reading: Reading) -> str:
         doubt = ", but an unconfirmed task would move the date" if reading.flagged else ""
         return reading.get_verdict_display() + doubt
+
+    @admin.display(description="Binding task", ordering="binding_task_name")
+    def bound_by(self, reading: Reading) -> str:
+        return reading.binding_task_name or reading.binding_task
+
+    @admin.display(description="Next task")
+    def next_up(self, reading: Reading) -> str:
+        return task_name(reading, reading.next_task)
 
     @admin.display(description="Owner", ordering="owner_name")
     def owned_by(self, reading: Reading) -> str:
@@ -75,11 +83,14 @@ class ReadingAdmin(RecordAdmin):
 
     @admin.display(description="Driving path")
     def path(self, reading: Reading) -> str:
-        return ", ".join(reading.driving_path) or "None"
+        return ", ".join(task_name(reading, key) for key in reading.driving_path) or "None"
 
-    def changes_counted(self, reading: Reading) -> str:
+    def changes_counted(self, reading: Any) -> str:
         facts = (change.as_fact() for change in reading.counted_changes.all())
-        return "\n".join(f"{fact.on}: {rules.describe(fact, Plan(()))}" for fact in facts) or "None"
+        return (
+            "\n".join(f"{fact.on}: {rules.describe(fact, reading.plan)}" for fact in facts)
+            or "None"
+        )
 
     def detail_buttons(self, request: HttpRequest, obj: Reading) -> Iterator[Button]:
         yield from super().detail_buttons(request, obj)
@@ -105,8 +116,8 @@ class CarriedStateAdmin(RecordAdmin):
 
 
 @admin.register(Escalation)
-class EscalationAdmin(RecordAdmin):
-    list_display = ["programme", "kind", "task", "person", "impact_days", "created_at", "answer"]
+class EscalationAdmin(NamesTasks):
+    list_display = ["programme", "kind", "about", "person", "impact_days", "created_at", "answer"]
     list_filter = ["kind", "answer", "released"]
     list_select_related = ["programme", "person"]
     search_fields = [*BY_PROGRAMME, "task", "person__name"]
@@ -121,6 +132,10 @@ class EscalationAdmin(RecordAdmin):
             {"fields": ["answer", "promise", "promise_date", "answered_by", "answered_at"]},
         ),
     ]
+
+    @admin.display(description="Task", ordering="task")
+    def about(self, escalation: Escalation) -> str:
+        return task_name(escalation, escalation.task)
 
 
 @admin.register(ReviewRun)

@@ -1,0 +1,38 @@
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.http import HttpRequest
+
+from programmes.admin.base import RecordAdmin
+from reviews.queries.snapshots import snapshots_of
+
+
+class NamesTasks(RecordAdmin):
+    """Gives each row on the page a `plan`, in which to look up its tasks' names."""
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        _give_plans(changelist.result_list)
+        return changelist
+
+    def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if row := super().get_object(request, *args, **kwargs):
+            _give_plans([row])
+        return row
+
+
+def task_name(row: Any, key: str) -> str:
+    task = row.plan.task(key)
+    return (task and task.name) or key
+
+
+def _give_plans(rows: Sequence[Any]) -> None:
+    plans = {}
+    for snapshot in snapshots_of({row.programme for row in rows}):
+        plan = snapshot.current_plan
+        # The first with an id is found, so the baseline names only those that were dropped.
+        tasks = (*plan.tasks, *snapshot.baseline_plan.tasks)
+        plans[snapshot.programme.pk] = replace(plan, tasks=tasks)
+    for row in rows:
+        row.plan = plans[row.programme_id]

@@ -7,7 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest
 
-from programmes.access import visible_to_user, writable_by_user
+from programmes.access import Action, require, visible_to_user
 from programmes.models import Programme
 from programmes.people import people_named
 from programmes.refusals import Refused
@@ -15,14 +15,14 @@ from programmes.refusals import Refused
 Row = TypeVar("Row", bound=Model)
 
 
-def require(request: HttpRequest, permission: str, role: str) -> None:
+def require_viewer(request: HttpRequest, permission: str) -> None:
     if not request.user.has_perm(permission):
-        raise PermissionDenied(f"This needs the {role} role.")
+        raise PermissionDenied("This needs the viewer role.")
 
 
 def visible_programmes(request: HttpRequest) -> QuerySet[Programme]:
     """An empty list must not pass for "no news" with a login that was never given a role."""
-    require(request, "programmes.view_programme", "viewer")
+    require_viewer(request, "programmes.view_programme")
     return visible_to_user(request.user)
 
 
@@ -39,10 +39,8 @@ def find_writable_programme(request: HttpRequest, reference: str) -> Programme:
 
 
 def require_writable(request: HttpRequest, programme: Programme) -> None:
-    if not writable_by_user(request.user).filter(pk=programme.pk).exists():
-        raise PermissionDenied(
-            f"Only its manager or an administrator can change {programme.reference}."
-        )
+    """A viewer's key only reads, though on the pages they may correct what they wrote."""
+    require(request.user, Action.CHANGE, programme)
 
 
 def refuse_leavers(names: Iterable[str]) -> None:

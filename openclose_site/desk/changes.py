@@ -39,7 +39,9 @@ class MayMoveTheDate(ProgrammeActionView):
     def rebaseline_if_chosen(self, form: forms.Form) -> str:
         if form.cleaned_data.get("rebaseline") != NOW:
             return ""
-        baseline = rebaseline(programme=self.programme, author=self.person, reason=_why(form))
+        baseline = rebaseline(
+            programme=self.programme, author=self.person, reason=_why(form), actor=self.request.user
+        )
         return f" Baseline {baseline.number} starts from today's forecast."
 
     def onward(self, form: forms.Form) -> str:
@@ -127,7 +129,12 @@ class DecideProposal(AboutAChange, MayMoveTheDate):
     def _confirm_as_offered(self) -> None:
         confirm_proposal(change=self.change, person=self.person)
         if self.change.kind == Kind.DATE_MOVED:
-            rebaseline(programme=self.programme, author=self.person, reason="A preview")
+            rebaseline(
+                programme=self.programme,
+                author=self.person,
+                reason="A preview",
+                actor=self.request.user,
+            )
 
     @transaction.atomic
     def act(self, form: forms.Form) -> str:

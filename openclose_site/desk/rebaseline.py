@@ -121,5 +121,6 @@ class Rebaseline(ProgrammeActionView):
             reason=values["reason"],
             target_date=values["target_date"],
             edits=form.edits,
+            actor=self.request.user,
         )
         return f"Baseline {baseline.number} is now in force. Days spent are back to zero."

@@ -102,7 +102,7 @@ class ReviewProgramme(ProgrammeActionView):
 
     def act(self, form: forms.Form) -> str:
         started_at = timezone.now()
-        reading = review_programme(programme=self.programme)
+        reading = review_programme(programme=self.programme, actor=self.request.user)
         if reading.created_at < started_at:
             return "It has already been read today, so later changes count in its next reading."
         return f"{reading.get_verdict_display()}. {reading.rationale}"
@@ -127,7 +127,7 @@ class RunReview(ActionView):
 
     def act(self, form: forms.Form) -> str:
         started_at = timezone.now()
-        result = run_review(programmes=self.programmes)
+        result = run_review(actor=self.request.user)
         for programme, cause in result.missing.items():
             messages.error(self.request, f"{programme} has no reading. {cause}")
         return _summary([each for each in result.readings if each.created_at >= started_at])

@@ -7,7 +7,7 @@ from unfold.widgets import UnfoldAdminFileFieldWidget
 from unfold.widgets import UnfoldAdminSelectWidget as Select
 from unfold.widgets import UnfoldAdminTextInputWidget as Text
 
-from programmes.access import AnyUser, writable_by_user
+from programmes.access import Action, AnyUser, can, writable_by_user
 from programmes.formats.assemble import Choices
 from programmes.formats.dates import EARLIEST, LATEST
 from programmes.models import Calendar, Programme, ProgrammeKind
@@ -15,10 +15,10 @@ from reviews.actions.changes import ENDED
 from reviews.importing import files
 
 PURPOSES = {
-    "playbook": ("A playbook", "programmes.add_playbook"),
-    "programme": ("A new programme, as a draft", "programmes.add_programme"),
-    "copy": ("A newer copy of a running programme", "programmes.change_programme"),
-    "day-one": ("A day-one workbook of many programmes", "programmes.add_programme"),
+    "playbook": ("A playbook", Action.ADD_PLAYBOOK),
+    "programme": ("A new programme, as a draft", Action.START),
+    "copy": ("A newer copy of a running programme", Action.MANAGE),
+    "day-one": ("A day-one workbook of many programmes", Action.START),
 }
 NEEDED = {"copy": "programme", "programme": "manager"}
 # The answers that the page shows for each purpose. One that it hides must not count.
@@ -26,7 +26,7 @@ SHOWN = {"playbook": ("end",), "programme": ("end", "start_date", "target_date")
 
 
 def purposes_for(user: AnyUser) -> dict[str, str]:
-    return {key: label for key, (label, right) in PURPOSES.items() if user.has_perm(right)}
+    return {key: label for key, (label, right) in PURPOSES.items() if can(user, right)}
 
 
 def _text(label: str, help_text: str = "") -> forms.CharField:
@@ -103,7 +103,7 @@ class ImportForm(forms.Form):
         data = self.cleaned_data
         match data["purpose"]:
             case "playbook":
-                may_replace = self.user.has_perm("programmes.change_playbook")
+                may_replace = can(self.user, Action.EDIT_PLAYBOOK)
                 return files.AsPlaybook(data["name"], data["kind"], may_replace)
             case "programme":
                 names = ("manager", "reference", "store", "kind", "confidential", "calendar")

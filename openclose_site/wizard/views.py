@@ -99,6 +99,7 @@ def _import(request: HttpRequest, form: ImportForm, upload: Upload, *, preview: 
         author=person_for_user(request.user),
         day_first=form.day_first(),
         preview=preview,
+        actor=request.user,
     )
 
 

@@ -5,6 +5,7 @@ from datetime import date
 
 from django.db import transaction
 
+from programmes.access import Action, Actor, require
 from programmes.actions.programmes import add_baseline, lock
 from programmes.models import Baseline, Calendar, Person, Programme
 from programmes.refusals import Refused
@@ -43,9 +44,11 @@ def rebaseline(
     reason: str,
     target_date: date | None = None,
     edits: Sequence[Amendment] = (),
+    actor: Actor = None,
 ) -> Baseline:
     """Start a new baseline from today's forecast. Earlier baselines and readings stay."""
     programme = lock(programme)
+    require(actor, Action.REBASELINE, programme)
     refuse_if_ended(programme)
     if not reason.strip():
         raise Refused("Say why the programme is being re-baselined.")
@@ -55,8 +58,9 @@ def rebaseline(
     return baseline
 
 
-def follow_calendar(*, calendar: Calendar, author: Person | None) -> int:
+def follow_calendar(*, calendar: Calendar, author: Person | None, actor: Actor = None) -> int:
     """Amend each running programme whose working days now differ. Returns how many there were."""
+    require(actor, Action.EDIT_CALENDAR)
     work_calendar = calendar.as_work_calendar()
     behind = [
         programme

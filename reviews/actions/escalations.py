@@ -5,6 +5,7 @@ from datetime import date
 from django.db import transaction
 from django.utils import timezone
 
+from programmes.access import Action, Actor, require
 from programmes.models import Person, Programme
 from reviews.models import Escalation, Reading
 from reviews.models.escalations import NOTICE_JSON
@@ -62,8 +63,10 @@ def answer_escalation(
     answer: str,
     promise: str = "",
     promise_date: date | None = None,
+    actor: Actor = None,
 ) -> Escalation:
     """Record a recipient's answer. An update never replaces a promise or a "not mine"."""
+    require(actor, Action.REPORT, escalation.programme)
     escalation = Escalation.objects.select_for_update().get(pk=escalation.pk)
     if answer == Escalation.Answer.UPDATED and escalation.answer:
         return escalation

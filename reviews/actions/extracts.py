@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from django.db import OperationalError, transaction
 
+from programmes.access import Action, Actor, can, require
 from programmes.actions.programmes import lock_by_reference, new_programme, start_programme
 from programmes.formats.text import storable
 from programmes.models import Programme
-from programmes.people import find_or_add_person
+from programmes.people import find_or_add_person, people_named
 from programmes.refusals import Refused
 from reviews.actions.extract_changes import EXTRACT_JSON, ReadExtract, read_prose, store_week
 from reviews.actions.readings import publish
@@ -32,7 +33,12 @@ class Loaded:
 
 
 def load_extract(
-    *, extract: Extract, file_name: str, notify: bool = False, allow_gap: bool = False
+    *,
+    extract: Extract,
+    file_name: str,
+    notify: bool = False,
+    allow_gap: bool = False,
+    actor: Actor = None,
 ) -> Loaded:
     """Store an extract and read its programme, or raise `ExtractError` and store nothing.
 
@@ -41,6 +47,7 @@ def load_extract(
     """
     # Looked at again under the lock; this first look only saves paying for a model's calls.
     programme = Programme.objects.filter(reference__iexact=extract.reference).first()
+    _require_right(actor, extract, programme)
     if stored := _stored_reading(programme, extract, file_name, allow_gap):
         return Loaded(stored, is_new=False)
     return _load_together([read_prose(extract, file_name)], notify, allow_gap)[0]
@@ -68,6 +75,16 @@ def load_extracts(
                 )
             except ExtractError as error:
                 yield error
+
+
+def _require_right(actor: Actor, extract: Extract, programme: Programme | None) -> None:
+    """Asked before the extract meets its programme, whose state a refusal would describe."""
+    if programme:
+        require(actor, Action.CHANGE, programme)
+    elif not can(actor, Action.START_FOR):
+        require(actor, Action.START)
+        named = people_named(extract.manager)
+        require(actor, Action.START_FOR, whose=named[0] if len(named) == 1 else None)
 
 
 def _batches(files: Iterable[tuple[str, Extract]]) -> Iterator[list[tuple[str, Extract]]]:

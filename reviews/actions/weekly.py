@@ -12,6 +12,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from programmes.access import Action, Actor, AnyUser, require, writable_by_user
 from programmes.models import Programme
 from programmes.refusals import Refused
 from reviews.actions.notes import read_note, unclaimed_notes
@@ -38,13 +39,22 @@ class RunResult:
 
 
 def run_review(
-    *, on: date | None = None, programmes: QuerySet[Programme] | None = None
+    *,
+    on: date | None = None,
+    programmes: QuerySet[Programme] | None = None,
+    actor: AnyUser | None = None,
 ) -> RunResult:
-    """Read now each scheduled programme that has no reading in the week of `on`, or this week."""
+    """Read now each scheduled programme that has no reading in the week of `on`, or this week.
+
+    An actor's review leaves out the programmes that they may not change.
+    """
+    require(actor, Action.MANAGE)
     now = timezone.now()
     if on and settings.PRODUCTION and (on - now.date()).days > 1:
         raise Refused(f"{on} is still to come, and reading it would skip the weeks before it.")
     programmes = Programme.objects.all() if programmes is None else programmes
+    if actor:
+        programmes = programmes.filter(pk__in=writable_by_user(actor))
     live = slots_of(scheduled(programmes))
     # One that completed in this very week has left the schedule, but belongs in its result.
     complete = slots_of(programmes.filter(status=Programme.Status.COMPLETE, on_schedule=True))
@@ -56,8 +66,9 @@ def run_review(
     return _result([*live, *complete], dates, on or now.date())
 
 
-def review_programme(*, programme: Programme) -> Reading:
+def review_programme(*, programme: Programme, actor: Actor = None) -> Reading:
     """Read one live programme today, even if it has been read earlier this week."""
+    require(actor, Action.CHANGE, programme)
     if programme.status != Programme.Status.LIVE:
         raise Refused(f"{programme.reference} is not live, so it is not reviewed.")
     today = programme.today()

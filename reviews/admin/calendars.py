@@ -76,6 +76,9 @@ class CalendarAdmin(AdministratorsDelete, ModelAdmin):
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
+        if not change:
+            return
         saved = Calendar.objects.get(pk=form.instance.pk)  # The form's has its old closed days.
-        if count := follow_calendar(calendar=saved, author=person_for_user(request.user)):
+        author = person_for_user(request.user)
+        if count := follow_calendar(calendar=saved, author=author, actor=request.user):
             messages.info(request, f"Amended {count} running programme{pluralize(count)} to match.")

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Max
 
+from programmes.access import Action, Actor, require
 from programmes.actions.programmes import new_programme
 from programmes.formats.assemble import Choices
 from programmes.formats.day_one import is_day_one
@@ -63,11 +64,13 @@ def import_file(
     author: Person | None,
     day_first: bool | None = None,
     preview: bool = False,
+    actor: Actor = None,
 ) -> Report:
     """All of the file or none of it. Raises FormatError or Refused.
 
     A preview is the import itself, rolled back, so it cannot promise what saving would refuse.
     """
+    _require_right(actor, purpose)
     day_first = settings.DAY_FIRST if day_first is None else day_first
     last_person = Person.objects.aggregate(pk=Max("pk", default=0))["pk"]
     if is_day_one(data) != isinstance(purpose, AsDayOne):
@@ -86,6 +89,18 @@ def import_file(
     report.new_people = [person.name for person in Person.objects.filter(pk__gt=last_person)]
     transaction.set_rollback(preview)
     return report
+
+
+def _require_right(actor: Actor, purpose: Purpose) -> None:
+    match purpose:
+        case AsPlaybook(may_replace=may_replace):
+            require(actor, Action.ADD_PLAYBOOK)
+            if may_replace:
+                require(actor, Action.EDIT_PLAYBOOK)
+        case AsNewerCopy(programme):
+            require(actor, Action.CHANGE, programme)
+        case AsNewProgramme() | AsDayOne():
+            require(actor, Action.START)
 
 
 def _on_calendar(choices: Choices, purpose: Purpose) -> Choices:

@@ -2,7 +2,7 @@ from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 from ninja import Query, Router
 
-from openclose_site.api.finding import one_of, require
+from openclose_site.api.finding import one_of, require_viewer
 from openclose_site.api.paging import paged
 from openclose_site.api.schemas import plans as schemas
 from programmes.access import visible_to_user
@@ -26,6 +26,6 @@ def get_playbook(request: HttpRequest, id: int) -> Playbook:
 
 
 def _playbooks(request: HttpRequest) -> QuerySet[Playbook]:
-    require(request, "programmes.view_playbook", "viewer")
+    require_viewer(request, "programmes.view_playbook")
     visible = Q(programmes__in=visible_to_user(request.user))
     return Playbook.objects.annotate(programme_count=Count("programmes", filter=visible))

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
 from django.http import HttpRequest
@@ -9,16 +8,14 @@ from ninja.errors import HttpError
 
 from openclose_site.api.finding import (
     find_programme,
-    find_writable_programme,
     refuse_leavers,
-    require,
     visible_programmes,
 )
 from openclose_site.api.idempotency import idempotent
 from openclose_site.api.paging import paged
 from openclose_site.api.schemas import programmes as schemas
 from openclose_site.api.schemas.plans import Task, TaskFilters, tasks_of
-from programmes.access import is_administrator
+from programmes.access import Action, require
 from programmes.actions import programmes as actions
 from programmes.models import Calendar, Person, Playbook, Programme
 from programmes.people import find_or_add_person, person_for_user
@@ -49,12 +46,10 @@ def list_programmes(
 @transaction.atomic
 def start_programme(request: HttpRequest, body: schemas.NewProgramme) -> Programme:
     """Start a programme from a playbook."""
-    require(request, "programmes.add_programme", "programme manager")
+    require(request.user, Action.START)
     refuse_leavers([body.manager or "", *body.owners.values(), *body.members])
     author = person_for_user(request.user)
     manager = find_or_add_person(body.manager) if body.manager else author
-    if manager != author and not is_administrator(request.user):
-        raise PermissionDenied("Only an administrator can start a programme for someone else.")
     programme = _new_programme(body, manager)
     plan = actions.plan_from_playbook(
         programme,
@@ -65,7 +60,9 @@ def start_programme(request: HttpRequest, body: schemas.NewProgramme) -> Program
     )
     members = [find_or_add_person(name) for name in body.members]
     try:
-        actions.start_programme(programme=programme, plan=plan, author=author, members=members)
+        actions.start_programme(
+            programme=programme, plan=plan, author=author, members=members, actor=request.user
+        )
     except IntegrityError:
         raise HttpError(409, "Another request took that reference first. Try again.") from None
     return _in_full(programme)
@@ -97,10 +94,11 @@ def list_tasks(
 def set_status(request: HttpRequest, reference: str, body: schemas.NewStatus) -> Programme:
     """Set a programme live, on hold or cancelled. Completion is a change, not a status to set."""
     programme = actions.set_status(
-        programme=find_writable_programme(request, reference),
+        programme=find_programme(request, reference),
         status=body.status,
         author=person_for_user(request.user),
         reason=body.reason,
+        actor=request.user,
     )
     return _in_full(programme)
 
@@ -109,11 +107,12 @@ def set_status(request: HttpRequest, reference: str, body: schemas.NewStatus) ->
 @idempotent
 def rebaseline(request: HttpRequest, reference: str, body: schemas.NewBaseline) -> Programme:
     """Start a new baseline from today's forecast. Earlier baselines and readings stay."""
-    programme = find_writable_programme(request, reference)
+    programme = find_programme(request, reference)
     baselines.rebaseline(
         programme=programme,
         author=person_for_user(request.user),
         reason=body.reason,
+        actor=request.user,
         target_date=body.target_date,
     )
     return _in_full(programme)

@@ -8,23 +8,21 @@ from ninja.errors import HttpError
 from openclose_site.api.finding import (
     find_row,
     find_writable_programme,
-    require,
-    require_writable,
     visible_programmes,
     visible_rows,
 )
 from openclose_site.api.idempotency import idempotent_in_steps
 from openclose_site.api.paging import paged
 from openclose_site.api.schemas import readings as schemas
-from programmes.access import is_administrator, writable_by_user
+from programmes.access import Action, require
 from programmes.formats.limits import check_size
 from programmes.formats.text import FormatError
 from programmes.models import Programme
-from programmes.people import people_named, person_for_user
-from programmes.refusals import Refused
+from programmes.people import person_for_user
+from programmes.refusals import NotPermitted, Refused
 from reviews.actions import weekly
 from reviews.actions.extracts import load_extract
-from reviews.extracts import Extract, ExtractError, parse_extract
+from reviews.extracts import ExtractError, parse_extract
 from reviews.models import Escalation, Reading
 
 router = Router(tags=["Reviews"])
@@ -37,13 +35,10 @@ ESCALATIONS = Escalation.objects.select_related("programme", "person")
 @idempotent_in_steps
 def run_review(request: HttpRequest, body: schemas.NewReview | None = None) -> dict[str, Any]:
     """Read each live programme that has no reading this week, and give the week's readings."""
-    require(request, "programmes.change_programme", "programme manager")
     body = body or schemas.NewReview(date=None, programmes=None)
-    programmes = writable_by_user(request.user)
     named = [find_writable_programme(request, each) for each in body.programmes or ()]
-    if named:
-        programmes = programmes.filter(pk__in=[programme.pk for programme in named])
-    result = weekly.run_review(on=body.date, programmes=programmes)
+    programmes = Programme.objects.filter(pk__in=[each.pk for each in named]) if named else None
+    result = weekly.run_review(on=body.date, programmes=programmes, actor=request.user)
     read = {reading.programme for reading in result.readings}
     passed_over = "It was not live and on the weekly schedule in that week."
     missing = {each: passed_over for each in named if each not in read} | result.missing
@@ -60,13 +55,21 @@ def upload_extract(
     request: HttpRequest, file: File[UploadedFile], options: Form[schemas.ExtractOptions]
 ) -> Status[Reading]:
     """Load one review extract and read its programme. One already on file gives 200."""
-    require(request, "programmes.change_programme", "programme manager")
+    require(request.user, Action.MANAGE)
+    person_for_user(request.user)  # They may be the manager whom it names, not yet linked.
     name = file.name or "extract"
     try:
         check_size(file.size or 0)
         extract = parse_extract(file.read(), name)
-        _require_right_to_load(request, extract)
-        loaded = load_extract(extract=extract, file_name=name, **options.model_dump())
+        loaded = load_extract(
+            extract=extract, file_name=name, actor=request.user, **options.model_dump()
+        )
+    except NotPermitted:
+        if visible_programmes(request).filter(reference__iexact=extract.reference).exists():
+            raise
+        raise Http404(
+            f"There is no programme {extract.reference}, and you cannot start it from this extract."
+        ) from None
     except FormatError as error:
         raise HttpError(413, str(error)) from None
     except ExtractError as error:
@@ -98,21 +101,3 @@ def list_escalations(
 @router.get("/escalations/{id}", response=schemas.Escalation)
 def get_escalation(request: HttpRequest, id: int) -> Escalation:
     return find_row(request, ESCALATIONS, id)
-
-
-def _require_right_to_load(request: HttpRequest, extract: Extract) -> None:
-    """Checked before the extract meets its programme, whose state a refusal would describe."""
-    same = {"reference__iexact": extract.reference}
-    if programme := visible_programmes(request).filter(**same).first():
-        require_writable(request, programme)
-    elif not _may_start(request, extract) or Programme.objects.filter(**same).exists():
-        raise Http404(
-            f"There is no programme {extract.reference}, and you cannot start it from this extract."
-        )
-
-
-def _may_start(request: HttpRequest, extract: Extract) -> bool:
-    return is_administrator(request.user) or (
-        request.user.has_perm("programmes.add_programme")
-        and [person_for_user(request.user)] == people_named(extract.manager)
-    )

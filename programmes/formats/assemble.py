@@ -93,6 +93,7 @@ def _task(item: Item) -> Task:
         owner=item.owner,
         aliases=item.aliases,
         fixed_length=item.fixed_length,
+        off_site=item.off_site,
         deadline_date=item.deadline_date,
         done_date=item.baseline_done_date,
     )

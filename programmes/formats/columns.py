@@ -63,6 +63,7 @@ _SPELLINGS = {
     "constraint": "Constraint type, Constraint, Primary constraint",
     "constraint_date": "Constraint date, Primary constraint date",
     "fixed": "Fixed length",
+    "off_site": "Off site, Is off site, Off site work, Off site task",
     "aliases": "Also called, Aliases",
     "status": "Status, Activity status, Task status, State",
     "percent": "% complete, Activity % complete, % completed, % done, Pct complete, Progress, "

@@ -16,8 +16,8 @@ FORMATS = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 ALWAYS = {
-    Method.NETWORK: ("key", "name", "role", "duration", "links"),
-    Method.ALLOWANCE: ("key", "name", "role", "float"),
+    Method.NETWORK: ("key", "name", "role", "duration", "links", "off_site"),
+    Method.ALLOWANCE: ("key", "name", "role", "float", "off_site"),
 }
 FOR_A_PROGRAMME = ("owner", "actual_finish", "expected_finish")
 
@@ -64,6 +64,7 @@ def _task_row(task: Task, progress: Progress | None) -> dict[str, Value]:
         "not_before": task.not_before_date,
         "deadline": task.deadline_date,
         "fixed": "yes" if task.fixed_length else "",
+        "off_site": "yes" if task.off_site else "",
         "aliases": "; ".join(task.aliases),
         "done": "yes" if progress.done and not progress.finish_date else "",
         "actual_finish": progress.finish_date if progress.done else None,

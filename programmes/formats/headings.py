@@ -145,6 +145,7 @@ def _is_timed(item: Item) -> bool:
 def _inherit(task: Item, heading: Item) -> None:
     task.owner = task.owner or heading.owner
     task.role = task.role or heading.role
+    task.off_site |= heading.off_site
     starts = filter(None, (task.not_before_date, heading.not_before_date))
     task.not_before_date = max(starts, default=None)
     task.deadline_date = min(

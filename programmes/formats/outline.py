@@ -27,6 +27,7 @@ class Item:
     owner: str = ""
     aliases: tuple[str, ...] = ()
     fixed_length: bool = False
+    off_site: bool = False
 
     length: Length | None = None
     links: list[TypedLink] = field(default_factory=list)
@@ -84,7 +85,7 @@ class Outline:
     calendar: WorkCalendar | None = None
     end_key: str = ""
     chain: tuple[str, ...] | None = ()
-    silent_on: frozenset[str] = frozenset({"role", "aliases", "fixed_length"})
+    silent_on: frozenset[str] = frozenset({"role", "aliases", "fixed_length", "off_site"})
     emails: dict[str, str] = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)
 

@@ -5,7 +5,7 @@ import re
 from datetime import date
 from fractions import Fraction
 
-from programmes.formats.cells import NO, YES, Cells, parse_number
+from programmes.formats.cells import NO, YES, Cells, parse_flag, parse_number
 from programmes.formats.dates import parse_date, readings
 from programmes.formats.outline import Item
 from programmes.formats.spelling import NOTHING, Length, parse_length
@@ -56,6 +56,7 @@ class TaskReader:
         item.aliases = tuple(filter(None, map(str.strip, record["aliases"].split(";"))))
         item.active = record["active"].lower() not in NO
         item.fixed_length = bool(self.cells.flag(record, "fixed"))
+        item.off_site = bool(self.cells.read(record, "off_site", _is_off_site))
         item.heading = record["summary"].lower() in YES or squash(record["kind"]) in (
             "summary",
             "heading",
@@ -175,3 +176,7 @@ class TaskReader:
             self.notes.approximated("Part-done tasks are taken to finish as planned", item.key)
         if said & {"cancelled", "canceled", "notapplicable", "notrequired"}:
             self.notes.ignored(f"The status “{record['status']}”, so these still count", item.key)
+
+
+def _is_off_site(text: str) -> bool:
+    return parse_flag({"offsite": "yes", "onsite": "no"}.get(squash(text), text))

@@ -37,6 +37,7 @@ SOURCES = {
     "owner": ["owner", "email"],
     "aliases": ["aliases", "plan_method"],
     "fixed_length": ["fixed", "plan_method"],
+    "off_site": ["off_site"],
     "links": ["links", "successors"],
     "duration_days": ["duration", "start", "timeline", "baseline_start"],
     "not_before_date": ["not_before", "constraint", "start", "finish", "timeline", "plan_method"],

@@ -60,6 +60,7 @@ def plans(draw):
             own["lead_days"] = draw(st.none() | st.integers(-5, 5))
         words = [draw(WORDS) for _ in range(3)]
         shared = {"deadline_date": draw(DATES), "fixed_length": draw(st.booleans())}
+        shared["off_site"] = draw(st.booleans())
         tasks.append(
             Task(key, *words, aliases=draw(st.sampled_from([(), ("a", "b")])), **own, **shared)
         )

@@ -180,3 +180,18 @@ def test_every_reference_file_saves_and_then_shows_no_difference(run, shared):
         [again] = run("import_plan", path, f"--programme=R{number}", "--json").objects
         assert (path.name, again["changes"]) == (path.name, [])
     assert Programme.objects.count() == len(paths) > 5
+
+
+def test_only_a_file_with_the_column_changes_what_is_off_site(run, file):
+    def off_site():
+        return [task.key for task in snapshot().current_plan.tasks if task.off_site]
+
+    def marked(*marks):
+        return file(*(f"{line},{mark}" for line, mark in zip(LEEDS, marks, strict=True)))
+
+    run("import_plan", marked("Off-site?", "Y", "on site", ""), *NEW)
+    run("import_plan", marked("Plan method", "network", "", ""), "--programme=L1")
+    assert off_site() == ["1"]
+
+    run("import_plan", marked("Off site", "", "", "Offsite"), "--programme=L1")
+    assert off_site() == ["3"]

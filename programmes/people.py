@@ -21,24 +21,28 @@ def people_named(name: str) -> list[Person]:
     return [person for person in found if person.is_active] or found
 
 
-def find_or_add_person(name: str) -> Person:
-    """The one person with this name or email, who is added if they are not on file."""
+def find_person(name: str) -> Person:
+    """The one person with this name or email. Someone who is not on file comes back unsaved."""
     name = " ".join(name.split())
-    found = people_named(name) or _added(name)
+    found = people_named(name)
     if len(found) > 1:
         raise Refused(f"{len(found)} people are called {name}. Give an email instead.")
+    if not found:
+        found = [Person(name=name, email=name if "@" in name else "")]
+        validate(found[0])
     return found[0]
 
 
-@transaction.atomic
-def _added(name: str) -> list[Person]:
-    lock_register()
-    if meanwhile := people_named(name):
-        return meanwhile
-    person = Person(name=name, email=name if "@" in name else "")
-    validate(person)
-    person.save()
-    return [person]
+def find_or_add_person(name: str) -> Person:
+    """As `find_person`, but they are added if they are not on file."""
+    if len(found := people_named(name)) == 1:
+        return found[0]
+    with transaction.atomic():
+        lock_register()
+        person = find_person(name)
+        if person.pk is None:  # Or else someone else added them meanwhile.
+            person.save()
+    return person
 
 
 def person_for_user(user: User | AnonymousUser) -> Person:

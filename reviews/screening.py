@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from reviews import rules
-from reviews.models import Change, Note
+from reviews.models import Change, Note, Source
 from reviews.queries.snapshots import Snapshot
 from reviews.reader.interface import Ask, Option, ReadNote, Unclear
 from reviews.rules.facts import Fact, Kind
@@ -13,6 +13,7 @@ from reviews.rules.phrases import day
 from reviews.task_words import task_words
 
 REPEAT_WINDOW = timedelta(days=7)
+FROM_EXTRACTS = (Source.EXTRACT, Source.EXTRACT_NOTES)
 
 
 @dataclass
@@ -27,7 +28,12 @@ def screen(
 ) -> Screened:
     """Sort what was read into facts to record and questions for the writer."""
     screened = Screened(remarks=[read.remark] if read.remark else [])
-    facts = list(read.facts)
+    facts, trial = (
+        list(read.facts),
+        replace(snapshot.trial(), on=max(snapshot.on, note.written_date)),
+    )
+    if note.source in FROM_EXTRACTS:
+        trial = replace(trial, history=None)  # The week's other entries are not yet stored.
     for ask in read.asks:
         if fact := _meaning_the_thread_task(note, ask, snapshot):
             facts.append(fact)
@@ -35,17 +41,18 @@ def screen(
             screened.asks.append(ask)
 
     for fact in facts:
-        if fact.kind == Kind.DONE and fact.task in snapshot.state.done:
-            screened.remarks.append(
-                rules.objection(snapshot.baseline_plan, snapshot.state, fact) or ""
-            )
-        elif reason := rules.objection(snapshot.baseline_plan, snapshot.state, fact):
+        reason = trial.objection(fact)
+        if reason and fact.kind == Kind.DONE and fact.task in snapshot.state.done:
+            screened.remarks.append(reason)
+        elif reason:
             screened.asks.append(objection_ask(fact, reason, snapshot))
         elif query_repeats and (earlier := _same_movement(note, fact)):
             screened.asks.append(_repeat_ask(fact, earlier, snapshot))
         else:
             screened.facts.append(fact)
     screened.asks += _finish_asks(screened.facts, snapshot)
+    if screened.facts:
+        screened.facts = trial.counted(screened.facts).facts
     return screened
 
 

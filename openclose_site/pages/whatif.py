@@ -1,9 +1,9 @@
 """Trying changes without saving them. The steps tried so far travel in the address."""
 
+import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from itertools import count
 from typing import Any
 from urllib.parse import urlencode
@@ -13,39 +13,42 @@ from django.db import transaction
 from django.db.models import Count, Max
 from django.http import QueryDict
 
+from openclose_site.desk.fields import DayField
+from programmes.access import Actor
 from programmes.actions.programmes import lock
 from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from programmes.scheduling import amendments as edits
 from programmes.scheduling.plan import Link, Method, Plan, Task
-from reviews import rules
-from reviews.actions.changes import record_changes, refuse_objections
+from reviews.actions.changes import record_changes, try_changes
 from reviews.models import Change, Source
 from reviews.queries.snapshots import Snapshot, snapshot_of
-from reviews.rules import Fact, Kind, Outcome, State
+from reviews.rules import SPECS, About, Fact, Field, Kind, Outcome, State, Trial
 from reviews.rules.facts import MAX_DAYS
+from reviews.rules.trial import Report
 from reviews.rules.whatif import WayBack, ways_back
 
 # As many as fit in an address that every server accepts.
 MAX_STEPS = 20
 
-# Each kind of step: its label, and the fields that it needs.
-Kinds = dict[str, tuple[str, tuple[str, ...]]]
-MOVEMENTS: Kinds = {
-    "slip": ("A task slips", ("task", "days")),
-    "recovery": ("A task recovers days", ("task", "days")),
+# Each kind of step: its label, the fields that it needs, and any others that it takes.
+Kinds = dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]]
+PROGRESS: Kinds = {
+    kind: (spec.label, tuple(spec.needs), tuple(x for x in spec.may_have if x is not Field.UNIT))
+    for kind, spec in SPECS.items()
+    if spec.about is About.TASK
 }
-DROP: Kinds = {"drop": ("A task is dropped", ("task",))}
+DROP: Kinds = {"drop": ("A task is dropped", ("task",), ())}
 KINDS: dict[Method, Kinds] = {
-    Method.NETWORK: MOVEMENTS
+    Method.NETWORK: PROGRESS
     | {
-        "duration": ("A task’s duration becomes", ("task", "days")),
-        "cut": ("A link is cut", ("link",)),
-        "add": ("A task is added", ("name", "days", "after", "before")),
+        "duration": ("A task’s duration becomes", ("task", "days"), ()),
+        "cut": ("A link is cut", ("link",), ()),
+        "add": ("A task is added", ("name", "days", "after", "before"), ()),
     }
     | DROP,
-    Method.ALLOWANCE: MOVEMENTS
-    | {"float": ("A task’s allowance becomes", ("task", "days"))}
+    Method.ALLOWANCE: PROGRESS
+    | {"float": ("A task’s allowance becomes", ("task", "days"), ())}
     | DROP,
 }
 
@@ -58,6 +61,7 @@ class StepForm(forms.Form):
     link = forms.ChoiceField(required=False)
     name = forms.CharField(label="New task", required=False, max_length=100)
     days = forms.IntegerField(required=False, min_value=0, max_value=MAX_DAYS)
+    date = DayField(required=False)
     after = forms.ChoiceField(label="It waits for", required=False)
     before = forms.ChoiceField(label="It comes before", required=False)
 
@@ -78,36 +82,37 @@ class StepForm(forms.Form):
         ]
         offers = {"task": tasks, "link": links, "after": list(names.items()), "before": tasks}
         offers = {name: [("", "Choose…"), *choices] for name, choices in offers.items()}
-        offers["kind"] = [(kind, label) for kind, (label, _) in self.kinds.items()]
+        offers["kind"] = [(kind, label) for kind, (label, *_) in self.kinds.items()]
         for name, each in self.fields.items():
             if isinstance(each, forms.ChoiceField):
                 each.choices = offers[name]
                 each.error_messages["invalid_choice"] = "“%(value)s” is not open in this plan."
 
     def fields_with_kinds(self) -> list[tuple[forms.BoundField, str]]:
-        """Each field that some kind of step needs, with those kinds, for the stylesheet."""
+        """Each field that some kind of step needs, with those kinds, for forms.js."""
         return [
             (each, " ".join(kinds))
             for each in self
-            if (kinds := [kind for kind, (_, needs) in self.kinds.items() if each.name in needs])
+            if (kinds := [k for k, (_, a, b) in self.kinds.items() if each.name in (*a, *b)])
         ]
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
         if "kind" not in given:
             return given
-        needs = self.kinds[given["kind"]][1]
-        for name in [name for name in self.errors if name not in needs]:
+        _, needs, may_have = self.kinds[given["kind"]]
+        for name in [name for name in self.errors if name not in needs + may_have]:
             del self.errors[name]  # The field is out of sight.
         for name in needs:
             if name not in self.errors and given[name] in (None, ""):
                 self.add_error(name, "This is needed.")
-        return {name: given.get(name) for name in ("kind", *needs)}
+        return {name: given.get(name) for name in ("kind", *needs, *may_have)}
 
-    def fact(self, on: date) -> Fact:
+    def fact(self, on: datetime.date) -> Fact:
         given = self.cleaned_data
-        if given["kind"] in MOVEMENTS:
-            return Fact(Kind(given["kind"]), on, given["task"], given["days"])
+        if given["kind"] in PROGRESS:
+            values = {name: value for name, value in given.items() if name != "kind"}
+            return Fact(Kind(given["kind"]), on, **values)
         return Fact(Kind.PLAN_AMENDED, on, amendment=self._amendment(given))
 
     def _amendment(self, given: dict[str, Any]) -> edits.Amendment:
@@ -130,22 +135,19 @@ class Step:
     """`outcome` counts the steps before it too."""
 
     code: str
-    fact: Fact
-    description: str
+    report: Report
     outcome: Outcome
 
 
 @dataclass
-class Trial:
+class Scenario:
+    """The steps in the address, and the trial of them."""
+
     snapshot: Snapshot
-    state: State
+    trial: Trial
     steps: list[Step] = field(default_factory=list)
     # Why any step in the address was left out.
     problems: list[str] = field(default_factory=list)
-
-    @property
-    def plan(self) -> Plan:
-        return rules.current_plan(self.snapshot.baseline_plan, self.state)
 
     @property
     def outcome(self) -> Outcome:
@@ -156,40 +158,34 @@ class Trial:
         return [step.code for step in self.steps]
 
     def form(self, data: QueryDict | None = None) -> StepForm:
-        return StepForm(data, self.plan, self.state)
+        return StepForm(data, self.trial.current_plan, self.trial.state)
 
     def take(self, form: StepForm) -> bool:
         """Add the form's step, or leave the reason in the form's errors."""
         if not form.is_valid():
             return False
+        fact = form.fact(self.snapshot.on)
         try:
-            self.add(form.fact(self.snapshot.on), code=urlencode(form.cleaned_data))
+            if len(self.steps) >= MAX_STEPS:
+                raise Refused(f"At most {MAX_STEPS} changes can be tried at once.")
+            self.trial = try_changes(self.snapshot, [fact], after=self.trial)
         except Refused as refusal:
             form.add_error(None, str(refusal))
             return False
+        code = urlencode({k: v for k, v in form.cleaned_data.items() if v is not None})
+        outcome = self.trial.outcome(self.snapshot.told)
+        self.steps.append(Step(code, self.trial.reports[-1], outcome))
         return True
 
-    def add(self, fact: Fact, code: str = "") -> None:
-        """Try one more change, or refuse it as recording it would."""
-        snapshot = self.snapshot
-        facts = [*(step.fact for step in self.steps), fact]
-        if len(facts) > MAX_STEPS:
-            raise Refused(f"At most {MAX_STEPS} changes can be tried at once.")
-        refuse_objections(snapshot, facts)
-        description = rules.describe(fact, self.plan)
-        self.state = rules.advance(snapshot.baseline_plan, snapshot.state, facts)
-        outcome = rules.judge(snapshot.baseline_plan, self.state, snapshot.told, snapshot.on)
-        self.steps.append(Step(code, fact, description, outcome))
 
-
-def trial_of(snapshot: Snapshot, codes: Sequence[str]) -> Trial:
-    trial = Trial(snapshot, snapshot.state)
+def scenario_of(snapshot: Snapshot, codes: Sequence[str]) -> Scenario:
+    scenario = Scenario(snapshot, snapshot.trial())
     for number, code in enumerate(codes[: MAX_STEPS + 1], start=1):
-        form = trial.form(QueryDict(code))
-        if not trial.take(form):
+        form = scenario.form(QueryDict(code))
+        if not scenario.take(form):
             causes = " ".join(str(cause) for each in form.errors.values() for cause in each)
-            trial.problems.append(f"Change {number} was left out. {causes}")
-    return trial
+            scenario.problems.append(f"Change {number} was left out. {causes}")
+    return scenario
 
 
 def ways_from(
@@ -219,7 +215,7 @@ def version_of(programme: Programme) -> str:
 
 @transaction.atomic
 def apply_trial(
-    *, programme: Programme, codes: Sequence[str], version: str, author: Person
+    *, programme: Programme, codes: Sequence[str], version: str, author: Person, actor: Actor
 ) -> list[Change]:
     """Record what was previewed, all or none. A second press finds the version changed."""
     programme = lock(programme)
@@ -228,12 +224,16 @@ def apply_trial(
             "Nothing was recorded, because the programme has changed since you tried this. "
             "Here is what these changes would do now."
         )
-    trial = trial_of(snapshot_of(programme), codes)
-    if trial.problems or not trial.steps:
-        raise Refused(" ".join(["Nothing was recorded.", *trial.problems]))
-    facts = [step.fact for step in trial.steps]
+    scenario = scenario_of(snapshot_of(programme), codes)
+    if scenario.problems or not scenario.steps:
+        raise Refused(" ".join(["Nothing was recorded.", *scenario.problems]))
     return record_changes(
-        programme=programme, facts=facts, author=author, source=Source.WEB, in_turn=True
+        programme=programme,
+        facts=scenario.trial.facts,
+        author=author,
+        source=Source.WEB,
+        in_turn=True,
+        actor=actor,
     )
 
 

@@ -3,27 +3,39 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 
 from django.db import transaction
 from django.utils import timezone
 
-from programmes.access import has_authority
+from programmes import refusals
+from programmes.access import Action, Actor, require
 from programmes.actions.programmes import lock
 from programmes.models import Person, Programme
-from programmes.people import find_or_add_person
-from programmes.refusals import NotPermitted, Refused
+from programmes.people import find_or_add_person, find_person
+from programmes.refusals import Refused
 from programmes.scheduling.amendments import AddTask, DropTask, SetOwner
-from reviews import rules
 from reviews.actions.completion import keep_status_in_step
 from reviews.actions.escalations import escalate_between_reviews
 from reviews.models import Change, Note, Source
 from reviews.models.changes import AMENDMENT_JSON
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.summaries import refresh_summary
-from reviews.rules.facts import NEEDS_AUTHORITY, Fact, Kind
+from reviews.rules.facts import Fact, Kind
+from reviews.rules.trial import Objection, Trial
 
 ENDED = (Programme.Status.CANCELLED, Programme.Status.COMPLETE)
+
+
+def try_changes(
+    snapshot: Snapshot, facts: Sequence[Fact], *, in_turn: bool = False, after: Trial | None = None
+) -> Trial:
+    """What recording these facts would do, refused as recording them would be. Saves nothing."""
+    refuse_if_ended(snapshot.programme)
+    facts = [_in_its_place(snapshot, _with_person(fact, adding=False)) for fact in facts]
+    try:
+        return (after or snapshot.trial()).tried(facts, in_turn=in_turn)
+    except Objection as objection:
+        raise Refused(str(objection)) from None
 
 
 @transaction.atomic
@@ -34,36 +46,38 @@ def record_changes(
     author: Person | None,
     source: str,
     in_turn: bool = False,
+    actor: Actor = None,
 ) -> list[Change]:
-    """Record facts that count at once, all or none. The caller has checked the author's right.
+    """Record facts that count at once, all or none.
 
     They count as one note's do, where a follower's slip includes the knock-on, unless `in_turn`.
     """
     programme = lock(programme)
-    refuse_if_ended(programme)
+    require(actor, Action.CHANGE, programme)
     snapshot = snapshot_of(programme)
-    refuse_objections(snapshot, facts)
     changes = Change.objects.bulk_create(
         change
-        for report in ([[fact] for fact in facts] if in_turn else [facts])
-        for change in build_changes(snapshot, report, author=author, source=source)
+        for report in try_changes(snapshot, facts, in_turn=in_turn).reports
+        for change in build_changes(snapshot, report.facts, author=author, source=source)
     )
     follow_through(programme)
     return changes
 
 
 @transaction.atomic
-def confirm_proposal(*, change: Change, person: Person, manager: Person | None = None) -> Change:
+def confirm_proposal(
+    *, change: Change, person: Person, manager: Person | None = None, actor: Actor = None
+) -> Change:
     """Let a proposal count. `manager` says who a proposed manager is, if the name does not."""
-    programme, change = _proposal_to_decide(change, person, Change.Status.ACCEPTED)
+    programme, change = _proposal_to_decide(change, person, actor, Change.Status.ACCEPTED)
     if change.status == Change.Status.PROPOSED:
-        refuse_if_ended(programme)
         snapshot = snapshot_of(programme)
-        if reason := rules.objection(snapshot.baseline_plan, snapshot.state, change.as_fact()):
-            raise Refused(reason)
         if change.kind == Kind.MANAGER:
             change.person = manager or change.person or find_or_add_person(change.name)
             change.name = change.person.name
+        try_changes(
+            snapshot, [replace(change.as_fact(), on=min(change.reported_date, snapshot.on))]
+        )
         change.baseline = snapshot.baseline
         _decide(change, Change.Status.ACCEPTED, person)
         follow_through(programme)
@@ -71,8 +85,8 @@ def confirm_proposal(*, change: Change, person: Person, manager: Person | None =
 
 
 @transaction.atomic
-def reject_proposal(*, change: Change, person: Person) -> Change:
-    programme, change = _proposal_to_decide(change, person, Change.Status.REJECTED)
+def reject_proposal(*, change: Change, person: Person, actor: Actor = None) -> Change:
+    programme, change = _proposal_to_decide(change, person, actor, Change.Status.REJECTED)
     if change.status == Change.Status.PROPOSED:
         _decide(change, Change.Status.REJECTED, person)
         refresh_summary(programme)
@@ -80,14 +94,14 @@ def reject_proposal(*, change: Change, person: Person) -> Change:
 
 
 @transaction.atomic
-def void_change(*, change: Change, person: Person, reason: str) -> Change:
+def void_change(*, change: Change, person: Person, reason: str, actor: Actor = None) -> Change:
     """Take a change out of the sum. Published readings stay; the next one says what changed."""
     programme = lock(change.programme)
     change = Change.objects.select_related("baseline").get(pk=change.pk)
     # Once the manager has confirmed a proposal, it is no longer its writer's to undo.
-    own = change.author_id == person.pk and change.decided_by_id is None
-    if not (own or has_authority(person, programme)):
-        raise NotPermitted("Only its author or the programme manager can void a change.")
+    whose = None if change.decided_by_id else change.author
+    for each in (person, actor):
+        require(each, Action.CORRECT, programme, whose=whose)
     if change.status in (Change.Status.VOIDED, Change.Status.REJECTED):
         return change
     if not reason.strip():
@@ -110,20 +124,6 @@ def refuse_if_ended(programme: Programme) -> None:
         raise Refused(f"{programme.reference} is {status}, so nothing more is recorded on it.")
 
 
-def refuse_objections(ledger: Snapshot, facts: Sequence[Fact]) -> None:
-    """Refuse, with every cause, unless each fact can follow the ones before it."""
-    state, causes = ledger.state, []
-    for fact in facts:
-        if fact.on > ledger.on:
-            causes.append(f"A change cannot be reported on {fact.on}, which is still to come.")
-        elif reason := rules.objection(ledger.baseline_plan, state, fact):
-            causes.append(reason)
-        elif fact.kind == Kind.PLAN_AMENDED:
-            state = rules.advance(ledger.baseline_plan, state, [fact])
-    if causes:
-        raise Refused(" ".join(dict.fromkeys(causes)))
-
-
 def build_changes(
     ledger: Snapshot,
     facts: Sequence[Fact],
@@ -138,23 +138,22 @@ def build_changes(
     changes = []
     for fact in facts:
         proposed = note is not None and _is_only_proposed(fact, note)
-        if not proposed:
-            fact = _with_person(fact)
+        fact = _in_its_place(ledger, fact if proposed else _with_person(fact, adding=True))
         amendment = fact.amendment and AMENDMENT_JSON.dump_python(fact.amendment, mode="json")
-        task = fact.task or getattr(fact.amendment, "task", "")
         changes.append(
             Change(
                 programme=ledger.programme,
                 baseline=ledger.baseline,
                 kind=fact.kind.value,
-                reported_date=max(fact.on, _joined_or_left_date(ledger, task)),
-                task=task,
+                reported_date=fact.on,
+                task=fact.subject,
                 days=fact.days,
                 unit=fact.unit.value,
                 new_date=fact.date,
                 name=fact.name[:200],
                 person_id=fact.person_id,
                 amendment=amendment,
+                caveat=fact.caveat,
                 source=source,
                 author=author,
                 note=note,
@@ -178,54 +177,58 @@ def follow_through(programme: Programme) -> None:
     refresh_summary(programme)
 
 
-def _joined_or_left_date(snapshot: Snapshot, task: str) -> date:
-    """When a task was last added or dropped. A change dated before that would find no task."""
-    edits = snapshot.state.amendments
+def _in_its_place(snapshot: Snapshot, fact: Fact) -> Fact:
+    """Dated no earlier than its task was last added or dropped, or it would find no task."""
+    edits, task = snapshot.state.amendments, fact.subject
     if not any(isinstance(edit, AddTask | DropTask) and edit.task == task for edit in edits):
-        return date.min
+        return fact
     latest = snapshot.baseline.changes.filter(
         status=Change.Status.ACCEPTED, task=task, amendment__op__in=("add_task", "drop_task")
     ).last()
-    return latest.reported_date if latest else date.min
+    return replace(fact, on=max(fact.on, latest.reported_date)) if latest else fact
 
 
 def _is_only_proposed(fact: Fact, note: Note) -> bool:
     if note.source == Source.EXTRACT_NOTES:
         return True
-    return fact.kind in NEEDS_AUTHORITY and note.source != Source.EXTRACT
+    return fact.spec.needs_authority and note.source != Source.EXTRACT
 
 
-def _with_person(fact: Fact) -> Fact:
+def _with_person(fact: Fact, *, adding: bool) -> Fact:
     """Say who on file a new manager or owner is, so that they can be told and looked up."""
     match fact.amendment:
         case SetOwner(owner=name, owner_id=known) as edit if name:
-            person = _person(name, known)
-            edit = replace(edit, owner=person.name, owner_id=person.pk)
-            return replace(fact, name=person.name, person_id=person.pk, amendment=edit)
+            name, pk = _person(name, known, adding)
+            edit = replace(edit, owner=name, owner_id=pk)
+            return replace(fact, name=name, person_id=pk, amendment=edit)
         case AddTask(added=task) as addition if task.owner:
-            person = _person(task.owner, task.owner_id)
-            addition = replace(addition, added=replace(task, owner=person.name, owner_id=person.pk))
-            return replace(fact, name=person.name, person_id=person.pk, amendment=addition)
-    if fact.kind == Kind.MANAGER:
-        person = _person(fact.name, fact.person_id)
-        return replace(fact, name=person.name, person_id=person.pk)
+            name, pk = _person(task.owner, task.owner_id, adding)
+            addition = replace(addition, added=replace(task, owner=name, owner_id=pk))
+            return replace(fact, name=name, person_id=pk, amendment=addition)
+    if fact.kind == Kind.MANAGER and fact.name.strip():
+        name, pk = _person(fact.name, fact.person_id, adding)
+        return replace(fact, name=name, person_id=pk)
     return fact
 
 
-def _person(name: str, pk: int | None) -> Person:
+def _person(name: str, pk: int | None, adding: bool) -> tuple[str, int | None]:
     if pk is None:
-        return find_or_add_person(name)
-    if person := Person.objects.filter(pk=pk).first():
-        return person
+        person = find_or_add_person(name) if adding else find_person(name)
+        return person.name, person.pk
+    if known := Person.objects.filter(pk=pk).first():
+        return known.name, pk
     raise Refused(f"There is no person with the id {pk}.")
 
 
-def _proposal_to_decide(change: Change, person: Person, wanted: str) -> tuple[Programme, Change]:
+def _proposal_to_decide(
+    change: Change, person: Person, actor: Actor, wanted: str
+) -> tuple[Programme, Change]:
     programme = lock(change.programme)
     change = Change.objects.get(pk=change.pk)
-    decided_it = change.decided_by_id == person.pk and change.status == wanted
-    if not (decided_it or has_authority(person, programme)):
-        raise NotPermitted("Only the programme manager or an administrator can decide a proposal.")
+    # A second click finds it decided, though a manager who has handed on could no longer decide.
+    whose = change.decided_by if change.status == wanted else None
+    for each in (person, actor):
+        require(each, Action.DECIDE, programme, whose=whose)
     if change.status not in (Change.Status.PROPOSED, wanted):
         raise Refused(f"This change has already been {change.get_status_display().lower()}.")
     return programme, change
@@ -234,3 +237,11 @@ def _proposal_to_decide(change: Change, person: Person, wanted: str) -> tuple[Pr
 def _decide(change: Change, status: str, person: Person) -> None:
     change.status, change.decided_by, change.decided_at = status, person, timezone.now()
     change.save()
+
+
+# Released names.
+NotPermitted = refusals.NotPermitted
+
+
+def refuse_objections(ledger: Snapshot, facts: Sequence[Fact]) -> None:
+    try_changes(ledger, facts)

@@ -10,6 +10,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django_q.tasks import async_task
 
+from programmes.access import Action, Actor, require
 from programmes.actions.programmes import lock
 from programmes.formats.text import storable
 from programmes.models import Person, Programme
@@ -41,8 +42,10 @@ def post_note(
     request_key: str = "",
     about_task: str = "",
     written_date: date | None = None,
+    actor: Actor = None,
 ) -> Note:
     """Store a site note and queue its reading. A repeated `request_key` gives the first note."""
+    require(actor, Action.REPORT, programme)
     note = _new_note(programme, text, author, source, written_date)
     note.about_task = about_task
     note, is_new = _store_once(note, request_key)
@@ -61,9 +64,11 @@ def post_facts(
     author: Person | None,
     source: str,
     request_key: str = "",
+    actor: Actor = None,
 ) -> Note:
     """As `post_note`, for a button or form: no reading is needed, but the same rules apply."""
     programme = lock(programme)
+    require(actor, Action.REPORT, programme)
     note, is_new = _store_once(_new_note(programme, text, author, source, None), request_key)
     if is_new:
         _record(note, ReadNote(tuple(facts), (), FORM), programme)
@@ -97,9 +102,9 @@ def read_note(*, note_id: int, reader: Reader | None = None) -> Note:
 
 
 @transaction.atomic
-def retry_note(*, note: Note) -> Note:
+def retry_note(*, note: Note, actor: Actor = None) -> Note:
     """Queue a failed note to be read again."""
-    lock(note.programme)
+    require(actor, Action.CHANGE, lock(note.programme), whose=note.author)
     failed = Note.objects.filter(pk=note.pk, status=Note.Status.FAILED)
     if failed.update(status=Note.Status.UNREAD, attempts=0, claimed_until_at=None, remark=""):
         refresh_summary(note.programme)

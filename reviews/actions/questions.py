@@ -6,13 +6,13 @@ from dataclasses import replace
 from django.db import transaction
 from django.utils import timezone
 
-from programmes.access import has_authority
+from programmes.access import Action, Actor, require
 from programmes.actions.programmes import lock
 from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from reviews import rules
 from reviews.actions.aliases import suggest_alias
-from reviews.actions.changes import NotPermitted, record_changes, refuse_objections, void_change
+from reviews.actions.changes import record_changes, try_changes, void_change
 from reviews.actions.notes import store_screened
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
@@ -24,7 +24,12 @@ from reviews.task_words import task_words, trimmed
 
 @transaction.atomic
 def answer_question(
-    *, question: Question, person: Person, option: int | None = None, facts: Sequence[Fact] = ()
+    *,
+    question: Question,
+    person: Person,
+    option: int | None = None,
+    facts: Sequence[Fact] = (),
+    actor: Actor = None,
 ) -> Question:
     """Answer with one of its options, or with facts; neither means "no change".
 
@@ -33,8 +38,8 @@ def answer_question(
     programme = lock(question.note.programme)
     question = Question.objects.select_related("note").get(pk=question.pk)
     note, ask = question.note, question.ask
-    if note.author_id != person.pk and not has_authority(person, programme):
-        raise NotPermitted("Only the note's writer or the programme manager can answer this.")
+    for each in (person, actor):
+        require(each, Action.ANSWER, programme, whose=note.author)
     if question.answered_at:
         return question
 
@@ -59,13 +64,13 @@ def answer_question(
 
 
 @transaction.atomic
-def correct_change(*, change: Change, person: Person, fact: Fact) -> None:
+def correct_change(*, change: Change, person: Person, fact: Fact, actor: Actor = None) -> None:
     """Void a change and record what was meant, in its place in the order."""
     programme = lock(change.programme)
     change = Change.objects.select_related("note").get(pk=change.pk)
     if change.status in (Change.Status.VOIDED, Change.Status.REJECTED):
         raise Refused(f"This change has already been {change.get_status_display().lower()}.")
-    void_change(change=change, person=person, reason="Corrected")
+    void_change(change=change, person=person, reason="Corrected", actor=actor)
     fact = replace(fact, on=change.reported_date, quote=change.quote)
     if change.note is None:
         record_changes(programme=programme, facts=[fact], author=person, source=change.source)
@@ -80,7 +85,8 @@ def _add_to_note(
 ) -> None:
     snapshot = snapshot_of(programme, max(programme.today(), note.written_date))
     facts = [replace(fact, on=note.written_date) for fact in facts]
-    refuse_objections(snapshot, facts)
+    if facts:  # "No change" settles a question even once the programme has ended.
+        try_changes(snapshot, facts)
     screened = screen(
         note, ReadNote(tuple(facts), (), note.reader), snapshot, query_repeats=query_repeats
     )

@@ -5,23 +5,17 @@ from dataclasses import dataclass, field, replace
 from pydantic import ValidationError
 
 from reviews.llm.privacy import contact_details
-from reviews.llm.prompt import Answer, Claim, Said
+from reviews.llm.prompt import SAID, Answer, Claim
 from reviews.reader import questions
 from reviews.reader.amounts import Amount, find_amounts
 from reviews.reader.dates import NamedDate, find_dates
 from reviews.reader.interface import Ask, NoteToRead
 from reviews.reader.text import Span, fold, words
-from reviews.rules.facts import ABOUT_A_TASK, Fact, Kind
+from reviews.rules.facts import Fact
+from reviews.rules.kinds import Field
 from reviews.task_words import task_words
 
 PASSED = "passed."
-_KINDS = {
-    Said.BACK_ON_PLAN: Kind.BEHIND,
-    Said.TARGET_LATER: Kind.DATE_MOVED,
-    Said.TARGET_EARLIER: Kind.DATE_MOVED,
-}
-_TAKES_A_DATE = {Kind.FORECAST, Kind.DATE_MOVED}
-_TAKES_NO_VALUE = {Said.BACK_ON_PLAN, Said.DONE, Said.COMPLETE}
 _LONGEST_NAME = 100
 
 
@@ -71,19 +65,18 @@ class Checker:
     def _settle(self, claim: Claim, span: Span | None) -> Fact | Ask:
         if span is None:
             raise FailedCheck("its quote is not in the note; copy the note's words exactly")
-        note, kind = self._note, _KINDS.get(claim.kind) or Kind(claim.kind)
-        fact = Fact(kind, note.written_date, quote=span.of(note.text))
-        if kind is Kind.MANAGER:
+        note, (kind, said) = self._note, SAID[claim.kind]
+        fact = Fact(kind, note.written_date, days=said.days, quote=span.of(note.text))
+        needs = fact.spec.needs
+        if Field.NAME in needs:
             return self._with_name(fact, claim.value, span)
-        if kind in ABOUT_A_TASK:
+        if Field.TASK in needs:
             fact = replace(fact, task=self._task(claim.task))
-        if claim.kind is Said.BACK_ON_PLAN:
-            fact = replace(fact, days=0)
-        elif claim.kind not in _TAKES_NO_VALUE:
+        if said.days is None and (Field.DAYS in needs or Field.DATE in needs):
             fact = self._with_quantity(fact, claim, span)
             if fact.days is None and fact.date is None:
                 return questions.ask_amount(fact, note.tasks, task_words=task_words(fact.quote))
-        if kind in ABOUT_A_TASK and not fact.task:
+        if Field.TASK in needs and not fact.task:
             likely = [task for task in note.tasks if task.is_open]
             return questions.ask_task(fact, likely, task_words=task_words(fact.quote))
         return fact
@@ -107,14 +100,14 @@ class Checker:
         """The fact with its days or its date, or with neither where the note is vague."""
         quantity = self._quantity(claim.value, quote) if claim.value.strip() else None
         if isinstance(quantity, NamedDate):
-            if fact.kind not in _TAKES_A_DATE:
+            if Field.DATE not in fact.spec.fields:
                 raise FailedCheck("its value is a date, so give an amount or make it a forecast")
             return replace(fact, date=quantity.date)
-        if quantity and fact.kind is Kind.FORECAST:
+        if quantity and Field.DAYS not in fact.spec.fields:
             raise FailedCheck("a forecast needs a date, and its value is an amount")
         if quantity is None or not quantity.is_whole:
             return fact
-        if claim.kind is Said.TARGET_EARLIER:
+        if SAID[claim.kind][1].sign < 0:
             return replace(fact, days=-quantity.low, unit=quantity.unit)
         return replace(fact, days=quantity.days_for(fact.kind), unit=quantity.unit)
 

@@ -17,6 +17,11 @@ AMENDMENT_JSON: TypeAdapter[Amendment] = TypeAdapter(Amendment)
 CHANGE_ORDER = ("reported_date", "arrived_at", "pk")
 
 
+def kind_choices() -> list[tuple[str, str]]:
+    """A function, so that a new kind needs no migration."""
+    return choices_of(Kind)
+
+
 class Change(models.Model):
     """One dated fact about a programme. It may be voided, but is never edited or deleted."""
 
@@ -29,7 +34,7 @@ class Change(models.Model):
     programme = models.ForeignKey(Programme, models.CASCADE, related_name="changes")
     baseline = models.ForeignKey(Baseline, models.RESTRICT, related_name="changes")
 
-    kind = models.CharField(max_length=20, choices=choices_of(Kind))
+    kind = models.CharField(max_length=20, choices=kind_choices)
     reported_date = models.DateField()
     task = models.CharField(max_length=KEY_LENGTH, blank=True)
     days = models.IntegerField(null=True, blank=True)
@@ -39,6 +44,7 @@ class Change(models.Model):
     name = models.CharField(max_length=200, blank=True)
     person = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
     amendment = models.JSONField(null=True, blank=True)
+    caveat = models.TextField(blank=True, help_text="Why it did not count just as it was given.")
 
     source = models.CharField(max_length=20, choices=Source)
     author = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
@@ -98,4 +104,5 @@ class Change(models.Model):
             amendment=AMENDMENT_JSON.validate_python(self.amendment) if self.amendment else None,
             quote=self.quote,
             note_id=self.report_id,
+            caveat=self.caveat,
         )

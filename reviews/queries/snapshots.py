@@ -14,10 +14,11 @@ from programmes.models import Baseline, Programme
 from programmes.plans import baseline_plans
 from programmes.scheduling.plan import Plan
 from reviews import rules
-from reviews.models import Change, Escalation, Reading
+from reviews.models import Change, Escalation, Note, Reading
 from reviews.models.changes import CHANGE_ORDER
 from reviews.models.readings import STATE_JSON, TOLD_JSON
 from reviews.rules import Judgement, Outcome, Policy, State, TaskPosition, Told
+from reviews.rules.trial import History, Trial
 
 ACCEPTED = Q(status=Change.Status.ACCEPTED)
 NOT_YET_CORRECTED = Q(status=Change.Status.VOIDED, counted_in__isnull=False, corrected_in=None)
@@ -57,6 +58,30 @@ class Snapshot:
     def outcome(self) -> Outcome:
         """What a review would say now."""
         return rules.judge(self.baseline_plan, self.state, self.told, self.on)
+
+    @cached_property
+    def counted_changes(self) -> list[Change]:
+        """Every change whose sum is `state`, in order."""
+        accepted = self.baseline.changes.filter(ACCEPTED).select_related("author", "decided_by")
+        return [each for each in accepted if each.counted_in_id or each.reported_date <= self.on]
+
+    def state_after(self, changes: Iterable[Change]) -> State:
+        """The state had these been the baseline's only changes."""
+        start = opening_state(self.baseline, self.baseline_plan)
+        return rules.advance(self.baseline_plan, start, [change.as_fact() for change in changes])
+
+    def effect_of(self, note: Note) -> str:
+        """What the date owes to one note: how things stand, against how they would without it."""
+        others = [change for change in self.counted_changes if change.note_id != note.pk]
+        if len(others) == len(self.counted_changes):
+            return ""
+        return rules.consequence(self.baseline_plan, self.state_after(others), self.state, self.on)
+
+    def trial(self) -> Trial:
+        def history() -> History:
+            return self.state_after([]), [change.as_fact() for change in self.counted_changes]
+
+        return Trial(self.baseline_plan, self.state, self.on, history)
 
     def judgement(self) -> Judgement:
         """The outcome, with whatever people have yet to be told."""

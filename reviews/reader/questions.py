@@ -111,7 +111,9 @@ def _predicate(fact: Fact) -> str:
             return f"is now managed by {fact.name}"
         case Kind.COMPLETE:
             return "is complete: opened, or handed back"
-    return "is finished"
+        case Kind.DONE:
+            return "is finished"
+    return fact.spec.label.removeprefix("It ")
 
 
 def _length(fact: Fact) -> str:

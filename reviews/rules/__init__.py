@@ -5,12 +5,14 @@ Everywhere here `plan` is the baseline, unamended; the amendments travel in the 
 
 from reviews.rules.changes import advance, opening_state, replay_needed
 from reviews.rules.facts import NEEDS_AUTHORITY, Fact, Kind, Unit
+from reviews.rules.kinds import SPECS, About, Field, KindSpec
 from reviews.rules.notices import Judgement, review
 from reviews.rules.objections import objection
 from reviews.rules.outcome import PLAN, Outcome, TaskPosition, Unconfirmed, Verdict
 from reviews.rules.plans import current_plan, positions, rebaselined
 from reviews.rules.state import State
 from reviews.rules.told import FOLLOW_UPS, Notice, NoticeKind, Policy, Told
+from reviews.rules.trial import Objection, Trial
 from reviews.rules.verdicts import judge
 from reviews.rules.wording import consequence, describe
 
@@ -21,17 +23,23 @@ __all__ = [
     "FOLLOW_UPS",
     "NEEDS_AUTHORITY",
     "PLAN",
+    "SPECS",
     "VERSION",
+    "About",
     "Fact",
+    "Field",
     "Judgement",
     "Kind",
+    "KindSpec",
     "Notice",
     "NoticeKind",
+    "Objection",
     "Outcome",
     "Policy",
     "State",
     "TaskPosition",
     "Told",
+    "Trial",
     "Unconfirmed",
     "Unit",
     "Verdict",

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from programmes.scheduling.amendments import Amendment, DropTask
 from programmes.scheduling.plan import Method, Plan
-from reviews.rules.facts import ABOUT_A_TASK, Fact, Kind
+from reviews.rules.facts import Fact, Kind
+from reviews.rules.kinds import About
 from reviews.rules.objections import amendment_objection, form_objection, task_objection
 from reviews.rules.plans import current_plan, method_of, target_in_force
 from reviews.rules.state import State
@@ -45,14 +46,14 @@ def replay_needed(state: State, reported_dates: Iterable[date]) -> bool:
 def _count(plan: Plan, state: State, facts: Sequence[Fact]) -> State:
     """Count one note: first what it says of the programme, then what it says of tasks."""
     for fact in facts:
-        if fact.kind not in ABOUT_A_TASK:
+        if fact.spec.about is not About.TASK:
             state = _count_for_programme(plan, state, fact)
 
     current = current_plan(plan, state)
     applicable = [
         fact
         for fact in facts
-        if fact.kind in ABOUT_A_TASK and task_objection(current, state, fact) is None
+        if fact.spec.about is About.TASK and task_objection(current, state, fact) is None
     ]
     if not applicable:
         return state

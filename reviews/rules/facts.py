@@ -5,24 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from programmes.scheduling.amendments import Amendment
-
-
-class Kind(StrEnum):
-    SLIP = "slip"
-    RECOVERY = "recovery"
-    BEHIND = "behind"
-    FORECAST = "forecast"
-    DONE = "done"
-    DATE_MOVED = "date_moved"
-    COMPLETE = "complete"
-    MANAGER = "manager"
-    PLAN_AMENDED = "plan_amended"
-
-
-# These silence or redirect the watch, so from a site note they are only proposals.
-NEEDS_AUTHORITY = frozenset({Kind.DATE_MOVED, Kind.COMPLETE, Kind.MANAGER})
-
-ABOUT_A_TASK = frozenset({Kind.SLIP, Kind.RECOVERY, Kind.BEHIND, Kind.FORECAST, Kind.DONE})
+from reviews.rules.kinds import SPECS, About, Field, Kind, KindSpec
 
 # Past these, an amount or a date is a typing mistake.
 MAX_DAYS = 999
@@ -39,17 +22,7 @@ class Unit(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """One thing that happened to a programme, reported `on` a day.
-
-    | kind                    | carries                                        |
-    | slip, recovery, behind  | task, days, unit                               |
-    | forecast                | task, date                                     |
-    | done                    | task, and date if the actual finish is known   |
-    | date_moved              | date, or else signed days                      |
-    | complete                | nothing                                        |
-    | manager                 | name, and person_id once matched               |
-    | plan_amended            | amendment                                      |
-    """
+    """One thing that happened to a programme, reported `on` a day. Its spec names its fields."""
 
     kind: Kind
     on: datetime.date
@@ -64,6 +37,21 @@ class Fact:
     quote: str = ""
     # The released name of `report_id`.
     note_id: int | None = None
+    # Set by the trial: why it did not count just as it was given.
+    caveat: str = ""
+
+    @property
+    def spec(self) -> KindSpec:
+        return SPECS[self.kind]
+
+    @property
+    def subject(self) -> str:
+        """The task that it is about, or that its amendment is."""
+        return self.task or getattr(self.amendment, "task", "")
+
+    def lacks(self, field: Field) -> bool:
+        value = getattr(self, field)
+        return value is None or (isinstance(value, str) and not value.strip())
 
     @property
     def report_id(self) -> int | None:
@@ -72,3 +60,8 @@ class Fact:
 
     def in_report(self, report_id: int | None) -> "Fact":
         return replace(self, note_id=report_id)
+
+
+# Released names.
+NEEDS_AUTHORITY = frozenset(kind for kind, spec in SPECS.items() if spec.needs_authority)
+ABOUT_A_TASK = frozenset(kind for kind, spec in SPECS.items() if spec.about is About.TASK)

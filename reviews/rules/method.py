@@ -58,9 +58,6 @@ class FloatMethod(Protocol):
     def calculate(self, plan: Plan, state: State, /) -> Calculation:
         """Called once in a review."""
 
-    def standing(self, plan: Plan, state: State, /) -> Calculation:
-        """The released name of `calculate`."""
-
     def unconfirmed(
         self, plan: Plan, state: State, standing: Calculation, on: date, /
     ) -> tuple[Unconfirmed, ...]:
@@ -85,3 +82,4 @@ class FloatMethod(Protocol):
 
 # Released names.
 Standing = Calculation
+FloatMethod.standing = FloatMethod.calculate  # type: ignore[attr-defined]

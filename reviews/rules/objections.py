@@ -1,12 +1,14 @@
 """Why a change cannot be counted, in words for the person who entered it."""
 
+from collections.abc import Iterator
 from datetime import date
 
 from programmes.scheduling import amendments as edits
 from programmes.scheduling.amendments import Amendment
 from programmes.scheduling.check import check_amendments, too_long_to_store
 from programmes.scheduling.plan import Method, Plan, Task
-from reviews.rules.facts import ABOUT_A_TASK, MAX_DAYS, MAX_YEARS_AWAY, Fact, Kind
+from reviews.rules.facts import MAX_DAYS, MAX_YEARS_AWAY, Fact, Kind
+from reviews.rules.kinds import About, Field
 from reviews.rules.plans import current_plan, method_of, target_in_force
 from reviews.rules.state import State
 
@@ -20,7 +22,7 @@ def objection(plan: Plan, state: State, fact: Fact) -> str | None:
     if reason := form_objection(fact):
         return reason
     current = current_plan(plan, state)
-    if fact.kind in ABOUT_A_TASK:
+    if fact.spec.about is About.TASK:
         return task_objection(current, state, fact) or _shortens_fixed_task(plan, state, fact)
     if fact.kind == Kind.PLAN_AMENDED and fact.amendment:
         return amendment_objection(current, fact.amendment)
@@ -31,28 +33,23 @@ def objection(plan: Plan, state: State, fact: Fact) -> str | None:
 
 def form_objection(fact: Fact) -> str | None:
     """What is missing or absurd in the fact itself."""
-    if fact.kind in ABOUT_A_TASK and not fact.task:
-        return "Say which task it is."
-    if fact.kind in (Kind.SLIP, Kind.RECOVERY, Kind.BEHIND):
-        if fact.days is None:
-            return "Say by how many days."
-        if fact.days < 0:
-            return "The number of days cannot be negative."
-    if fact.days is not None and abs(fact.days) > MAX_DAYS:
-        return f"One change can be at most {MAX_DAYS} days."
+    return next((reason for _, reason in faults(fact)), None)
+
+
+def faults(fact: Fact) -> Iterator[tuple[Field, str]]:
+    """As `form_objection`, with the field at fault, for a form to show it beside."""
+    spec = fact.spec
+    for field, request in spec.needs.items():
+        if fact.lacks(field) and not (spec.days_for_date and fact.days is not None):
+            yield field, request
+    if fact.days is not None and fact.days < 0 and Field.DAYS in spec.needs:
+        yield Field.DAYS, "The number of days cannot be negative."
+    elif fact.days is not None and abs(fact.days) > MAX_DAYS:
+        yield Field.DAYS, f"One change can be at most {MAX_DAYS} days."
     if fact.date and abs(fact.date.year - fact.on.year) > MAX_YEARS_AWAY:
-        return f"{fact.date} is more than {MAX_YEARS_AWAY} years away; check the year."
-    if fact.kind == Kind.FORECAST and fact.date is None:
-        return "Give the new finish date."
-    if fact.kind == Kind.DONE and fact.date and fact.date > fact.on:
-        return _finishes_in_future(fact.date)
-    if fact.kind == Kind.DATE_MOVED and fact.date is None and fact.days is None:
-        return "Give the new target date, or the days by which it moves."
-    if fact.kind == Kind.MANAGER and not fact.name.strip():
-        return "Name the new programme manager."
-    if fact.kind == Kind.PLAN_AMENDED and fact.amendment is None:
-        return "Say what changes in the plan."
-    return None
+        yield Field.DATE, f"{fact.date} is more than {MAX_YEARS_AWAY} years away; check the year."
+    elif fact.date and spec.happened and fact.date > fact.on:
+        yield Field.DATE, _after_the_report(spec.happened, fact.date)
 
 
 def task_objection(current: Plan, state: State, fact: Fact) -> str | None:
@@ -66,7 +63,7 @@ def task_objection(current: Plan, state: State, fact: Fact) -> str | None:
         if fact.kind != Kind.FORECAST or task.done_date or fact.date is None:
             return f"{name} is already done, on {done_date}."
         if fact.date > fact.on:
-            return f"{name} is already done. {_finishes_in_future(fact.date)}"
+            return f"{name} is already done. {_after_the_report('finished', fact.date)}"
     if fact.kind == Kind.RECOVERY and task.fixed_length:
         return _fixed_length(task)
     return None
@@ -135,5 +132,5 @@ def _fixed_length(task: Task) -> str:
     return f"{task.name or task.key} has a fixed length, so it cannot be recovered or shortened."
 
 
-def _finishes_in_future(finish_date: date) -> str:
-    return f"It cannot have finished on {finish_date}, which is after the report."
+def _after_the_report(happened: str, day: date) -> str:
+    return f"It cannot have {happened} on {day}, which is after the report."

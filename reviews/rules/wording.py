@@ -5,7 +5,8 @@ from datetime import date
 from programmes.scheduling import amend
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import count_days
-from reviews.rules.facts import Fact, Kind, Unit
+from reviews.rules.facts import Fact, Unit
+from reviews.rules.kinds import Words
 from reviews.rules.method import Calculation
 from reviews.rules.outcome import TaskPosition
 from reviews.rules.phrases import day, float_of, listed
@@ -18,30 +19,15 @@ UNIT_WORDS = {Unit.DAYS: "", Unit.WORKING_DAYS: "working", Unit.CALENDAR_DAYS: "
 def describe(fact: Fact, plan: Plan) -> str:
     """As in "Utility connection +3 days". A draft that lacks something is described too."""
     task = plan.task(fact.task)
-    name = (task and task.name) or fact.task or "A task"
-    amount = "? days" if fact.days is None else count_days(abs(fact.days), UNIT_WORDS[fact.unit])
-    when = day(fact.date, fact.on) if fact.date else ""
-    match fact.kind:
-        case Kind.SLIP:
-            return f"{name} +{amount}"
-        case Kind.RECOVERY:
-            return f"{name} -{amount}"
-        case Kind.BEHIND:
-            return f"{name} back on its baseline" if fact.days == 0 else f"{name} {amount} behind"
-        case Kind.FORECAST:
-            return f"{name} finishes on {when or 'a new date'}"
-        case Kind.DONE:
-            return f"{name} done on {when}" if when else f"{name} done"
-        case Kind.DATE_MOVED if when:
-            return f"Target date moved to {when}"
-        case Kind.DATE_MOVED:
-            return f"Target date moved {amount} {'earlier' if (fact.days or 0) < 0 else 'later'}"
-        case Kind.COMPLETE:
-            return "Programme complete"
-        case Kind.MANAGER:
-            return f"Programme manager is now {fact.name or 'someone else'}"
-        case Kind.PLAN_AMENDED:
-            return amend.describe(fact.amendment) if fact.amendment else "Plan amended"
+    words = Words(
+        task=(task and task.name) or fact.task or "A task",
+        days=fact.days,
+        amount="? days" if fact.days is None else count_days(abs(fact.days), UNIT_WORDS[fact.unit]),
+        date=day(fact.date, fact.on) if fact.date else "",
+        name=fact.name,
+        amendment=amend.describe(fact.amendment, plan) if fact.amendment else "",
+    )
+    return fact.spec.describe(words)
 
 
 def consequence(plan: Plan, before: State, after: State, on: date) -> str:

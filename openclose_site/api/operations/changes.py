@@ -17,7 +17,6 @@ from openclose_site.api.paging import paged
 from openclose_site.api.schemas import changes as schemas
 from openclose_site.api.schemas.plans import tasks_of
 from openclose_site.api.schemas.programmes import Supposition, WhatIf
-from openclose_site.pages.whatif import Trial
 from programmes.people import person_for_user
 from reviews.actions import changes as actions
 from reviews.models import Change, Source
@@ -44,6 +43,7 @@ def record_changes(
         author=person_for_user(request.user),
         source=Source.API,
         in_turn=True,
+        actor=request.user,
     )
     return {"changes": changes, "now": summary_of(programme)}
 
@@ -52,14 +52,15 @@ def record_changes(
 def what_if(request: HttpRequest, reference: str, body: Supposition) -> dict[str, Any]:
     """Try changes without saving them. To apply them, send the same body to `changes`."""
     snapshot = snapshot_of(find_programme(request, reference))
-    trial = Trial(snapshot, snapshot.state)
-    for change in body.changes:
-        trial.add(change.fact(snapshot.on))
+    refuse_leavers(change.person_named() for change in body.changes)
+    facts = [change.fact(snapshot.on) for change in body.changes]
+    trial = actions.try_changes(snapshot, facts, in_turn=True)
     before = {task["key"]: task for task in tasks_of(snapshot.baseline_plan, snapshot.state)}
     after = tasks_of(snapshot.baseline_plan, trial.state)
     return {
         "now": summary_of(snapshot.programme),
-        "then": summary_if(snapshot, trial.outcome, trial.state),
+        "then": summary_if(snapshot, trial.outcome(snapshot.told), trial.state),
+        "caveats": trial.caveats,
         "moved_tasks": [task for task in after if task != before.get(task["key"])],
         "ways_back": ways_back(snapshot.baseline_plan, trial.state, snapshot.on),
     }

@@ -20,7 +20,7 @@ from openclose_site.api.schemas.readings import Standing
 from programmes.scheduling.plan import Plan
 from reviews import models, rules
 from reviews.models.changes import AMENDMENT_JSON
-from reviews.rules import Fact, Kind, Unit
+from reviews.rules import SPECS, Fact, Kind, Unit
 from reviews.rules.facts import MAX_DAYS
 
 Status = Annotated[models.Change.Status, listed(models.Change.Status)]
@@ -28,29 +28,15 @@ Status = Annotated[models.Change.Status, listed(models.Change.Status)]
 MAX_CHANGES = 100
 EXAMPLE: Any = {"changes": [{"kind": "slip", "task": "PERMIT", "days": 3}]}
 
-MOVEMENT = {"task", "days", "unit"}
-FIELDS_OF = {
-    Kind.SLIP: MOVEMENT,
-    Kind.RECOVERY: MOVEMENT,
-    Kind.BEHIND: MOVEMENT,
-    Kind.FORECAST: {"task", "date"},
-    Kind.DONE: {"task", "date"},
-    Kind.DATE_MOVED: {"date", "days"},
-    Kind.COMPLETE: {"date"},
-    Kind.MANAGER: {"name"},
-    Kind.PLAN_AMENDED: {"amendment"},
-}
+
+def _fields_by_kind() -> str:
+    return " ".join(f"`{kind}`: {', '.join(spec.fields)}." for kind, spec in SPECS.items())
 
 
 class Step(Body):
-    """One thing that happens to a programme. Give only the fields that its kind takes.
+    """One thing that happens to a programme. Give only the fields that its kind takes."""
 
-    `slip`, `recovery`, `behind`: task, days, unit. `forecast`, `done`: task, date.
-    `date_moved`: date, or signed days. `complete`: date. `manager`: name.
-    `plan_amended`: amendment.
-    """
-
-    kind: Kind
+    kind: Kind = Field(description=_fields_by_kind())
     task: TaskKey | None = None
     days: Annotated[int, Field(strict=True, ge=-MAX_DAYS, le=MAX_DAYS)] | None = None
     unit: Unit = Unit.DAYS
@@ -61,16 +47,19 @@ class Step(Body):
     @model_validator(mode="after")
     def refuse_fields_of_other_kinds(self) -> Self:
         given = Step.model_fields.keys() & self.model_dump(exclude_defaults=True).keys()
-        if stray := sorted(given - FIELDS_OF[self.kind] - {"kind"}):
+        if stray := sorted(given - {"kind", *SPECS[self.kind].fields}):
             raise ValueError(f"A change of kind {self.kind} takes no {' or '.join(stray)}")
-        if self.kind == Kind.DATE_MOVED and {"date", "days"} <= given:
+        if SPECS[self.kind].days_for_date and {"date", "days"} <= given:
             raise ValueError("Give the new date or the days, not both")
         return self
 
     @classmethod
     def of(cls, fact: Fact) -> Self:
         amendment = fact.amendment and AMENDMENT_JSON.dump_python(fact.amendment, mode="json")
-        values = {**{name: getattr(fact, name) for name in FIELDS_OF[fact.kind]}, "kind": fact.kind}
+        values = {
+            **{name: getattr(fact, name) for name in map(str, fact.spec.fields)},
+            "kind": fact.kind,
+        }
         return cls.model_validate(values | {"amendment": amendment})
 
     def person_named(self) -> str:
@@ -133,6 +122,7 @@ class Change(Schema):
     source: models.Source
     author: str | None
     quote: str
+    caveat: str = Field(description="Why it did not count just as it was given, if it did not.")
     note_id: int | None
     void_reason: str
     reading_id: int | None = Field(

@@ -5,10 +5,9 @@ from ninja import Field, FilterLookup, Schema
 from pydantic import ConfigDict, StrictBool
 
 from openclose_site.api.schemas.base import Body, Day, Filters, Name, Reason, TaskKey, listed
-from openclose_site.api.schemas.changes import EXAMPLE, Step
+from openclose_site.api.schemas.changes import EXAMPLE, MAX_CHANGES, NewChange, Step
 from openclose_site.api.schemas.plans import Task
 from openclose_site.api.schemas.readings import Reading, Standing
-from openclose_site.pages.whatif import MAX_STEPS
 from programmes import models
 from programmes.scheduling.plan import Method
 from reviews import models as review_models
@@ -118,7 +117,7 @@ class ProgrammeFilters(Filters):
 class Supposition(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
-    changes: list[Step] = Field([], max_length=MAX_STEPS)
+    changes: list[NewChange] = Field([], max_length=MAX_CHANGES)
 
 
 class WayBack(Schema):
@@ -135,6 +134,7 @@ class WayBack(Schema):
 class WhatIf(Schema):
     now: Standing
     then: Standing
+    caveats: list[str] = Field(description="What would not count just as it was given, and why.")
     moved_tasks: list[Task] = Field(description="Those whose dates or float would differ.")
     ways_back: list[WayBack] = Field(description="Further changes, each of which wins days back.")
 

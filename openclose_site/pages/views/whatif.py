@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from openclose_site.pages.gantt import gantt_of
 from openclose_site.pages.views.frame import find_programme, find_writable_programme, render_tab
-from openclose_site.pages.whatif import apply_trial, trial_of, version_of, ways_from
+from openclose_site.pages.whatif import apply_trial, scenario_of, version_of, ways_from
 from programmes.people import person_for_user
 from programmes.refusals import Refused
 from programmes.scheduling.words import counted
@@ -25,28 +25,30 @@ def what_if(request: HttpRequest, reference: str) -> HttpResponse:
     # Taken first, so that a change which lands meanwhile cannot pass for one that was seen.
     version = version_of(programme)
     snapshot = snapshot_of(programme)
-    trial = trial_of(snapshot, request.GET.getlist("step"))
-    form = trial.form(request.GET if "kind" in request.GET else None)
-    if form.is_bound and trial.take(form):
-        return redirect(_address(reference, trial.codes))
+    scenario = scenario_of(snapshot, request.GET.getlist("step"))
+    form = scenario.form(request.GET if "kind" in request.GET else None)
+    if form.is_bound and scenario.take(form):
+        return redirect(_address(reference, scenario.codes))
 
-    codes, positions = trial.codes, rules.positions(snapshot.baseline_plan, trial.state)
+    codes, trial = scenario.codes, scenario.trial
+    positions = rules.positions(snapshot.baseline_plan, trial.state)
+    outcome = scenario.outcome
     return render_tab(
         request,
         snapshot,
         "what_if",
-        trial=trial,
+        trial=scenario,
         form=form,
         version=version,
         now=build_reading(snapshot, snapshot.outcome),
-        then=build_reading(snapshot, trial.outcome),
+        then=build_reading(snapshot, outcome),
         steps=[
             (step, _address(reference, codes[:at] + codes[at + 1 :]))
-            for at, step in enumerate(trial.steps)
+            for at, step in enumerate(scenario.steps)
         ],
         ways=ways_from(snapshot, trial.state, codes)[:WAYS_SHOWN],
         gantt=gantt_of(
-            trial.plan, positions, trial.outcome, snapshot.on, request.GET.get("tasks", "")
+            trial.current_plan, positions, outcome, snapshot.on, request.GET.get("tasks", "")
         ),
     )
 
@@ -60,6 +62,7 @@ def apply(request: HttpRequest, reference: str) -> HttpResponse:
             codes=codes,
             version=request.POST.get("version", ""),
             author=person_for_user(request.user),
+            actor=request.user,
         )
     except Refused as refusal:
         messages.error(request, str(refusal))

@@ -1,0 +1,202 @@
+"""What each kind of change is: its fields, its checks, its words and who may give it.
+
+Forms, API schemas, Slack's forms, wording and the language model's schema are built from these
+specs. A new kind is added here, and counted in `allowance.py` and `network/changes.py`.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import assert_never
+
+
+class Kind(StrEnum):
+    SLIP = "slip"
+    RECOVERY = "recovery"
+    BEHIND = "behind"
+    FORECAST = "forecast"
+    DONE = "done"
+    DATE_MOVED = "date_moved"
+    COMPLETE = "complete"
+    MANAGER = "manager"
+    PLAN_AMENDED = "plan_amended"
+
+
+class Field(StrEnum):
+    """What a change may carry. Each has this name in a `Fact` and in the API."""
+
+    TASK = "task"
+    DAYS = "days"
+    UNIT = "unit"
+    DATE = "date"
+    NAME = "name"
+    AMENDMENT = "amendment"
+
+
+class About(StrEnum):
+    TASK = "A task's progress"
+    PROGRAMME = "The programme"
+    PLAN = "The plan"
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """A change's fields as they are written in a sentence. One that it lacks is ""."""
+
+    task: str
+    days: int | None
+    amount: str
+    date: str
+    name: str
+    amendment: str
+
+
+@dataclass(frozen=True, slots=True)
+class SaidAs:
+    """A name by which a language model reports a kind, so that it gives no number or sign."""
+
+    name: str
+    meaning: str
+    days: int | None = None
+    sign: int = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class KindSpec:
+    about: About
+    label: str
+    help: str
+    describe: Callable[[Words], str]
+    # Each field that it cannot do without, and what to say when that is missing.
+    needs: Mapping[Field, str] = field(default_factory=dict)
+    may_have: tuple[Field, ...] = ()
+    # Signed days may be given in place of the date.
+    days_for_date: bool = False
+    # If its date cannot be after the report: what happened on it, as in "finished".
+    happened: str = ""
+    # It silences or redirects the watch, so from a site note it is only a proposal.
+    needs_authority: bool = False
+    # With none, no language model is asked for it.
+    said_as: tuple[SaidAs, ...] = ()
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return *self.needs, *self.may_have, *([Field.DAYS] if self.days_for_date else [])
+
+
+_TASK = {Field.TASK: "Say which task it is."}
+_MOVEMENT = _TASK | {Field.DAYS: "Say by how many days."}
+_MOVED = "the opening or closing date has been formally moved"
+
+
+def _spec(kind: Kind) -> KindSpec:
+    match kind:
+        case Kind.SLIP:
+            meaning = "it moved later by an amount (slipped, lost, pushed, needs another)"
+            return KindSpec(
+                about=About.TASK,
+                label="It has slipped",
+                help="Adds to any earlier delay.",
+                needs=_MOVEMENT,
+                may_have=(Field.UNIT,),
+                describe=lambda w: f"{w.task} +{w.amount}",
+                said_as=(SaidAs(kind, meaning),),
+            )
+        case Kind.RECOVERY:
+            meaning = "it moved earlier by an amount (pulled back, made up, brought forward)"
+            return KindSpec(
+                about=About.TASK,
+                label="It has recovered days",
+                help="Gives back delay.",
+                needs=_MOVEMENT,
+                may_have=(Field.UNIT,),
+                describe=lambda w: f"{w.task} -{w.amount}",
+                said_as=(SaidAs(kind, meaning),),
+            )
+        case Kind.BEHIND:
+            return KindSpec(
+                about=About.TASK,
+                label="It is so many days behind in all",
+                help="Replaces its earlier slips and recoveries.",
+                needs=_MOVEMENT,
+                may_have=(Field.UNIT,),
+                describe=lambda w: (
+                    f"{w.task} {'back on its baseline' if w.days == 0 else f'{w.amount} behind'}"
+                ),
+                said_as=(
+                    SaidAs(kind, "where it stands in all (is 6 days behind, will be a week late)"),
+                    SaidAs("back_on_plan", "it has fully caught up", days=0),
+                ),
+            )
+        case Kind.FORECAST:
+            return KindSpec(
+                about=About.TASK,
+                label="It has a new finish date",
+                help="The day it will now finish.",
+                needs=_TASK | {Field.DATE: "Give the new finish date."},
+                describe=lambda w: f"{w.task} finishes on {w.date or 'a new date'}",
+                said_as=(SaidAs(kind, "it has a new finish or delivery date"),),
+            )
+        case Kind.DONE:
+            return KindSpec(
+                about=About.TASK,
+                label="It is done",
+                help="With no date, it finished as forecast, "
+                "or on the day of the report if that is earlier.",
+                needs=_TASK,
+                may_have=(Field.DATE,),
+                happened="finished",
+                describe=lambda w: f"{w.task} done{w.date and f' on {w.date}'}",
+                said_as=(SaidAs(kind, "the whole task is finished"),),
+            )
+        case Kind.DATE_MOVED:
+            return KindSpec(
+                about=About.PROGRAMME,
+                label="The target date has moved",
+                help="A formal decision. A task that runs late is a slip.",
+                needs={Field.DATE: "Give the new target date, or the days by which it moves."},
+                days_for_date=True,
+                needs_authority=True,
+                describe=lambda w: (
+                    f"Target date moved to {w.date}"
+                    if w.date
+                    else f"Target date moved {w.amount} "
+                    + ("earlier" if (w.days or 0) < 0 else "later")
+                ),
+                said_as=(SaidAs("target_later", _MOVED), SaidAs("target_earlier", _MOVED, sign=-1)),
+            )
+        case Kind.COMPLETE:
+            return KindSpec(
+                about=About.PROGRAMME,
+                label="The programme is complete",
+                help="The store has opened, or the unit is handed back. "
+                "With no date, on the day of the report.",
+                may_have=(Field.DATE,),
+                needs_authority=True,
+                describe=lambda w: "Programme complete",
+                said_as=(SaidAs(kind, "the shop has opened, or the unit has been handed back"),),
+            )
+        case Kind.MANAGER:
+            meaning = "the programme has a new programme manager (not cover, not a site manager)"
+            return KindSpec(
+                about=About.PROGRAMME,
+                label="It has a new manager",
+                help="The old manager can then no longer change it.",
+                needs={Field.NAME: "Name the new programme manager."},
+                needs_authority=True,
+                describe=lambda w: f"Programme manager is now {w.name or 'someone else'}",
+                said_as=(SaidAs(kind, meaning),),
+            )
+        case Kind.PLAN_AMENDED:
+            return KindSpec(
+                about=About.PLAN,
+                label="The plan is amended",
+                help="The baseline stays as it is.",
+                needs={Field.AMENDMENT: "Say what changes in the plan."},
+                describe=lambda w: w.amendment or "Plan amended",
+            )
+        case _:
+            assert_never(kind)
+
+
+SPECS: Mapping[Kind, KindSpec] = {kind: _spec(kind) for kind in Kind}

@@ -1,12 +1,14 @@
 """The model admin's ways into the desk. The apps beneath the site name none of its pages."""
 
 from collections.abc import Callable, Iterator
+from datetime import date
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.urls import reverse
 
 from programmes.access import Action, can
@@ -17,6 +19,7 @@ from programmes.models import Person, Playbook, Programme
 from reviews.actions.changes import ENDED
 from reviews.admin import changes, notes, readings
 from reviews.models import Change, Note, Question, Reading, ReviewRun
+from reviews.queries.summaries import refresh_stale
 
 Status = Programme.Status
 STATUS_BUTTONS = {
@@ -35,6 +38,19 @@ class RunsTheReview:
     def list_buttons(self, request: HttpRequest) -> Iterator[Button]:
         if can(request.user, Action.MANAGE):
             yield Button.to("Run the review", "run-review", back=request.get_full_path())
+
+
+class StatusFilter(admin.SimpleListFilter):
+    """By the summary's status, which is complete as soon as the store has opened."""
+
+    title = "status"
+    parameter_name = "status__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> Any:
+        return Status.choices
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(summary__status=self.value()) if self.value() else queryset
 
 
 @instead_for(Person)
@@ -62,6 +78,35 @@ class PlaybookAdmin(playbooks.PlaybookAdmin):
 
 @instead_for(Programme)
 class ProgrammeAdmin(RunsTheReview, programmes.ProgrammeAdmin):
+    list_display = [
+        "reference",
+        "store",
+        "kind",
+        "state",
+        "target",
+        "forecast",
+        "manager",
+        "access",
+    ]
+    list_filter = [StatusFilter, *programmes.ProgrammeAdmin.list_filter]
+    list_select_related = ["manager", "summary"]
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        refresh_stale(self.get_queryset(request))
+        return super().get_changelist_instance(request)
+
+    @admin.display(ordering="summary__rank")
+    def state(self, programme: Programme) -> str:
+        return render_to_string("desk/state.html", {"summary": programme.summary})
+
+    @admin.display(ordering="summary__target_date")
+    def target(self, programme: Programme) -> date | None:
+        return programme.summary.target_date
+
+    @admin.display(ordering="summary__forecast_date")
+    def forecast(self, programme: Programme) -> date | None:
+        return programme.summary.forecast_date
+
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect("start-programme")
 

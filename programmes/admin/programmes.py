@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.admin.widgets import AutocompleteSelectMultiple
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
@@ -51,10 +51,9 @@ class BaselineInline(ReadOnly, TabularInline):
 
 @admin.register(Programme)
 class ProgrammeAdmin(ModelAdmin):
-    list_display = ["reference", "store", "kind", "status", "manager", "baseline_target", "access"]
+    list_display = ["reference", "store", "kind", "status", "manager", "access"]
     list_display_links = ["reference", "store"]
     list_filter = [
-        "status",
         "kind",
         "confidential",
         "region",
@@ -85,10 +84,7 @@ class ProgrammeAdmin(ModelAdmin):
         js = ["programmes/autocomplete.js"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Programme]:
-        current = Baseline.objects.filter(programme=OuterRef("pk"), is_current=True)
-        return visible_to_user(request.user).annotate(
-            target_date=Subquery(current.values("target_date"))
-        )
+        return visible_to_user(request.user)
 
     def has_change_permission(self, request: HttpRequest, obj: Programme | None = None) -> bool:
         if obj is None:
@@ -108,10 +104,6 @@ class ProgrammeAdmin(ModelAdmin):
         # Saving every column could undo a new status or manager recorded a moment ago.
         edited = [name for name in form.changed_data if name != "members"]
         obj.save(update_fields=[*edited, "updated_at"])
-
-    @admin.display(ordering="target_date")
-    def baseline_target(self, programme: Any) -> Any:
-        return programme.target_date
 
     @admin.display(ordering="confidential")
     def access(self, programme: Programme) -> str:

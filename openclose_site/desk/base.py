@@ -1,13 +1,11 @@
 """What the desk's pages share: the frame, the way back, and who may act."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import messages
 from django.contrib.admin.views.decorators import staff_member_required
-from django.db import models, transaction
+from django.db import models
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -22,40 +20,8 @@ from programmes.access import Action, require, visible_to_user
 from programmes.models import Person, Programme
 from programmes.people import person_for_user
 from programmes.refusals import Refused
-from reviews.models.readings import VERDICT_LABELS
-from reviews.queries.snapshots import snapshot_of
-from reviews.rules import Outcome
 
 Row = TypeVar("Row", bound=models.Model)
-
-
-@dataclass(frozen=True)
-class Effect:
-    """Where a programme stands, and where it would stand after an action."""
-
-    before: Outcome
-    after: Outcome
-
-    def rows(self) -> list[tuple[str, Any, Any]]:
-        was, now = self.before, self.after
-        return [
-            ("Verdict", VERDICT_LABELS[was.verdict], VERDICT_LABELS[now.verdict]),
-            ("Target", was.target_date, now.target_date),
-            ("Forecast", was.forecast_date, now.forecast_date),
-            ("Days of impact", was.impact_days, now.impact_days),
-            ("Binding task", was.binding_task_name or None, now.binding_task_name or None),
-            ("Owner", was.owner, now.owner),
-        ]
-
-
-def rehearse(programme: Programme, action: Callable[[], object]) -> Effect:
-    """Run an action and roll it back, so that a preview cannot differ from the real thing."""
-    with transaction.atomic():
-        before = snapshot_of(programme).outcome
-        action()
-        after = snapshot_of(programme).outcome
-        transaction.set_rollback(True)
-    return Effect(before, after)
 
 
 @method_decorator([staff_member_required, never_cache], name="dispatch")

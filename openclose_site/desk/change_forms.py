@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from openclose_site.desk.change_kinds import KINDS, PLAN, ChangeKind, facts_of
+from openclose_site.desk.change_kinds import KINDS, ChangeKind, facts_of
 from openclose_site.desk.fields import (
     DayField,
     DaysField,
@@ -20,6 +20,7 @@ from programmes.scheduling.plan import KEY_LENGTH, NAME_LENGTH, Link
 from reviews.queries.snapshots import Snapshot
 from reviews.reader.interface import Ask
 from reviews.rules import Fact, Unit
+from reviews.rules.kinds import About
 
 NOW, EDIT_FIRST, LATER = "now", "edit", "later"
 SOMETHING_ELSE, NO_CHANGE = "other", "none"
@@ -81,6 +82,7 @@ class ChangeForm(RebaselineOffer):
 
     def __init__(self, data: Any, *, snapshot: Snapshot, initial: dict[str, Any]) -> None:
         super().__init__(data, initial={"reported_date": snapshot.on} | initial)
+        self.snapshot = snapshot
         self.plan, self.today = snapshot.current_plan, snapshot.on
         self.kinds = {name: kind for name, kind in KINDS.items() if self.offers(kind)}
         self.order_fields([name for name in self.fields if name not in RebaselineOffer.base_fields])
@@ -90,7 +92,7 @@ class ChangeForm(RebaselineOffer):
             self._set_choices(name, tasks)
         groups: dict[str, list[tuple[str, str]]] = {}
         for name, kind in self.kinds.items():
-            groups.setdefault(kind.group, []).append((name, kind.label))
+            groups.setdefault(kind.about.value, []).append((name, kind.label))
         self._set_choices("kind", list(groups.items()))
 
     def offers(self, kind: ChangeKind) -> bool:
@@ -147,7 +149,7 @@ class AnswerForm(ChangeForm):
             del self.fields[name]
 
     def offers(self, kind: ChangeKind) -> bool:
-        return kind.group != PLAN
+        return kind.about != About.PLAN
 
     def clean(self) -> None:
         if self.cleaned_data.get("option") != SOMETHING_ELSE:

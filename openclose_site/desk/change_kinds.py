@@ -1,4 +1,7 @@
-"""Every change that can be entered by hand: what it asks for, and the facts that it gives."""
+"""Every change that can be entered by hand: what it asks for, and the facts that it gives.
+
+The kinds come from the rules' specs. Only the ways of amending a plan are listed here.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -10,15 +13,14 @@ from programmes.scheduling import amendments as edits
 from programmes.scheduling.amendments import Amendment
 from programmes.scheduling.calendars import WorkCalendar
 from programmes.scheduling.plan import Method, Plan, Task
-from reviews.rules import Fact, Kind, Unit
+from reviews.rules import SPECS, Fact, Kind, Unit
+from reviews.rules.kinds import About, Field, KindSpec
 
 Values = Mapping[str, Any]
-TASKS, PROGRAMME, PLAN = "A task's progress", "The programme", "The plan"
 
 
 @dataclass(frozen=True)
 class ChangeKind:
-    group: str
     label: str
     help: str
     # The names of the form's fields.
@@ -27,6 +29,7 @@ class ChangeKind:
     amendments: Callable[[Values, Plan], Sequence[Amendment]] | None = None
     # Offered only on programmes with this float method.
     method: Method | None = None
+    about: About = About.PLAN
 
 
 def facts_of(kind: str, values: Values, plan: Plan, on: date) -> list[Fact]:
@@ -52,6 +55,16 @@ def parse_chain(text: str, keys: Sequence[str]) -> tuple[str, ...]:
     spelt = {key.casefold(): key for key in keys}
     names = (name.strip() for name in re.split(r"-*>|→|[,;]", text))
     return tuple(spelt.get(name.casefold(), name) for name in names if name)
+
+
+def _as_entered(spec: KindSpec) -> ChangeKind:
+    names = {Field.NAME: "manager"}
+    offer: tuple[str, ...] = ()
+    if spec is SPECS[Kind.DATE_MOVED]:
+        names[Field.DATE], offer = "target_date", ("rebaseline", "reason")
+    needs = tuple(names.get(field, field.value) for field in spec.needs)
+    may_have = tuple(names.get(field, field.value) for field in spec.may_have)
+    return ChangeKind(spec.label, spec.help, needs, may_have + offer, about=spec.about)
 
 
 def _set_owner(values: Values, plan: Plan) -> list[Amendment]:
@@ -99,51 +112,8 @@ def _set_calendar(values: Values, plan: Plan) -> list[Amendment]:
     return [edits.SetCalendar(calendar.as_work_calendar() if calendar else WorkCalendar())]
 
 
-KINDS: Mapping[str, ChangeKind] = {
-    "slip": ChangeKind(
-        TASKS, "It has slipped", "Adds to any earlier delay.", ("task", "days"), ("unit",)
-    ),
-    "recovery": ChangeKind(
-        TASKS, "It has recovered days", "Gives back delay.", ("task", "days"), ("unit",)
-    ),
-    "behind": ChangeKind(
-        TASKS,
-        "It is so many days behind in all",
-        "Replaces its earlier slips and recoveries.",
-        ("task", "days"),
-        ("unit",),
-    ),
-    "forecast": ChangeKind(
-        TASKS, "It has a new finish date", "The day it will now finish.", ("task", "date")
-    ),
-    "done": ChangeKind(
-        TASKS,
-        "It is done",
-        "With no date, it finished as forecast, or on the day of the report if that is earlier.",
-        ("task",),
-        ("date",),
-    ),
-    "date_moved": ChangeKind(
-        PROGRAMME,
-        "The target date has moved",
-        "A formal decision. A task that runs late is a slip.",
-        ("target_date",),
-        ("rebaseline", "reason"),
-    ),
-    "complete": ChangeKind(
-        PROGRAMME,
-        "The programme is complete",
-        "The store has opened, or the unit is handed back. The next review is its last.",
-        (),
-    ),
-    "manager": ChangeKind(
-        PROGRAMME,
-        "It has a new manager",
-        "The old manager can then no longer change it.",
-        ("manager",),
-    ),
+_AMENDMENTS: Mapping[str, ChangeKind] = {
     "set_owner": ChangeKind(
-        PLAN,
         "Give a task a new owner",
         "With nobody, the manager hears about it.",
         ("task",),
@@ -151,7 +121,6 @@ KINDS: Mapping[str, ChangeKind] = {
         _set_owner,
     ),
     "deadline_date": ChangeKind(
-        PLAN,
         "Set a hard deadline",
         "Its owner and the manager are warned ahead of it. With no date, it is removed.",
         ("task",),
@@ -159,7 +128,6 @@ KINDS: Mapping[str, ChangeKind] = {
         _set_date("deadline_date"),
     ),
     "not_before_date": ChangeKind(
-        PLAN,
         "Set a start-no-earlier-than date",
         "With no date, it starts as soon as its predecessors allow.",
         ("task",),
@@ -168,7 +136,6 @@ KINDS: Mapping[str, ChangeKind] = {
         Method.NETWORK,
     ),
     "set_duration": ChangeKind(
-        PLAN,
         "Change a duration",
         "Its whole length, in the task's own days. A longer one counts as its own delay.",
         ("task", "days"),
@@ -176,7 +143,6 @@ KINDS: Mapping[str, ChangeKind] = {
         method=Method.NETWORK,
     ),
     "set_link": ChangeKind(
-        PLAN,
         "Add or change a link",
         "Its links to other tasks stay.",
         ("task", "links"),
@@ -184,7 +150,6 @@ KINDS: Mapping[str, ChangeKind] = {
         method=Method.NETWORK,
     ),
     "cut_link": ChangeKind(
-        PLAN,
         "Cut a link",
         "The task no longer waits for its predecessor.",
         ("task", "predecessor"),
@@ -192,7 +157,6 @@ KINDS: Mapping[str, ChangeKind] = {
         method=Method.NETWORK,
     ),
     "baseline_finish_date": ChangeKind(
-        PLAN,
         "Set a baseline finish",
         "For a date that was missing or wrong. A task that runs late is a slip.",
         ("task", "date"),
@@ -200,7 +164,6 @@ KINDS: Mapping[str, ChangeKind] = {
         method=Method.ALLOWANCE,
     ),
     "set_float": ChangeKind(
-        PLAN,
         "Change a float allowance",
         "The whole allowance, in calendar days.",
         ("task", "float_days"),
@@ -208,7 +171,6 @@ KINDS: Mapping[str, ChangeKind] = {
         method=Method.ALLOWANCE,
     ),
     "add_task": ChangeKind(
-        PLAN,
         "Add a task",
         "It can move the date only if a task that leads to the end waits for it.",
         ("key", "name", "duration"),
@@ -217,7 +179,6 @@ KINDS: Mapping[str, ChangeKind] = {
         Method.NETWORK,
     ),
     "add_tracked_task": ChangeKind(
-        PLAN,
         "Add a task",
         "Give its baseline finish and its float allowance.",
         ("key", "name", "date", "float_days"),
@@ -226,21 +187,18 @@ KINDS: Mapping[str, ChangeKind] = {
         Method.ALLOWANCE,
     ),
     "drop_task": ChangeKind(
-        PLAN,
         "Drop a task",
         "What waited for it waits for its predecessors.",
         ("task",),
         amendments=lambda v, _: [edits.DropTask(v["task"])],
     ),
     "rename": ChangeKind(
-        PLAN,
         "Rename a task",
         "Its id stays.",
         ("task", "name"),
         amendments=lambda v, _: [edits.Rename(v["task"], v["name"])],
     ),
     "fixed_length": ChangeKind(
-        PLAN,
         "Fix or free a task's length",
         "A fixed-length task, such as a notice period, cannot be recovered.",
         ("task",),
@@ -248,7 +206,6 @@ KINDS: Mapping[str, ChangeKind] = {
         _set_fixed_length,
     ),
     "set_off_site": ChangeKind(
-        PLAN,
         "Mark a task as off site or on site",
         "An off-site task, such as a permit or an order, goes on while the site is stopped.",
         ("task",),
@@ -256,7 +213,6 @@ KINDS: Mapping[str, ChangeKind] = {
         lambda v, _: [edits.SetOffSite(v["task"], v["off_site"])],
     ),
     "set_end": ChangeKind(
-        PLAN,
         "Choose the end task",
         "With no task, the end is the last to finish.",
         (),
@@ -265,7 +221,6 @@ KINDS: Mapping[str, ChangeKind] = {
         Method.NETWORK,
     ),
     "set_chain": ChangeKind(
-        PLAN,
         "Set the dependency chain",
         "A tie goes to the task further up it.",
         ("chain",),
@@ -273,11 +228,15 @@ KINDS: Mapping[str, ChangeKind] = {
         method=Method.ALLOWANCE,
     ),
     "set_calendar": ChangeKind(
-        PLAN,
         "Change the calendar",
         "The programme then follows that calendar's edits too.",
         (),
         ("calendar",),
         _set_calendar,
     ),
+}
+
+KINDS: Mapping[str, ChangeKind] = {
+    **{kind.value: _as_entered(spec) for kind, spec in SPECS.items() if spec.about != About.PLAN},
+    **_AMENDMENTS,
 }

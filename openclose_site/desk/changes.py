@@ -5,10 +5,11 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
+from django.contrib import messages
 from django.db import transaction
 from django.urls import reverse
 
-from openclose_site.desk.base import ProgrammeActionView, rehearse
+from openclose_site.desk.base import ProgrammeActionView
 from openclose_site.desk.change_forms import (
     EDIT_FIRST,
     NOW,
@@ -16,6 +17,7 @@ from openclose_site.desk.change_forms import (
     ChangeForm,
     RebaselineOffer,
 )
+from openclose_site.desk.effects import effect_of, rehearse
 from openclose_site.desk.fields import PersonChoiceField, ReasonField
 from programmes.access import Action, visible_to_user
 from programmes.actions.programmes import use_calendar
@@ -24,7 +26,13 @@ from programmes.refusals import Refused
 from programmes.scheduling.plan import Method
 from reviews import rules
 from reviews.actions.baselines import rebaseline
-from reviews.actions.changes import confirm_proposal, record_changes, reject_proposal, void_change
+from reviews.actions.changes import (
+    confirm_proposal,
+    record_changes,
+    reject_proposal,
+    try_changes,
+    void_change,
+)
 from reviews.actions.notes import read_note, retry_note
 from reviews.actions.questions import answer_question
 from reviews.models import Change, Note, Question, Source
@@ -68,14 +76,23 @@ class RecordChange(MayMoveTheDate):
         return ChangeForm(data, snapshot=snapshot, initial=initial)
 
     def preview(self, form: ChangeForm) -> dict[str, Any]:
-        effect = rehearse(self.programme, lambda: self.act(form))
+        if form.cleaned_data.get("rebaseline") == NOW:
+            effect = rehearse(self.programme, lambda: self.act(form))
+        else:
+            effect = effect_of(form.snapshot, try_changes(form.snapshot, form.facts()))
         return {"effect": effect, "said": _said(form)}
 
     @transaction.atomic
     def act(self, form: ChangeForm) -> str:
-        record_changes(
-            programme=self.programme, facts=form.facts(), author=self.person, source=Source.WEB
+        changes = record_changes(
+            programme=self.programme,
+            facts=form.facts(),
+            author=self.person,
+            source=Source.WEB,
+            actor=self.request.user,
         )
+        for caveat in filter(None, (change.caveat for change in changes)):
+            messages.warning(self.request, caveat)
         if "calendar" in form.cleaned_data:
             use_calendar(
                 programme=self.programme,
@@ -127,7 +144,7 @@ class DecideProposal(AboutAChange, MayMoveTheDate):
         return {}
 
     def _confirm_as_offered(self) -> None:
-        confirm_proposal(change=self.change, person=self.person)
+        confirm_proposal(change=self.change, person=self.person, actor=self.request.user)
         if self.change.kind == Kind.DATE_MOVED:
             rebaseline(
                 programme=self.programme,
@@ -139,11 +156,13 @@ class DecideProposal(AboutAChange, MayMoveTheDate):
     @transaction.atomic
     def act(self, form: forms.Form) -> str:
         if self.rejecting:
-            reject_proposal(change=self.change, person=self.person)
+            reject_proposal(change=self.change, person=self.person, actor=self.request.user)
             return f"Rejected: {self.said}."
         was_waiting = self.change.status == Change.Status.PROPOSED
         manager = form.cleaned_data.get("manager")
-        confirm_proposal(change=self.change, person=self.person, manager=manager)
+        confirm_proposal(
+            change=self.change, person=self.person, manager=manager, actor=self.request.user
+        )
         return f"Confirmed: {self.said}.{self.rebaseline_if_chosen(form) if was_waiting else ''}"
 
 
@@ -175,7 +194,7 @@ class VoidChange(AboutAChange):
         return f"Voided: {self.said}."
 
     def _void(self, reason: str) -> None:
-        void_change(change=self.change, person=self.person, reason=reason)
+        void_change(change=self.change, person=self.person, reason=reason, actor=self.request.user)
 
 
 class AnswerQuestion(ProgrammeActionView):
@@ -198,7 +217,9 @@ class AnswerQuestion(ProgrammeActionView):
     def act(self, form: AnswerForm) -> str:
         if earlier := self._already_answered():
             raise Refused(earlier)
-        answered = answer_question(question=self.question, person=self.person, **form.answer())
+        answered = answer_question(
+            question=self.question, person=self.person, actor=self.request.user, **form.answer()
+        )
         return f"Answered: {answered.answer}."
 
     def _already_answered(self) -> str:
@@ -223,7 +244,7 @@ class RetryNote(ProgrammeActionView):
         return {} if has_failed else {"closed": "Only a note that failed is read again."}
 
     def act(self, form: forms.Form) -> str:
-        note = retry_note(note=self.note)
+        note = retry_note(note=self.note, actor=self.request.user)
         if reading_is_quick():
             note = read_note(note_id=note.pk)
         if note.status == Note.Status.FAILED:

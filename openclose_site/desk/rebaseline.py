@@ -6,7 +6,8 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
-from openclose_site.desk.base import ProgrammeActionView, rehearse
+from openclose_site.desk.base import ProgrammeActionView
+from openclose_site.desk.effects import rehearse
 from openclose_site.desk.fields import DayField, DaysField, ReasonField
 from openclose_site.desk.playbook_forms import MAX_ROWS
 from programmes.actions.programmes import lock

@@ -17,6 +17,7 @@ from programmes.scheduling.check import check_plan
 from reviews.actions.weekly import review_programme, run_review
 from reviews.models import Reading
 from reviews.queries.snapshots import snapshot_of
+from reviews.queries.summaries import summary_of
 from reviews.timetable import scheduled, slots_of
 
 Status = Programme.Status
@@ -59,9 +60,9 @@ class SetStatus(ProgrammeActionView):
     def context(self) -> dict[str, Any]:
         if self.status not in NEXT_STATUSES[self.programme.status]:
             return {"closed": f"This programme is {self.programme.get_status_display().lower()}."}
-        snapshot = snapshot_of(self.programme)
-        problems = check_plan(snapshot.current_plan) if self.status == Status.LIVE else []
-        return {"outcome": snapshot.outcome, "problems": problems}
+        goes_live = self.status == Status.LIVE
+        problems = check_plan(snapshot_of(self.programme).current_plan) if goes_live else []
+        return {"summary": summary_of(self.programme), "problems": problems}
 
     def act(self, form: StatusForm) -> str:
         programme = set_status(
@@ -98,14 +99,16 @@ class ReviewProgramme(ProgrammeActionView):
     message_level = messages.INFO  # The news may be bad, so it is not shown in green.
 
     def context(self) -> dict[str, Any]:
-        return {"outcome": snapshot_of(self.programme).outcome}
+        return {"summary": summary_of(self.programme)}
 
     def act(self, form: forms.Form) -> str:
         started_at = timezone.now()
         reading = review_programme(programme=self.programme, actor=self.request.user)
         if reading.created_at < started_at:
-            return "It has already been read today, so later changes count in its next reading."
-        return f"{reading.get_verdict_display()}. {reading.rationale}"
+            said = "It has already been read today, so later changes count in its next reading."
+            news = "; ".join(summary_of(self.programme).news)
+            return f"{said} New since the review: {news}." if news else said
+        return f"{reading.badge.label}. {reading.rationale}"
 
 
 class RunReview(ActionView):

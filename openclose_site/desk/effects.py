@@ -1,0 +1,52 @@
+"""What an action would do to a programme, shown before it is done."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+
+from programmes.models import Programme
+from reviews.models import Summary
+from reviews.queries.snapshots import Snapshot
+from reviews.queries.summaries import summary_if, summary_of
+from reviews.rules.trial import Trial
+
+
+@dataclass(frozen=True)
+class Effect:
+    before: Summary
+    after: Summary
+    # Whatever would not count just as it was given.
+    caveats: Sequence[str] = ()
+
+    def rows(self) -> list[tuple[str, Any, Any]]:
+        was, now = _figures(self.before), _figures(self.after)
+        return [(label, was[label], now[label]) for label in was]
+
+
+def effect_of(snapshot: Snapshot, trial: Trial) -> Effect:
+    after = summary_if(snapshot, trial.outcome(snapshot.told), trial.state)
+    return Effect(summary_of(snapshot.programme), after, trial.caveats)
+
+
+def rehearse(programme: Programme, action: Callable[[], object]) -> Effect:
+    """For what is more than new changes, such as a void: run the action, and roll it back."""
+    with transaction.atomic():
+        before = summary_of(programme)
+        action()
+        after = summary_of(programme)
+        transaction.set_rollback(True)
+    return Effect(before, after)
+
+
+def _figures(summary: Summary) -> dict[str, Any]:
+    return {
+        "Verdict": summary.badge.label,
+        "Target": summary.target_date,
+        "Forecast": summary.forecast_date,
+        "Impact, in calendar days": summary.impact_days if summary.is_judged else "Unknown",
+        "Binding task": summary.binding_task_name or None,
+        "Owner": summary.owner_name,
+        "In doubt": ", ".join(summary.doubts) or None,
+    }

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from programmes.actions.programmes import touch_programmes_of
 from programmes.formats.people import ListedPerson
 from programmes.formats.tables import squash
 from programmes.models import Person
@@ -141,6 +142,7 @@ def _store(
         outcome = "updated"
     elif person.name == person.email != row.name:
         person.name, outcome = row.name, "updated"
+        touch_programmes_of(person)
     elif person not in directory.named(row.name):
         result.warnings.append(f"{row.place}: {row.email} is on file as {person}, which is kept.")
     if outcome != "unchanged":

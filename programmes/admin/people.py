@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from programmes.access import is_administrator
+from programmes.actions.programmes import touch_programmes_of
 from programmes.admin.base import AdministratorsDelete, ModelAdmin
 from programmes.models import Person
 
@@ -34,6 +35,11 @@ class PersonAdmin(AdministratorsDelete, ModelAdmin):
             return [] if obj and not obj.is_active else ["is_active"]
         # These decide who acts as a person, and who gets their confidential messages.
         return ["user", "is_active", "slack_id", *(["email", "deputy"] if obj else [])]
+
+    def save_model(self, request: HttpRequest, obj: Person, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if "name" in form.changed_data:
+            touch_programmes_of(obj)
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Person], search_term: str

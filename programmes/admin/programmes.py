@@ -53,7 +53,7 @@ class BaselineInline(ReadOnly, TabularInline):
 class ProgrammeAdmin(ModelAdmin):
     list_display = ["reference", "store", "kind", "status", "manager", "access"]
     list_display_links = ["reference", "store"]
-    list_filter = [
+    list_filter: list[Any] = [
         "kind",
         "confidential",
         "region",

@@ -51,7 +51,11 @@ class NoteAdmin(RecordAdmin):
     def save_model(self, request: HttpRequest, obj: Note, form: Any, change: bool) -> None:
         author = person_for_user(request.user)
         obj.pk = post_note(
-            programme=obj.programme, text=obj.text, author=author, source=Source.WEB
+            programme=obj.programme,
+            text=obj.text,
+            author=author,
+            source=Source.WEB,
+            actor=request.user,
         ).pk
         obj.refresh_from_db()
 

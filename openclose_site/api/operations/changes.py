@@ -82,14 +82,18 @@ def get_change(request: HttpRequest, id: int) -> Change:
 def confirm_proposal(request: HttpRequest, id: int) -> Change:
     """Let a moved date, a completion or a new manager from a site note count."""
     change = _writable_change(request, id)
-    return actions.confirm_proposal(change=change, person=person_for_user(request.user))
+    return actions.confirm_proposal(
+        change=change, person=person_for_user(request.user), actor=request.user
+    )
 
 
 @router.post("/changes/{id}/reject", response=schemas.Change)
 @idempotent
 def reject_proposal(request: HttpRequest, id: int) -> Change:
     change = _writable_change(request, id)
-    return actions.reject_proposal(change=change, person=person_for_user(request.user))
+    return actions.reject_proposal(
+        change=change, person=person_for_user(request.user), actor=request.user
+    )
 
 
 @router.post("/changes/{id}/void", response=schemas.Change)
@@ -97,7 +101,7 @@ def reject_proposal(request: HttpRequest, id: int) -> Change:
 def void_change(request: HttpRequest, id: int, body: schemas.Voiding) -> Change:
     """Take a change out of the sum. Published readings stay; the next says what was corrected."""
     change, person = _writable_change(request, id), person_for_user(request.user)
-    return actions.void_change(change=change, person=person, reason=body.reason)
+    return actions.void_change(change=change, person=person, reason=body.reason, actor=request.user)
 
 
 def _writable_change(request: HttpRequest, pk: int) -> Change:

@@ -37,6 +37,7 @@ def post_note(request: HttpRequest, reference: str, body: schemas.NewNote) -> No
         programme=find_writable_programme(request, reference),
         text=body.text,
         author=person_for_user(request.user),
+        actor=request.user,
         source=Source.API,
         request_key=request_key(request),
         written_date=body.written_date,
@@ -66,6 +67,7 @@ def answer_question(request: HttpRequest, id: int, body: schemas.Answer) -> Note
     questions.answer_question(
         question=question,
         person=person_for_user(request.user),
+        actor=request.user,
         option=body.option,
         facts=[change.fact(question.note.written_date) for change in body.changes or ()],
     )

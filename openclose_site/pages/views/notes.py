@@ -27,6 +27,7 @@ def post(request: HttpRequest, reference: str) -> HttpResponse:
             author=person_for_user(request.user),
             source=Source.WEB,
             request_key=f"web:{digest}" if key else "",
+            actor=request.user,
         )
     except Refused as refusal:
         return render_overview(request, programme, draft=text, refusal=str(refusal))

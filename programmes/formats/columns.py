@@ -89,6 +89,8 @@ _SPELLINGS = {
     "plan_closed": "Plan closed days",
     "plan_extra": "Plan extra working days",
     "plan_chain": "Plan chain",
+    "plan_confidential": "Confidential",
+    "plan_warnings": "Warnings",
 }
 SPELLINGS = {field: names.split(", ") for field, names in _SPELLINGS.items()}
 # For headers that are spelt in none of those ways.

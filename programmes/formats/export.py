@@ -29,6 +29,8 @@ def write_plan(
     *,
     progress: Iterable[Progress] = (),
     shown: Mapping[str, Mapping[str, Value]] | None = None,
+    confidential: bool = False,
+    warnings: Sequence[str] = (),
 ) -> bytes:
     """`shown` adds columns, by header and then by task, that are for people to read."""
     reported = {each.key: each for each in progress}
@@ -37,7 +39,13 @@ def write_plan(
     dated = plan.start_date or plan.target_date
     wanted = ALWAYS[plan.method] + (FOR_A_PROGRAMME if dated else ())
     fields = [f for f in fields if f in wanted or any(row[f] not in (None, "") for row in rows)]
-    settings = {field: values for field, values in _settings(plan, name).items() if values[0]}
+    marks: dict[str, Sequence[Value]] = {
+        "plan_confidential": ["Confidential" if confidential else ""],
+        "plan_warnings": _down_a_column(warnings, len(rows), at_least=1),
+    }
+    settings = {
+        field: cells for field, cells in (marks | _settings(plan, name)).items() if cells[0]
+    }
     shown = shown or {}
     table: list[Sequence[Value]] = [
         [*(SPELLINGS[f][0] for f in fields), *shown, *(SPELLINGS[f][0] for f in settings)]
@@ -46,7 +54,9 @@ def write_plan(
         figures = [column.get(str(row.get("key"))) for column in shown.values()]
         whole = [values[at] if at < len(values) else None for values in settings.values()]
         table.append([*(row[field] for field in fields), *figures, *whole])
-    return write_csv(table) if file_format == "csv" else write_xlsx({"Plan": table})
+    if file_format == "csv":
+        return write_csv(table)
+    return write_xlsx({"Plan": table}, confidential=confidential)
 
 
 def _task_row(task: Task, progress: Progress | None) -> dict[str, Value]:
@@ -93,6 +103,10 @@ def _settings(plan: Plan, name: str) -> dict[str, Sequence[Value]]:
 
 def _spread(dates: frozenset[date], rows: int) -> list[str]:
     """A cell holds only so much, so a long list of days runs on down its column."""
-    days = [day.isoformat() for day in sorted(dates)]
-    size = max(2000, -(-len(days) // max(rows, 1)))
-    return [" ".join(days[at : at + size]) for at in range(0, len(days) or 1, size)]
+    return _down_a_column([day.isoformat() for day in sorted(dates)], rows, at_least=2000)
+
+
+def _down_a_column(texts: Sequence[str], rows: int, *, at_least: int) -> list[str]:
+    """Cells of `at_least` texts each, or of as many more as will fit them all into the rows."""
+    size = max(at_least, -(-len(texts) // max(rows, 1)))
+    return [" ".join(texts[at : at + size]) for at in range(0, len(texts) or 1, size)]

@@ -6,7 +6,7 @@ from programmes.formats.export import write_plan
 from programmes.models import Playbook, Programme
 from programmes.plans import playbook_plan
 from reviews.importing.progress import progress_of
-from reviews.queries.snapshots import snapshot_of
+from reviews.queries.summaries import snapshot_now, summary_of
 from reviews.rules.plans import target_in_force
 
 
@@ -16,7 +16,7 @@ def export_playbook(playbook: Playbook, file_format: str) -> bytes:
 
 def export_programme(programme: Programme, file_format: str) -> bytes:
     """The plan as amended, with its progress and, for people to read, today's forecast."""
-    snapshot = snapshot_of(programme)
+    snapshot, summary = snapshot_now(programme), summary_of(programme)
     plan = replace(
         snapshot.current_plan, target_date=target_in_force(snapshot.baseline_plan, snapshot.state)
     )
@@ -30,4 +30,6 @@ def export_programme(programme: Programme, file_format: str) -> bytes:
             "Calculated finish": {each.key: each.finish_date for each in snapshot.positions},
             "Calculated float": {each.key: each.float_days for each in snapshot.positions},
         },
+        confidential=programme.confidential,
+        warnings=[*(f"{doubt}." for doubt in summary.doubts), *summary.caveat_lines],
     )

@@ -16,10 +16,10 @@ from reviews.actions.changes import record_changes
 from reviews.importing.newer_copy import filled_in, matched
 from reviews.importing.people import staffed
 from reviews.importing.progress import progress_facts
-from reviews.importing.report import Result, checked, refuse
+from reviews.importing.report import Result, checked, tried
 from reviews.models import Source
 from reviews.queries.snapshots import Snapshot, snapshot_of
-from reviews.rules import Fact, Kind, State
+from reviews.rules import Fact, Kind, State, Trial
 from reviews.rules.plans import target_in_force
 
 
@@ -42,7 +42,7 @@ def import_programme(
     facts = progress_facts(
         snapshot.baseline_plan, snapshot.state, imported.progress, on=snapshot.on
     )
-    snapshot = _record(snapshot, imported, [], facts, author)
+    snapshot = _record(snapshot, imported, facts, author)
     all_notes = [*imported.notes, *notes.all()]
     return Result(
         programme,
@@ -86,7 +86,7 @@ def update_programme(
         snapshot.baseline_plan, snapshot.state, imported.progress, on=snapshot.on
     )
     _note_still_done(snapshot.state, imported, notes)
-    snapshot = _record(snapshot, imported, amended, facts, author)
+    snapshot = _record(snapshot, imported, [*amended, *facts], author)
     return Result(
         programme,
         False,
@@ -117,21 +117,11 @@ def with_dates(plan: Plan, notes: Notes) -> Plan:
 
 
 def _record(
-    snapshot: Snapshot,
-    imported: ImportedPlan,
-    amended: Sequence[Fact],
-    progress: Sequence[Fact],
-    author: Person | None,
+    snapshot: Snapshot, imported: ImportedPlan, facts: Sequence[Fact], author: Person | None
 ) -> Snapshot:
-    state, problems = snapshot.state, []
-    for fact in (*amended, *progress):
-        if reason := rules.objection(snapshot.baseline_plan, state, fact):
-            problems.append(imported.at(fact.task or getattr(fact.amendment, "task", ""), reason))
-        elif fact.kind == Kind.PLAN_AMENDED:
-            state = rules.advance(snapshot.baseline_plan, state, [fact])
-    refuse(problems)
-    if not (facts := [*amended, *progress]):
+    if not facts:
         return snapshot
+    tried(Trial(snapshot.baseline_plan, snapshot.state, snapshot.on), imported, facts)
     record_changes(programme=snapshot.programme, facts=facts, author=author, source=Source.IMPORT)
     return snapshot_of(snapshot.programme)
 

@@ -1,6 +1,6 @@
 """What an import did, or would do."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from programmes.formats.imported import ImportedPlan, ImportNote, listed
@@ -8,7 +8,7 @@ from programmes.formats.text import FormatError
 from programmes.models import Playbook, Programme
 from programmes.scheduling.check import Problem, check_plan
 from programmes.scheduling.plan import Plan
-from reviews.rules import Outcome, TaskPosition
+from reviews.rules import Fact, Outcome, TaskPosition, Trial
 
 
 @dataclass
@@ -62,6 +62,15 @@ def in_brief(problems: Iterable[Problem]) -> list[str]:
         keys[0] + rest if len(keys) == 1 or not keys[0] else f"Each of {listed(keys)}{rest}"
         for rest, keys in tasks.items()
     ]
+
+
+def tried(trial: Trial, imported: ImportedPlan, facts: Sequence[Fact]) -> Trial:
+    """With a file's facts as one report. Objections are raised, with their places in the file."""
+    refuse(
+        imported.at(fact.task or getattr(fact.amendment, "task", ""), reason)
+        for fact, reason in trial.objections(facts)
+    )
+    return trial.counted(facts) if facts else trial
 
 
 def refuse(problems: Iterable[str]) -> None:

@@ -11,8 +11,8 @@ from programmes.scheduling.plan import Method, Plan
 from reviews import rules
 from reviews.importing.programmes import with_dates
 from reviews.importing.progress import progress_facts
-from reviews.importing.report import checked, refuse
-from reviews.rules import Fact, Kind, Outcome, State, TaskPosition, Told
+from reviews.importing.report import checked, refuse, tried
+from reviews.rules import Fact, Kind, Outcome, State, TaskPosition, Told, Trial
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,31 +37,34 @@ def what_if(
     warnings = checked(imported, plan) if plan.tasks else ["The plan has no tasks."]
     state = rules.opening_state(plan, manager="", manager_id=None)
     planned = [each.finish_date for each in rules.positions(plan, state) if each.finish_date]
-    # A file may be dated ahead of today, and its finished tasks are still finished.
-    on = max([today, *planned, *filter(None, (each.finish_date for each in imported.progress))])
-    state = rules.advance(plan, state, progress_facts(plan, state, imported.progress, on=on))
-    state = _slipped(plan, state, slips, on, notes)
+    trial = Trial(plan, state, _reported_on(imported, today, planned))
+    trial = tried(trial, imported, progress_facts(plan, state, imported.progress, on=trial.on))
+    state = _slipped(trial, slips, notes).state
 
     outcome = rules.judge(plan, state, Told(), min([today, *planned]))
     positions = rules.positions(plan, state)
     if plan.method == Method.NETWORK and outcome.forecast_date:
-        positions = _within_deadlines(plan, state, positions, on, notes)
+        positions = _within_deadlines(plan, state, positions, trial.on, notes)
     return WhatIf(imported.name, outcome, positions, imported.notes + notes.all(), warnings)
 
 
-def _slipped(
-    plan: Plan, state: State, slips: Sequence[tuple[str, int]], on: date, notes: Notes
-) -> State:
+def _reported_on(imported: ImportedPlan, today: date, planned: list[date]) -> date:
+    """A file may be years old or dated ahead of today, and its finished tasks are finished."""
+    days = [each.finish_date for each in imported.progress]
+    return max(filter(None, [*days, today, *planned] if None in days else days), default=today)
+
+
+def _slipped(trial: Trial, slips: Sequence[tuple[str, int]], notes: Notes) -> Trial:
     # Recoveries come last, so that they have the slips to win back however they were typed.
     for key, days in sorted(slips, key=lambda slip: slip[1] < 0):
-        fact = Fact(Kind.SLIP if days >= 0 else Kind.RECOVERY, on, key, days=abs(days))
-        if reason := rules.objection(plan, state, fact):
-            refuse([f"--slip {key}={days}: {reason}"])
-        wanted = state.spent.get(key, 0) + days
-        state = rules.advance(plan, state, [fact])
-        if days < 0 and state.spent.get(key, 0) > wanted:
-            notes.approximated("A recovery stops at the baseline finish, or at no length", key)
-    return state
+        fact = Fact(Kind.SLIP if days >= 0 else Kind.RECOVERY, trial.on, key, days=abs(days))
+        try:
+            trial = trial.tried([fact])
+        except rules.Objection as objection:
+            refuse([f"--slip {key}={days}: {objection}"])
+    for caveat in trial.caveats:
+        notes.approximated(caveat.removesuffix("."))
+    return trial
 
 
 def _with_defaults(plan: Plan, today: date, notes: Notes) -> Plan:

@@ -203,7 +203,7 @@ def test_slips_and_recoveries_may_be_typed_in_any_order(run, file, slips):
 
 def test_a_recovery_that_cannot_all_count_says_so(run, file):
     result = run("schedule", file(HEADER, "A,5d,"), "--slip=A=-2", *MONDAY)
-    assert "A recovery stops at the baseline finish, or at no length: A." in result.err
+    assert "A recovers only 0 of the 2 working days: no task is brought ahead of its" in result.err
 
 
 def test_an_allowance_sheet_says_that_it_has_no_use_for_an_end_or_a_calendar(run, file):

@@ -32,6 +32,7 @@ class Action(Enum):
     DECIDE_ALIAS = "You need the playbook editor role to accept or dismiss an alias."
     EDIT_CALENDAR = "Only an administrator can edit a calendar."
     HAND_OVER = "Only an administrator can hand over a leaver."
+    RESEND = "Only an administrator can retry a message that is on no one programme."
 
 
 ADMINISTER = "programmes.administer_programme"
@@ -44,6 +45,7 @@ _PERMISSIONS = {
     Action.DECIDE_ALIAS: "reviews.change_aliassuggestion",
     Action.EDIT_CALENDAR: ADMINISTER,  # An edit moves the dates of other people's programmes.
     Action.HAND_OVER: ADMINISTER,
+    Action.RESEND: ADMINISTER,
 }
 
 

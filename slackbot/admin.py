@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -10,7 +9,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
-from programmes.access import is_administrator, visible_to_user, writable_by_user
+from programmes.access import can, is_administrator, visible_to_user
 from programmes.admin.base import Button, ModelAdmin, ReadOnly
 from programmes.models import Person
 from slackbot import accounts, outbox, queries
@@ -56,13 +55,14 @@ class DeliveryAdmin(ReadOnly, ModelAdmin):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         delivery = context["original"]
-        if delivery.status in RETRIED and _may_retry(request, delivery):
+        may_retry = can(request.user, outbox.retrying(delivery), delivery.programme)
+        if delivery.status in RETRIED and may_retry:
             context["retry_url"] = reverse("admin:slackbot_delivery_retry", args=[delivery.pk])
         return super().render_change_form(request, context, *args, **kwargs)
 
     def detail_buttons(self, request: HttpRequest, obj: Delivery) -> Iterator[Button]:
         if obj.programme:
-            yield Button.to("Open the programme", "programme", obj.programme.reference)
+            yield Button.to_programme(obj.programme)
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(require_POST(self.retry))
@@ -70,9 +70,7 @@ class DeliveryAdmin(ReadOnly, ModelAdmin):
 
     def retry(self, request: HttpRequest, pk: int) -> HttpResponse:
         delivery = get_object_or_404(self.get_queryset(request), pk=pk)
-        if not _may_retry(request, delivery):
-            raise PermissionDenied
-        if outbox.retry(delivery=delivery):
+        if outbox.retry(delivery=delivery, actor=request.user):
             messages.success(request, "It is back in the queue.")
         else:
             messages.info(request, f"It is {delivery.status}, so there is nothing to try again.")
@@ -99,8 +97,3 @@ class UnreachablePersonAdmin(ReadOnly, ModelAdmin):
 
     def detail_buttons(self, request: HttpRequest, obj: Person) -> Iterator[Button]:
         yield Button.to("Their details", "admin:programmes_person_change", obj.pk)
-
-
-def _may_retry(request: HttpRequest, delivery: Delivery) -> bool:
-    theirs = writable_by_user(request.user).filter(deliveries=delivery)
-    return is_administrator(request.user) or theirs.exists()

@@ -51,6 +51,7 @@ CLICKS: dict[str, Callable[[Click], None]] = {
     "file_draft": writing.file_draft,
     "write_note": note_form.write_note,
     "programme": note_form.choose_programme,
+    "kind": note_form.choose_kind,
 }
 FORMS: dict[str, Callable[[Form], None]] = {
     "note": note_form.submit_note,

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 
-from programmes.access import has_authority
+from programmes.access import Action, can
 from programmes.models import Person, Programme
-from reviews.models import Change, Escalation, Reading
+from reviews.models import Change, Escalation
+from reviews.queries.summaries import snapshot_now, summaries_of
 from reviews.rules import FOLLOW_UPS, NoticeKind
 from slackbot import accounts, queries, routing, weeks
-from slackbot.freshness import Overtaken, current_notice, snapshot_now
+from slackbot.freshness import Overtaken, current_notice
 from slackbot.layouts import digest, escalations, notes, tasks
 from slackbot.layouts.blocks import Message, remark
 from slackbot.models import Delivery
@@ -95,7 +96,7 @@ def _proposal(delivery: Delivery, change: Change) -> Message:
     if change.status != Change.Status.PROPOSED:
         raise Overtaken(f"The proposal has been {change.get_status_display().lower()}.")
     person = delivery.person
-    if person and person.is_active and not has_authority(person, change.programme):
+    if person and person.is_active and not can(person, Action.DECIDE, change.programme):
         raise Overtaken(f"{person} no longer manages the programme.")
     return notes.proposal(change, snapshot_now(change.programme))
 
@@ -109,11 +110,10 @@ def _digest(delivery: Delivery, week: date) -> Message:
         programmes = programmes.filter(manager=delivery.person)
     else:
         programmes = programmes.filter(confidential=False)
-    readings = Reading.objects.latest_of(programmes).worst_first().select_related("programme")
-    if not readings:
+    summaries = list(summaries_of(programmes).worst_first().select_related("programme"))
+    if not summaries:
         raise Overtaken("None of its programmes is theirs to see any longer.")
-    unread = programmes.exclude(pk__in=Reading.objects.latest_of(programmes).values("programme"))
-    return digest.digest(week, list(readings), list(unread))
+    return digest.weekly(week, summaries)
 
 
 def _task_list(delivery: Delivery, week: date) -> Message:

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from programmes.models import Programme
 from reviews.models import Escalation
-from reviews.queries.snapshots import Snapshot, snapshot_of
+from reviews.queries.snapshots import Snapshot
 from reviews.rules import Notice, NoticeKind, Told, Verdict
 from slackbot.routing import ABOUT_THE_SLIP
 
@@ -17,14 +17,6 @@ class Overtaken(Exception):
     def __init__(self, reason: str, *, for_now: bool = False) -> None:
         super().__init__(reason)
         self.for_now = for_now
-
-
-def snapshot_now(programme: Programme) -> Snapshot:
-    """Today's snapshot, or that of the last reading if it was made ahead of time."""
-    snapshot = snapshot_of(programme)
-    if snapshot.last_reading and snapshot.last_reading.review_date > snapshot.on:
-        return snapshot_of(programme, snapshot.last_reading.review_date)
-    return snapshot
 
 
 def current_notice(escalation: Escalation, snapshot: Snapshot) -> Notice:

@@ -11,6 +11,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django_q.tasks import async_task
 
+from programmes.access import Action, Actor, require
 from programmes.models import Person
 from reviews.models import Note
 from slackbot import client, sending
@@ -113,14 +114,20 @@ def wake(**signal: object) -> None:
 
 
 @transaction.atomic
-def retry(*, delivery: Delivery) -> bool:
+def retry(*, delivery: Delivery, actor: Actor = None) -> bool:
     """Try a failed or postponed message again now. False if it is sent, withdrawn or in hand."""
+    require(actor, retrying(delivery), delivery.programme)
     row = Delivery.objects.filter(pk=delivery.pk)
     postponed = row.filter(status__in=[Status.WAITING, Status.UNCERTAIN])
     if not (requeue(row.filter(status=Status.FAILED)) or postponed.update(due_at=timezone.now())):
         return False
     wake()
     return True
+
+
+def retrying(delivery: Delivery) -> Action:
+    """The right that `retry` asks for."""
+    return Action.CHANGE if delivery.programme else Action.RESEND
 
 
 def requeue(deliveries: QuerySet[Delivery]) -> int:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Q, QuerySet
 
 from programmes.models import Person, Programme, Task
-from reviews.models import Change, Reading
-from reviews.queries.snapshots import Snapshot, snapshots_of
-from reviews.rules import TaskPosition
+from reviews.models import Change
+from reviews.queries.snapshots import Snapshot
+from reviews.queries.summaries import snapshots_now
+from reviews.rules import TaskPosition, Unconfirmed
 
 # A plan of allowances has no start dates, so a task counts as under way this long before its end.
 ASSUMED_LENGTH = timedelta(days=14)
@@ -31,10 +32,20 @@ class OwnedTask:
         return finish_date is not None and finish_date < self.snapshot.on
 
     @property
+    def unconfirmed(self) -> Unconfirmed | None:
+        tasks = self.snapshot.outcome.unconfirmed
+        return next((each for each in tasks if each.task == self.position.key), None)
+
+    @property
+    def float_days(self) -> int | None:
+        """As of today: an overdue task has used float that its forecast does not show."""
+        return self.position.float_days
+
+    @property
     def threatens_date(self) -> bool:
         """Unconfirmed where that would move the target, or short of float and due to have begun."""
         task = self.position
-        if any(u.task == task.key and u.moves_target for u in self.snapshot.outcome.unconfirmed):
+        if self.unconfirmed and self.unconfirmed.moves_target:
             return True
         start_date = task.start_date or (task.finish_date and task.finish_date - ASSUMED_LENGTH)
         if task.float_days is None or start_date is None:
@@ -46,7 +57,7 @@ def open_tasks(programmes: Collection[Programme]) -> list[OwnedTask]:
     """The unfinished tasks of these programmes, least float first."""
     tasks = [
         OwnedTask(snapshot, position)
-        for snapshot in snapshots_of(programmes)
+        for snapshot in snapshots_now(programmes)
         if snapshot.state.complete_date is None
         for position in snapshot.positions
         if not position.done
@@ -55,23 +66,15 @@ def open_tasks(programmes: Collection[Programme]) -> list[OwnedTask]:
 
 
 def with_tasks_of(person: Person, programmes: QuerySet[Programme]) -> QuerySet[Programme]:
-    """The live ones of `programmes` in which a person has been given a task, tightest first."""
+    """The live ones of `programmes` in which a person has been given a task."""
     planned = Task.objects.filter(owner=person, baseline__is_current=True, done_date=None)
     handed_over = Change.objects.filter(person=person, baseline__is_current=True)
-    newest = Reading.objects.filter(programme=OuterRef("pk")).order_by("-review_date")
-    return (
-        programmes.filter(status=Programme.Status.LIVE)
-        .filter(
-            Q(pk__in=planned.values("baseline__programme"))
-            | Q(pk__in=handed_over.values("programme"))
-        )
-        .annotate(least_float=Subquery(newest.values("least_float_days")[:1]))
-        .order_by(F("least_float").asc(nulls_first=True), "reference")
+    return programmes.filter(
+        Q(pk__in=planned.values("baseline__programme")) | Q(pk__in=handed_over.values("programme")),
+        status=Programme.Status.LIVE,
     )
 
 
 def _urgency(task: OwnedTask) -> tuple[bool, int, str, str]:
-    position = task.position
-    finish = str(position.finish_date)
-    reference = task.snapshot.programme.reference
-    return position.float_days is None, position.float_days or 0, finish, reference
+    finish, reference = str(task.position.finish_date), task.snapshot.programme.reference
+    return task.float_days is None, task.float_days or 0, finish, reference

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.conf import settings
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from programmes.models import Programme
 
@@ -108,17 +108,13 @@ def remark(text: str) -> Message:
 
 def title(programme: Programme) -> str:
     """The reference and the store, linked to the programme's page if the site has an address."""
-    reference = safe(programme.reference)
-    return f"{link(reference, 'programme', programme.reference)} {safe(programme.store)}"
+    reference = link(safe(programme.reference), settings.PROGRAMME_PAGE, programme.reference)
+    return f"{reference} {safe(programme.store)}"
 
 
 def link(markup: str, page: str, *args: str) -> str:
-    if not settings.SITE_URL:
-        return markup
-    try:
-        return f"<{settings.SITE_URL}{reverse(page, args=args)}|{markup}>"
-    except NoReverseMatch:
-        return markup
+    site = settings.SITE_URL
+    return f"<{site}{reverse(page, args=args)}|{markup}>" if site else markup
 
 
 def fitting(

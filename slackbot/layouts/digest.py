@@ -1,124 +1,158 @@
-"""The weekly digest, and the status of one programme or of several."""
+"""How programmes stand: the weekly digest, and the status of one or of several."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 
+from django.conf import settings
+
 from programmes.models import Programme
-from programmes.scheduling.words import count_days
-from reviews.caveats import CaveatKind
-from reviews.models import Reading
-from reviews.models.readings import VERDICT_LABELS
-from reviews.queries.snapshots import Snapshot
+from programmes.scheduling.words import count_days, counted
+from reviews.badges import FLAGGED
+from reviews.models import Summary
+from reviews.models.standings import Standing
+from reviews.queries.summaries import summary_of
 from reviews.rules import Verdict
 from reviews.rules.phrases import day, listed
-from slackbot.layouts.blocks import Block, Message, clip, context, facts, link, safe, section, title
+from slackbot.layouts.blocks import (
+    SECTION_LENGTH,
+    Block,
+    Message,
+    clip,
+    context,
+    facts,
+    fitting,
+    link,
+    safe,
+    section,
+    title,
+)
 
-MOVING = "Moving a date"
-EXHAUSTED = "Out of float"
-UNJUDGED = "Cannot be judged"
-UNCONFIRMED = "Unconfirmed"
-COMPLETE = "Complete"
-QUIET = "Quiet"
-# Each group's share of a message's characters, in the order shown.
-ROOM = {MOVING: 2800, EXHAUSTED: 1600, UNJUDGED: 1600, UNCONFIRMED: 1900, COMPLETE: 600}
-BY_VERDICT: dict[str, str] = {
+MOVING, IN_DOUBT, NOT_WATCHED, QUIET = "Moving a date", "In doubt", "Not watched", "Quiet"
+BY_BADGE: dict[str, str] = {
     Verdict.CRITICAL_PATH_SLIP: MOVING,
     Verdict.DATE_MOVED: MOVING,
-    Verdict.FLOAT_EXHAUSTED: EXHAUSTED,
-    Verdict.CONTEXT_INCOMPLETE: UNJUDGED,
-    Verdict.COMPLETE: COMPLETE,
+    Verdict.FLOAT_EXHAUSTED: "Out of float",
+    Verdict.CONTEXT_INCOMPLETE: "Cannot be judged",
+    FLAGGED.key: "Unconfirmed",
+    Verdict.SLIP_ABSORBED: IN_DOUBT,
+    Verdict.ON_TRACK: IN_DOUBT,
+    Verdict.COMPLETE: "Complete",
 }
-LOOSE_ENDS: dict[str, str] = {
-    CaveatKind.UNREAD_NOTE: "unread note",
-    CaveatKind.OPEN_QUESTION: "open question",
-    CaveatKind.PROPOSAL: "waiting proposal",
-}
+GROUPS = (*dict.fromkeys(BY_BADGE.values()), NOT_WATCHED)
+# The characters that a message has for its groups.
+ROOM = 8800
 
 
-def digest(week: date, readings: Sequence[Reading], unread: Sequence[Programme]) -> Message:
-    """Every programme is in exactly one group. `readings` come worst first."""
-    return overview(f"Week of {week.day} {week:%b %Y}", week, readings, unread)
+def weekly(week: date, standings: Sequence[Standing]) -> Message:
+    return overview(f"Week of {week.day} {week:%b %Y}", standings)
 
 
-def overview(
-    heading: str, since: date, readings: Sequence[Reading], unread: Sequence[Programme]
-) -> Message:
-    """A reading from before `since` is shown with its date."""
-    lines = defaultdict(list)
-    for reading in readings:
-        group, what = _placed(reading)
-        dated = (
-            f" (read on {day(reading.review_date, since)})" if reading.review_date < since else ""
-        )
-        lines[group].append((reading.programme, what + dated))
-    lines[UNJUDGED] += [(programme, "not reviewed yet") for programme in unread]
+def overview(heading: str, standings: Sequence[Standing]) -> Message:
+    """Every programme is in exactly one group. `standings` come worst first."""
+    groups = defaultdict(list)
+    for standing in standings:
+        badge = standing.badge
+        group = QUIET if badge.tone == "good" else BY_BADGE.get(badge.key, NOT_WATCHED)
+        groups[group].append(standing)
 
-    total = len(readings) + len(unread)
-    counts = ", ".join(f"{len(lines[g]):,} {g.lower()}" for g in (*ROOM, QUIET) if lines[g])
-    summary = f"{total:,} {'programme' if total == 1 else 'programmes'}: {counts}."
-    blocks = [section(f"*{link(heading, 'portfolio')}*\n{summary}")]
-    blocks += [_group(group, lines[group]) for group in ROOM if lines[group]]
-    if quiet := len(lines[QUIET]):
+    counts = ", ".join(f"{len(groups[g]):,} {g.lower()}" for g in (*GROUPS, QUIET) if groups[g])
+    total = f"{counted(len(standings), 'programme')}: {counts}."
+    blocks = [section(f"*{link(heading, settings.PORTFOLIO_PAGE)}*\n{total}")]
+    shown, room = [group for group in GROUPS if groups[group]], ROOM
+    for at, group in enumerate(shown):
+        # Each has a double share of the room that is left, so the worst has the most.
+        blocks.append(listing(group, groups[group], 2 * room // (len(shown) - at + 1)))
+        room -= len(blocks[-1]["text"]["text"])
+    if quiet := len(groups[QUIET]):
         blocks.append(context(f"Quiet, on track or within float: {quiet:,}"))
-    return Message(f"{heading}. {summary}", blocks)
+    return Message(f"{heading}. {total}", blocks)
 
 
-def status(snapshot: Snapshot) -> Message:
-    """Where one programme stands now, counting what has been reported since its last review."""
-    programme, outcome = snapshot.programme, snapshot.outcome
-    label = VERDICT_LABELS[outcome.verdict]
-    if programme.status != Programme.Status.LIVE:
-        label = programme.get_status_display()
-    dates = [("Target", outcome.target_date), ("Forecast", outcome.forecast_date)]
-    pairs = [(name, day(on, snapshot.on) if on else "Not known") for name, on in dates]
-    if outcome.binding_task:
-        pairs += [("Task", safe(outcome.binding_task_name)), ("Owner", safe(outcome.owner))]
-    rationale = safe(outcome.rationale, 1500)
-    blocks = [section(f"*{title(programme)}*\n*{label}.* {rationale}"), facts(pairs)]
-    if overdue := [safe(each.name, 80) for each in outcome.unconfirmed]:
-        blocks.append(context(f"Past their finish and not reported done: {listed(overdue)}."))
-    return Message(f"{safe(programme, 170)}: {label}. {rationale}", blocks)
-
-
-def _placed(reading: Reading) -> tuple[str, str]:
-    loose_ends = _loose_ends(reading)
-    group = BY_VERDICT.get(reading.verdict, UNCONFIRMED if loose_ends else QUIET)
-    if group == COMPLETE:
-        return group, "complete"
-    return group, "; ".join(filter(None, [_finding(reading), *loose_ends]))
-
-
-def _finding(reading: Reading) -> str:
-    task = f"{safe(reading.binding_task_name, 50)} ({safe(reading.owner_name, 40)})"
-    days = count_days(abs(reading.impact_days))
-    match reading.verdict:
-        case Verdict.CRITICAL_PATH_SLIP:
-            return f"*+{days}*, {task}"
-        case Verdict.DATE_MOVED:
-            return f"target moved {days} {'later' if reading.impact_days >= 0 else 'earlier'}"
-        case Verdict.FLOAT_EXHAUSTED:
-            return task
-        case Verdict.CONTEXT_INCOMPLETE:
-            return safe(f"lacks {listed(reading.missing, 2)}")
-    return ""
-
-
-def _loose_ends(reading: Reading) -> list[str]:
-    """Silence is not green: what would keep a programme from being counted as quiet."""
-    ends = []
-    if reading.flagged:
-        names = [safe(task.name, 40) for task in reading.unconfirmed_tasks if task.moves_target]
-        ends.append(f"the date moves if still open: {listed(names, 2)}")
-    waiting = Counter(LOOSE_ENDS.get(caveat["kind"]) for caveat in reading.caveats)
-    return ends + [f"{n} {noun}{'s' * (n > 1)}" for noun, n in waiting.items() if noun]
-
-
-def _group(name: str, entries: Sequence[tuple[Programme, str]]) -> Block:
-    text = f"*{name} ({len(entries):,})*"
-    for shown, (programme, what) in enumerate(entries):
-        line = clip(f"\n• {title(programme)}: {what}", 500)
-        if len(text) + len(line) > ROOM[name]:
-            return section(f"{text}\n• and {len(entries) - shown:,} more")
+def listing(name: str, standings: Sequence[Standing], room: int = SECTION_LENGTH) -> Block:
+    """A line for each programme that there is room for, and then a count of the rest."""
+    text = f"*{name} ({len(standings):,})*"
+    for shown, standing in enumerate(standings):
+        line = clip(f"\n• {title(standing.programme)}: {_in_brief(standing)}", 700)
+        if len(text) + len(line) > min(room, SECTION_LENGTH) - 30:
+            return section(f"{text}\n• and {len(standings) - shown:,} more")
         text += line
     return section(text)
+
+
+def status(summary: Summary) -> Message:
+    """Where one programme stands now, with every doubt."""
+    programme, label = summary.programme, summary.badge.label
+    why = safe(f"{summary.completion}." if summary.completion else summary.rationale, 1500)
+    doubts = f" In doubt: {safe(', '.join(summary.doubts), 600)}." if summary.doubts else ""
+    head = [section(f"*{title(programme)}*\n*{label}.* {why}{doubts}"), facts(_figures(summary))]
+    if asides := _asides(summary):
+        head.append(context(" · ".join(asides)))
+    lines = ([context(safe(line, 600))] for line in summary.caveat_lines)
+    return Message(f"{safe(programme, 170)}: {label}. {why}{doubts}", fitting([head, *lines]))
+
+
+def _figures(summary: Summary) -> list[tuple[str, str]]:
+    def shown(value: date | None) -> str:
+        return day(value, summary.as_of_date) if value else "Not known"
+
+    drift = f" (first {shown(summary.first_target_date)})" if summary.drift_days else ""
+    pairs = [
+        ("Target", shown(summary.target_date) + drift),
+        ("Forecast", "" if summary.complete_date else shown(summary.forecast_date)),
+        ("Task", "" if _is_spent_and_done(summary) else summary.binding_task_name),
+        ("Owner" if summary.binding_task else "Manager", summary.owner_name),
+        ("Cause", _cause(summary)),
+        ("Late tasks", summary.lateness),
+    ]
+    return [(label, safe(value)) for label, value in pairs if value]
+
+
+def _asides(standing: Standing) -> list[str]:
+    news = standing.news if isinstance(standing, Summary) else []
+    said = [f"New since the review: {', '.join(news)}"] if news else []
+    said += standing.remarks
+    said += ["Confidential"] if standing.programme.confidential else []
+    return [safe(each, 200) for each in said]
+
+
+def _in_brief(standing: Standing) -> str:
+    label = f"*{standing.badge.label}*"
+    finding = _finding(standing)
+    doubts = map(safe, standing.doubts)
+    return " · ".join([f"{label}, {finding}" if finding else label, *doubts, *_asides(standing)])
+
+
+def _finding(standing: Standing) -> str:
+    """The figure, the cause and who must act."""
+    days = count_days(abs(standing.impact_days))
+    task = f"{safe(standing.binding_task_name, 50)} ({safe(standing.owner_name, 40)})"
+    if standing.completion:
+        return standing.completion
+    match standing.verdict:
+        case Verdict.CRITICAL_PATH_SLIP if cause := _cause(standing):
+            return f"*+{days}*, now with {task}. Cause: {safe(cause, 50)}"
+        case Verdict.CRITICAL_PATH_SLIP:
+            return f"*+{days}*, caused by {task}"
+        case Verdict.DATE_MOVED:
+            return f"target {days} {'later' if standing.impact_days >= 0 else 'earlier'}"
+        case Verdict.FLOAT_EXHAUSTED:
+            return "spent by a task that is now done" if _is_spent_and_done(standing) else task
+        case Verdict.CONTEXT_INCOMPLETE if standing.missing:
+            return safe(f"lacks {listed(standing.missing, 2)}")
+    names = [safe(each.name, 40) for each in standing.unconfirmed_tasks if each.moves_target]
+    return f"the date moves if still open: {listed(names, 2)}" if names else ""
+
+
+def _cause(standing: Standing) -> str:
+    """The cause's name, where it is not the task whose owner must act."""
+    return "" if standing.cause == standing.binding_task else standing.cause_name
+
+
+def _is_spent_and_done(standing: Standing) -> bool:
+    return standing.verdict == Verdict.FLOAT_EXHAUSTED and standing.binding_task_done
+
+
+# Released names.
+def digest(week: date, readings: Sequence[Standing], unread: Sequence[Programme]) -> Message:
+    return weekly(week, [*readings, *map(summary_of, unread)])

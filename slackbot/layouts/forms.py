@@ -1,31 +1,27 @@
 """The modal forms. Each input's block and action share a name, which is the field's."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import Any
+from typing import Any, assert_never
 
 from programmes.models import Programme
 from programmes.scheduling.plan import Plan, Task
 from reviews.reader.interface import MAX_NOTE_LENGTH
 from reviews.rules import Fact, Kind, Unit
+from reviews.rules.kinds import SPECS, About, Field
 from slackbot.layouts.blocks import Block, Message, option, plain, safe, search, section, title
 
 INPUT_LENGTH = min(3000, MAX_NOTE_LENGTH)
-HAPPENINGS = {
-    Kind.SLIP: "It slipped by some days",
-    Kind.RECOVERY: "It won back some days",
-    Kind.BEHIND: "It is this far behind in all",
-    Kind.FORECAST: "It has a new finish date",
-    Kind.DONE: "It is done",
-    Kind.DATE_MOVED: "The programme's target has moved",
-    Kind.COMPLETE: "The programme is complete",
-}
 UNITS = {
     Unit.DAYS: "Days, as the plan counts them",
     Unit.WORKING_DAYS: "Working days",
     Unit.CALENDAR_DAYS: "Calendar days",
 }
+# The plan is amended on the site, where there is room for it.
+KINDS = {kind: spec for kind, spec in SPECS.items() if spec.about is not About.PLAN}
+# What a form shows until its kind is chosen.
+FIRST_FIELDS = [field for field in Field if field not in (Field.UNIT, Field.NAME, Field.AMENDMENT)]
 
 
 def note_form(
@@ -43,15 +39,26 @@ def note_form(
     blocks.append(_input("text", "Note", box, optional=True) | {"hint": plain(hint, 200)})
     if programme:
         held = held | {"programme": programme.pk}
-        blocks += _fact_inputs(task, None, optional=True)
+        blocks += _fact_inputs(None, task, None, optional=True)
     return _modal("note", "Site note", blocks, held)
 
 
 def fact_form(callback: str, held: Block, question: str, plan: Plan, draft: Fact | None) -> Block:
     """For correcting a change, or answering a question in a way that was not offered."""
     task = plan.task(draft.task) if draft else None
-    blocks = [section(safe(question, 1000)), *_fact_inputs(task, draft, optional=False)]
+    inputs = _fact_inputs(draft.kind if draft else None, task, draft, optional=False)
+    blocks = [section(safe(question, 1000)), *inputs]
     return _modal(callback, "What happened?", blocks, held)
+
+
+def with_kind(view: Block, kind: Kind | None) -> Block:
+    """A form drawn again with this kind's fields. Slack keeps what is typed in any that stay."""
+    drawn = {block.get("block_id"): block for block in view["blocks"]}
+    above = view["blocks"][: view["blocks"].index(drawn["kind"])]
+    picker, *inputs = _fact_inputs(kind, None, None, optional=drawn["kind"]["optional"])
+    blocks = [*above, picker, *(drawn.get(block["block_id"], block) for block in inputs)]
+    held = json.loads(view["private_metadata"])
+    return _modal(view["callback_id"], view["title"]["text"], blocks, held)
 
 
 def new_date_form(held: Block, question: str, finish_date: date | None) -> Block:
@@ -85,19 +92,40 @@ def task_option(task: Task) -> Block:
     return option(f"{task.name[:55]} ({task.key})" if task.name else task.key, task.key)
 
 
-def _fact_inputs(task: Task | None, draft: Fact | None, *, optional: bool) -> list[Block]:
-    days = {"type": "number_input", "action_id": "days", "is_decimal_allowed": False}
-    if draft and draft.days is not None:
-        days["initial_value"] = str(draft.days)
-    tasks = search("task", "Search", task_option(task) if task else None)
-    kinds = _choice("kind", HAPPENINGS, draft.kind if draft else None)
-    return [
-        _input("task", "Task", tasks, optional=True),
-        _input("kind", "What happened", kinds, optional=optional),
-        _input("days", "Days", days, optional=True),
-        *([_input("unit", "Counted in", _choice("unit", UNITS, draft.unit))] if draft else []),
-        _input("date", "Date", _date_picker(draft.date if draft else None), optional=True),
-    ]
+def _fact_inputs(
+    kind: Kind | None, task: Task | None, draft: Fact | None, *, optional: bool
+) -> list[Block]:
+    """The kind, and then its fields. The rules say which are needed, so Slack requires none."""
+    kinds = _choice("kind", {each: spec.label for each, spec in KINDS.items()}, kind)
+    picker = _input("kind", "What happened", kinds, optional=optional) | {"dispatch_action": True}
+    fields: Sequence[Field] = FIRST_FIELDS
+    if kind in KINDS:
+        picker["hint"], fields = plain(KINDS[kind].help, 2000), KINDS[kind].fields
+    return [picker, *(_input(f, *_element(f, task, draft), optional=True) for f in fields)]
+
+
+def _element(field: Field, task: Task | None, draft: Fact | None) -> tuple[str, Block]:
+    value = getattr(draft, field, None)
+    match field:
+        case Field.TASK:
+            return "Task", search(field, "Search", task_option(task) if task else None)
+        case Field.DAYS:
+            return "Days", _number(field, value)
+        case Field.UNIT:
+            return "Counted in", _choice(field, UNITS, value or Unit.DAYS)
+        case Field.DATE:
+            return "Date", _date_picker(value)
+        case Field.NAME:
+            return "Name", _text_box(field, value) | {"multiline": False, "max_length": 200}
+        case Field.AMENDMENT:
+            raise ValueError("No form in Slack amends the plan.")
+        case _:
+            assert_never(field)
+
+
+def _number(name: str, value: int | None) -> Block:
+    box = {"type": "number_input", "action_id": name, "is_decimal_allowed": False}
+    return box if value is None else box | {"initial_value": str(value)}
 
 
 def _choice(name: str, labels: Mapping[Any, str], chosen: str | None) -> Block:
@@ -106,7 +134,7 @@ def _choice(name: str, labels: Mapping[Any, str], chosen: str | None) -> Block:
     return block | {"initial_option": options[chosen]} if chosen in options else block
 
 
-def _text_box(name: str, text: str) -> Block:
+def _text_box(name: str, text: str | None) -> Block:
     box = {"type": "plain_text_input", "action_id": name, "multiline": True}
     filled = {"initial_value": text[:INPUT_LENGTH]} if text else {}
     return box | {"max_length": INPUT_LENGTH} | filled

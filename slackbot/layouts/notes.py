@@ -1,11 +1,11 @@
 """What a note's writer is told, and what its programme's manager is asked."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from programmes.models import Programme
 from reviews import rules
 from reviews.models import Change, Note, Question
-from reviews.queries.snapshots import Snapshot, opening_state
+from reviews.queries.snapshots import Snapshot
 from reviews.rules import Kind
 from slackbot.layouts.blocks import (
     Block,
@@ -93,25 +93,13 @@ def _summary(note: Note, changes: Sequence[Change], snapshot: Snapshot, *, askin
     counted = [each for each in changes if each.status == Change.Status.ACCEPTED]
     if counted:
         said = "; ".join(rules.describe(each.as_fact(), snapshot.current_plan) for each in counted)
-        follows = _consequence({each.pk for each in counted}, snapshot)
+        follows = snapshot.effect_of(note)
         return f"Recorded: {safe(said, 900)}{f'; {safe(follows, 600)}' if follows else ''}."
     if asking:
         return "Your note is saved, and counts once you have answered."
     if any(each.status == Change.Status.PROPOSED for each in changes):
         return "Your note is saved, and the programme manager is being asked to confirm it."
     return "Your note is saved. It changes nothing in the plan."
-
-
-def _consequence(ids: Collection[int], snapshot: Snapshot) -> str:
-    """The difference that these changes make to the programme as it stands now."""
-    history = list(snapshot.baseline.changes.filter(status=Change.Status.ACCEPTED))
-    others = [change.as_fact() for change in history if change.pk not in ids]
-    if len(others) == len(history):
-        return ""  # They have since been folded into a new baseline.
-    without = rules.advance(
-        snapshot.baseline_plan, opening_state(snapshot.baseline, snapshot.baseline_plan), others
-    )
-    return rules.consequence(snapshot.baseline_plan, without, snapshot.state, snapshot.on)
 
 
 def _change(change: Change, snapshot: Snapshot) -> list[Block]:
@@ -121,7 +109,7 @@ def _change(change: Change, snapshot: Snapshot) -> list[Block]:
     if change.status == Change.Status.PROPOSED:
         what += f": waiting for {safe(snapshot.programme.manager)} to confirm"
     return [
-        context(what),
+        context("\n".join(filter(None, [what, safe(change.caveat, 600)]))),
         actions(button("Undo", "undo", change.pk), button("Correct", "correct", change.pk)),
     ]
 
@@ -144,6 +132,5 @@ def _decision(change: Change, snapshot: Snapshot) -> str:
         return f"Rejected by {safe(change.decided_by)}."
     if change.baseline_id != snapshot.baseline.pk:
         return f"Confirmed by {safe(change.decided_by)}, and the programme is re-baselined."
-    return (
-        f"Confirmed by {safe(change.decided_by)}; {safe(_consequence({change.pk}, snapshot), 600)}."
-    )
+    follows = snapshot.effect_of(change.note) if change.note else ""
+    return f"Confirmed by {safe(change.decided_by)}{follows and f'; {safe(follows, 600)}'}."

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from programmes.scheduling.words import count_days
-from reviews.rules.phrases import day, float_of
+from reviews.models import Summary
+from reviews.rules.phrases import day
 from slackbot.layouts.blocks import (
     VIEW_BLOCKS,
     Block,
@@ -16,6 +17,7 @@ from slackbot.layouts.blocks import (
     section,
     title,
 )
+from slackbot.layouts.digest import listing
 from slackbot.owned_tasks import OwnedTask
 
 NO_TASKS = "You have no open tasks."
@@ -35,9 +37,16 @@ def mine(tasks: Sequence[OwnedTask], caveat: str) -> Message:
     return Message(text, fitting([_heading(text, caveat), *map(_task, tasks)]))
 
 
-def home(tasks: Sequence[OwnedTask], caveat: str, waiting: Sequence[Sequence[Block]]) -> Block:
+def home(
+    tasks: Sequence[OwnedTask],
+    caveat: str,
+    waiting: Sequence[Sequence[Block]],
+    summaries: Sequence[Summary],
+) -> Block:
     """`waiting` holds the questions and proposals that are theirs to answer."""
     head = [actions(button("Write a note", "write_note", "new", "primary"))]
+    if summaries:
+        head.append(listing("Your programmes", summaries))
     if waiting:
         head.append(section("*Waiting for you*"))
     text = "Your open tasks, least float first." if tasks else NO_TASKS
@@ -66,14 +75,19 @@ def _task(task: OwnedTask) -> list[Block]:
         due = f"was due on {day(position.finish_date, snapshot.on)} and is not reported done"
     else:
         due = f"due on {day(position.finish_date, snapshot.on)}"
-    if position.float_days is None:
+    name, programme = safe(position.name or position.key), title(snapshot.programme)
+    return [section(f"*{name}*, {due}; {_float_and_delay(task)}\n{programme}"), buttons(*task.key)]
+
+
+def _float_and_delay(task: OwnedTask) -> str:
+    position = task.position
+    kind = "working" if position.in_working_days else ""
+    if task.float_days is None:
         spare = "float unknown"
-    elif position.float_days < 0:
-        spare = f"{count_days(-position.float_days)} past its float"
+    elif task.float_days < 0:
+        spare = f"{count_days(-task.float_days, kind)} past its float"
     else:
-        spare = float_of(position.float_days)
-    name = safe(position.name or position.key)
-    return [
-        section(f"*{name}*, {due}; {spare}\n{title(snapshot.programme)}"),
-        buttons(*task.key),
-    ]
+        spare = f"{count_days(task.float_days, kind)} of float" if task.float_days else "no float"
+    if position.spent_days > 0:
+        return f"{spare}, with {count_days(position.spent_days, kind)} of its own delay"
+    return f"{spare}, waiting on earlier work" if position.is_late else spare

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from programmes.access import has_authority
+from programmes.access import Action, require
 from programmes.actions.programmes import lock
 from programmes.models import Baseline
 from programmes.refusals import Refused
@@ -12,9 +12,9 @@ from reviews.actions.changes import confirm_proposal, reject_proposal, void_chan
 from reviews.actions.questions import answer_question, correct_change
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
+from reviews.queries.summaries import snapshot_now
 from reviews.rules import Kind
 from slackbot import outbox
-from slackbot.freshness import snapshot_now
 from slackbot.layouts import forms, notes
 from slackbot.layouts.blocks import remark
 from slackbot.listeners.requests import NOT_YOURS, Click, Form, Request, one_of
@@ -22,14 +22,13 @@ from slackbot.listeners.requests import NOT_YOURS, Click, Form, Request, one_of
 
 def undo(click: Click) -> None:
     change = _change(click, click.value)
-    void_change(change=change, person=click.person, reason="Undone in Slack")
+    void_change(change=change, person=click.person, reason="Undone in Slack", actor=click.person)
     _show_reply(click, change.note)
 
 
 def correct(click: Click) -> None:
     change = _change(click, click.value)
-    if change.author != click.person and not has_authority(click.person, change.programme):
-        raise Refused("Only its author or the programme manager can correct a change.")
+    require(click.person, Action.CORRECT, change.programme, whose=change.author)
     plan, fact = snapshot_of(change.programme).current_plan, change.as_fact()
     question = f"I recorded “{rules.describe(fact, plan)}”. What did you mean?"
     held = click.hold(change=change.pk, programme=change.programme_id)
@@ -38,7 +37,8 @@ def correct(click: Click) -> None:
 
 def submit_correction(form: Form) -> None:
     change = _change(form, form.held.get("change"))
-    correct_change(change=change, person=form.person, fact=form.fact(change.reported_date))
+    fact = form.fact(change.reported_date)
+    correct_change(change=change, person=form.person, fact=fact, actor=form.person)
     _show_reply(form, change.note)
 
 
@@ -48,13 +48,15 @@ def answer(click: Click) -> None:
     question = _question(click, pk)
     if chosen and not (chosen.isdecimal() and len(chosen) < 5):
         raise Refused(NOT_YOURS)
-    answer_question(question=question, person=click.person, option=int(chosen) if chosen else None)
+    option = int(chosen) if chosen else None
+    answer_question(question=question, person=click.person, option=option, actor=click.person)
     _show_reply(click, question.note)
 
 
 def answer_by_form(click: Click) -> None:
     question = _question(click, click.value)
     programme, ask = question.note.programme, question.ask
+    require(click.person, Action.ANSWER, programme, whose=question.note.author)
     held = click.hold(question=question.pk, programme=programme.pk)
     plan = snapshot_of(programme).current_plan
     click.open(forms.fact_form("answer", held, ask.text, plan, ask.draft))
@@ -63,12 +65,13 @@ def answer_by_form(click: Click) -> None:
 def submit_answer(form: Form) -> None:
     question = _question(form, form.held.get("question"))
     fact = form.fact(question.note.written_date)
-    answer_question(question=question, person=form.person, facts=[fact])
+    answer_question(question=question, person=form.person, facts=[fact], actor=form.person)
     _show_reply(form, question.note)
 
 
 def confirm(click: Click) -> None:
-    _show_decision(click, confirm_proposal(change=_change(click, click.value), person=click.person))
+    change = _change(click, click.value)
+    _show_decision(click, confirm_proposal(change=change, person=click.person, actor=click.person))
 
 
 def confirm_and_rebaseline(click: Click) -> None:
@@ -76,14 +79,15 @@ def confirm_and_rebaseline(click: Click) -> None:
     if change.kind != Kind.DATE_MOVED:
         raise Refused(NOT_YOURS)
     with transaction.atomic():
-        change = confirm_proposal(change=change, person=click.person)
+        change = confirm_proposal(change=change, person=click.person, actor=click.person)
         # After the first of two clicks, the change belongs to an earlier baseline.
         _rebaseline(click, change.baseline)
     _show_decision(click, change)
 
 
 def reject(click: Click) -> None:
-    _show_decision(click, reject_proposal(change=_change(click, click.value), person=click.person))
+    change = _change(click, click.value)
+    _show_decision(click, reject_proposal(change=change, person=click.person, actor=click.person))
 
 
 def rebaseline_now(click: Click) -> None:
@@ -95,15 +99,14 @@ def rebaseline_now(click: Click) -> None:
 @transaction.atomic
 def _rebaseline(click: Click, baseline: Baseline) -> None:
     programme = lock(baseline.programme)
-    if not has_authority(click.person, programme):
-        raise Refused("Only the programme manager or an administrator can re-baseline.")
+    require(click.person, Action.REBASELINE, programme)
     snapshot = snapshot_of(programme)
     if snapshot.baseline != baseline:
         return
     if snapshot.state.moved_to_date is None:
         raise Refused("The target is no longer moved, so there is nothing to re-baseline to.")
     reason = f"The target was moved to {snapshot.state.moved_to_date}."
-    rebaseline(programme=programme, author=click.person, reason=reason)
+    rebaseline(programme=programme, author=click.person, reason=reason, actor=click.person)
 
 
 def _change(request: Request, pk: object) -> Change:
@@ -111,11 +114,7 @@ def _change(request: Request, pk: object) -> Change:
 
 
 def _question(request: Request, pk: object) -> Question:
-    question = one_of(Question.objects.filter(note__programme__in=request.sender.answerable), pk)
-    note = question.note
-    if note.author != request.person and not has_authority(request.person, note.programme):
-        raise Refused("Only the note's writer or the programme manager can answer this.")
-    return question
+    return one_of(Question.objects.filter(note__programme__in=request.sender.answerable), pk)
 
 
 def _show_reply(request: Request, note: Note | None) -> None:

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from programmes.access import has_authority
+from programmes.access import Action, can
 from programmes.models import Person
 from programmes.refusals import Refused
 from reviews.actions.escalations import answer_escalation
@@ -20,13 +20,15 @@ def escalation_for(request: Request, pk: object) -> Escalation:
     put_to_them = escalation.deliveries.filter(person=request.person, posted_at__isnull=False)
     if put_to_them.exclude(role=Delivery.Role.COPY).exists():
         return escalation
-    if has_authority(request.person, escalation.programme):
+    if can(request.person, Action.CHANGE, escalation.programme):
         return escalation
     raise Refused(NOT_YOURS)
 
 
 def count_as_answer(escalation: Escalation, person: Person) -> None:
-    answer_escalation(escalation=escalation, person=person, answer=Escalation.Answer.UPDATED)
+    answer_escalation(
+        escalation=escalation, person=person, answer=Escalation.Answer.UPDATED, actor=person
+    )
 
 
 def on_it(click: Click) -> None:
@@ -47,6 +49,7 @@ def submit_on_it(form: Form) -> None:
         answer=Escalation.Answer.ON_IT,
         promise=promise,
         promise_date=promise_date,
+        actor=form.person,
     )
     _show_answer(form, escalation)
 
@@ -64,7 +67,9 @@ def not_mine(click: Click) -> None:
         raise Refused("You manage this programme, so there is nobody to pass it to.")
     with transaction.atomic():
         answer = Escalation.Answer.NOT_MINE
-        escalation = answer_escalation(escalation=escalation, person=person, answer=answer)
+        escalation = answer_escalation(
+            escalation=escalation, person=person, answer=answer, actor=person
+        )
         why = f"{person} says that it is not theirs."
         if routing.pass_on(escalation, person, why, to_deputy=False):
             outbox.wake()

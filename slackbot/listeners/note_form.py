@@ -7,20 +7,21 @@ from django.db.models import Q
 
 from programmes.models import Programme
 from reviews import rules
-from reviews.actions.changes import ENDED, refuse_objections
+from reviews.actions.changes import ENDED, try_changes
 from reviews.actions.notes import post_facts, post_note
 from reviews.models import Note, Source
 from reviews.queries.snapshots import snapshot_of
-from slackbot import client, outbox
+from reviews.rules.kinds import Field, Kind
+from slackbot import outbox
 from slackbot.layouts import forms
 from slackbot.layouts.blocks import MAX_OPTIONS, Block
 from slackbot.listeners.escalations import count_as_answer, escalation_for
 from slackbot.listeners.requests import (
+    FILLED_IN,
     BadField,
     Click,
     Form,
     Request,
-    best_effort,
     one_of,
 )
 
@@ -32,9 +33,12 @@ def write_note(click: Click) -> None:
 def choose_programme(click: Click) -> None:
     """The form's task list depends on its programme, so the form is drawn again."""
     programme = one_of(click.sender.programmes, click.value)
-    view = forms.note_form(click.held, programme, text=click.field("text"))
-    with best_effort():
-        client.send("views.update", hurried=True, view_id=click.body["view"]["id"], view=view)
+    click.redraw(forms.note_form(click.held, programme, text=click.field("text")))
+
+
+def choose_kind(click: Click) -> None:
+    kind = Kind(click.value) if click.value in forms.KINDS else None
+    click.redraw(forms.with_kind(click.body["view"], kind))
 
 
 def submit_note(form: Form) -> None:
@@ -45,7 +49,7 @@ def submit_note(form: Form) -> None:
     else:
         programme = one_of(form.sender.programmes, form.field("programme"))
     with transaction.atomic():
-        if form.field("kind") or form.field("days") or form.field("date"):
+        if form.field("kind") or any(form.field(f) for f in Field if f not in FILLED_IN):
             note = _post_fields(form, programme)
         else:
             note = _post_words(form, programme)
@@ -87,6 +91,7 @@ def _post_words(form: Form, programme: Programme) -> Note:
         source=Source.SLACK,
         request_key=form.request_key,
         about_task=task,
+        actor=form.person,
     )
 
 
@@ -95,7 +100,7 @@ def _post_fields(form: Form, programme: Programme) -> Note:
     snapshot = snapshot_of(programme)
     fact = replace(form.fact(snapshot.on), quote=form.field("text"))
     if not programme.notes.filter(request_key=form.request_key).exists():
-        refuse_objections(snapshot, [fact])
+        try_changes(snapshot, [fact])
     return post_facts(
         programme=programme,
         facts=[fact],
@@ -103,6 +108,7 @@ def _post_fields(form: Form, programme: Programme) -> Note:
         author=form.person,
         source=Source.SLACK,
         request_key=form.request_key,
+        actor=form.person,
     )
 
 

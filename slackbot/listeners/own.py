@@ -1,18 +1,16 @@
 """What a person can ask to see: their tasks, a programme's status, the Home tab, and help."""
 
 from dataclasses import replace
-from datetime import timedelta
 
-from django.db.models import Q
-from django.utils import timezone
+from django.db.models import F, Q
 
 from programmes.models import Programme
 from reviews.actions.changes import ENDED
-from reviews.models import Change, Note, Question, Reading
+from reviews.models import Change, Note, Question, Summary
+from reviews.queries.summaries import snapshot_now, summaries_of, summary_of
 from slackbot.accounts import Sender
-from slackbot.freshness import snapshot_now
 from slackbot.layouts import digest, notes, tasks
-from slackbot.layouts.blocks import Block, Message, context, remark, safe, section, title
+from slackbot.layouts.blocks import Block, Message, context, fitting, remark, safe, section, title
 from slackbot.manifest import COMMAND
 from slackbot.owned_tasks import OwnedTask, open_tasks, with_tasks_of
 from slackbot.typed import programme_named
@@ -43,44 +41,44 @@ def mine(sender: Sender) -> Message:
 
 
 def home_view(sender: Sender) -> Block:
-    return tasks.home(*_tasks_of(sender), _waiting_for(sender))
+    return tasks.home(*_tasks_of(sender), _waiting_for(sender), _summaries_for(sender))
 
 
 def status(sender: Sender, text: str, here: Programme | None = None) -> Message:
     if not text:
-        return digest.status(snapshot_now(here)) if here else _overview(sender)
+        return digest.status(summary_of(here)) if here else _overview(sender)
     named = programme_named(text, sender.programmes)
     if named.programme:
-        answer = digest.status(snapshot_now(named.programme))
+        answer = digest.status(summary_of(named.programme))
         if not any(map(str.isalnum, named.rest)):
             return answer
         unused = context(f"“{safe(named.rest)}” was not recorded. To report it, use `note`.")
-        return replace(answer, blocks=[*answer.blocks, unused])
+        return replace(answer, blocks=fitting([[unused], *([each] for each in answer.blocks)]))
     likely = " or ".join(str(programme)[:80] for programme in named.likely[:3])
     doubt = named.doubt or f"I cannot find “{text[:100]}”."
     return remark(f"{doubt} Did you mean {likely}?" if likely else doubt)
 
 
 def _overview(sender: Sender) -> Message:
+    if summaries := _summaries_for(sender):
+        return digest.overview("Your programmes", summaries)
+    return remark("You have no live programmes. Give a reference or a store to see another.")
+
+
+def _summaries_for(sender: Sender) -> list[Summary]:
+    """The live programmes that they manage or own a task in, worst first."""
     live = sender.programmes.filter(status=Programme.Status.LIVE)
     owning = with_tasks_of(sender.person, live).values("pk")
     theirs = live.filter(Q(manager=sender.person) | Q(pk__in=owning))
-    if not theirs.exists():
-        return remark("You have no live programmes. Give a reference or a store to see another.")
-    latest = Reading.objects.latest_of(theirs)
-    return digest.overview(
-        "Your programmes, at their last review",
-        timezone.localdate() - timedelta(7),
-        list(latest.worst_first().select_related("programme")),
-        list(theirs.exclude(pk__in=latest.values("programme"))),
-    )
+    return list(summaries_of(theirs).worst_first().select_related("programme"))
 
 
 def _tasks_of(sender: Sender) -> tuple[list[OwnedTask], str]:
-    programmes = with_tasks_of(sender.person, sender.programmes)
-    shown = list(programmes[:MOST_PROGRAMMES])
+    summaries = summaries_of(with_tasks_of(sender.person, sender.programmes))
+    tightest = summaries.order_by(F("least_float_days").asc(nulls_first=True), "programme")
+    shown = [each.programme for each in tightest.select_related("programme")[:MOST_PROGRAMMES]]
     owned = [task for task in open_tasks(shown) if task.position.owner_id == sender.person.pk]
-    if len(shown) < MOST_PROGRAMMES or (total := programmes.count()) == len(shown):
+    if len(shown) < MOST_PROGRAMMES or (total := summaries.count()) == len(shown):
         return owned, ""
     return owned, f"From the {len(shown)} of your {total:,} programmes with the least float."
 

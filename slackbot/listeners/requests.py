@@ -4,19 +4,19 @@ import datetime
 import hashlib
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
 from programmes.models import Person
 from programmes.refusals import Refused
 from reviews.rules import Fact, Kind, Unit
-from reviews.rules.facts import ABOUT_A_TASK
-from reviews.rules.objections import form_objection
+from reviews.rules.kinds import Field
+from reviews.rules.objections import faults
 from slackbot import client
 from slackbot.accounts import Sender
 from slackbot.client import Json, SlackTrouble
@@ -30,6 +30,14 @@ Row = TypeVar("Row", bound=Model)
 
 # The same words for what is missing and what is forbidden, so that they give nothing away.
 NOT_YOURS = "That is not something that you can act on."
+# How each field that is not text is read, and what is said if it cannot be.
+PARSERS: dict[Field, tuple[Callable[[str], object], str]] = {
+    Field.DAYS: (int, "Give a whole number of days."),
+    Field.UNIT: (Unit, "Choose how the days are counted."),
+    Field.DATE: (datetime.date.fromisoformat, "That is not a date."),
+}
+# A form may open with these chosen, so they are no sign of a mistake.
+FILLED_IN = (Field.TASK, Field.UNIT)
 
 
 class BadField(Refused):
@@ -91,6 +99,11 @@ class Click(Request):
     def open(self, view: Block) -> None:
         open_form(self.body, view)
 
+    def redraw(self, view: Block) -> None:
+        """Put this in place of the form in which the click was."""
+        with best_effort():
+            client.send("views.update", hurried=True, view_id=self.body["view"]["id"], view=view)
+
 
 class Form(Request):
     @property
@@ -98,32 +111,32 @@ class Form(Request):
         return f"slack:form:{self.body['view']['id']}"
 
     def date(self) -> datetime.date | None:
-        try:
-            return datetime.date.fromisoformat(text) if (text := self.field("date")) else None
-        except ValueError:
-            raise BadField("date", "That is not a date.") from None
+        return self._parsed(Field.DATE) if self.field(Field.DATE) else None
 
     def fact(self, on: datetime.date) -> Fact:
-        """The fact in the form's fields. A field that it would leave unused is refused."""
-        if self.field("kind") not in forms.HAPPENINGS:
+        """The fact in the form's fields. A figure that it would leave unused is refused."""
+        if self.field("kind") not in forms.KINDS:
             raise BadField("kind", "Say what happened.")
-        kind, task = Kind(self.field("kind")), self.field("task")
-        try:
-            days = int(self.field("days")) if self.field("days") else None
-            unit = Unit(self.field("unit") or Unit.DAYS)
-        except ValueError:
-            raise BadField("days", "Give a whole number of days.") from None
-        when = self.date()
-        takes_days = kind in (Kind.SLIP, Kind.RECOVERY, Kind.BEHIND)
-        if days is not None and not (takes_days or (kind == Kind.DATE_MOVED and not when)):
-            raise BadField("days", "Days do not go with that. Clear them, or choose again.")
-        if when and takes_days:
-            raise BadField("date", "A date does not go with that. Clear it, or choose again.")
-        fact = Fact(kind, on, task if kind in ABOUT_A_TASK else "", days, unit, when)
-        if cause := form_objection(fact):
-            lacks_task = kind in ABOUT_A_TASK and not task
-            raise BadField("task" if lacks_task else "days" if takes_days else "date", cause)
+        kind = Kind(self.field("kind"))
+        given = {field: self._parsed(field) for field in Field if self.field(field)}
+        used = set(forms.KINDS[kind].fields)
+        if forms.KINDS[kind].days_for_date and Field.DATE in given:
+            used.remove(Field.DAYS)
+        for field in given:
+            if field not in used and field not in FILLED_IN:
+                noun = "Days do" if field is Field.DAYS else f"A {field} does"
+                raise BadField(field, f"{noun} not go with that. Clear it, or choose again.")
+        fact = Fact(kind, on, **{field.value: given[field] for field in used & set(given)})
+        for field, cause in faults(fact):
+            raise BadField(field, cause)
         return fact
+
+    def _parsed(self, field: Field) -> Any:
+        parse, complaint = PARSERS.get(field, (str, ""))
+        try:
+            return parse(self.field(field))
+        except ValueError:
+            raise BadField(field, complaint) from None
 
 
 def one_of(rows: QuerySet[Row], pk: object) -> Row:

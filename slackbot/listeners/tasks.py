@@ -2,10 +2,10 @@
 
 from django.db import transaction
 
-from programmes.access import has_authority
+from programmes.access import Action, can
 from programmes.refusals import Refused
 from reviews import rules
-from reviews.actions.changes import refuse_objections
+from reviews.actions.changes import try_changes
 from reviews.actions.notes import post_facts
 from reviews.models import Change, Source
 from reviews.queries.snapshots import snapshot_of
@@ -60,7 +60,7 @@ def submit_new_date(form: Form) -> None:
     if finish_date is None or finish_date < task.snapshot.on:
         raise BadField("date", "Give today or a later day. If it has finished, press Done.")
     fact = Fact(Kind.FORECAST, task.snapshot.on, task.position.key, date=finish_date)
-    refuse_objections(task.snapshot, [fact])
+    try_changes(task.snapshot, [fact])
     _report(form, task, [fact], rules.describe(fact, task.snapshot.current_plan), form.request_key)
 
 
@@ -73,7 +73,9 @@ def _task(request: Request, value: str) -> OwnedTask:
         raise Refused(NOT_YOURS)
     person, programme = request.person, snapshot.programme
     owners = {person.pk, *person.deputy_for.values_list("pk", flat=True)}
-    if (position.owner_id or programme.manager_id) in owners or has_authority(person, programme):
+    if (position.owner_id or programme.manager_id) in owners or can(
+        person, Action.CHANGE, programme
+    ):
         return OwnedTask(snapshot, position)
     raise Refused(f"{position.name} is not your task. Write a note about it instead.")
 
@@ -94,6 +96,7 @@ def _report(request: Request, task: OwnedTask, facts: list[Fact], text: str, key
             author=request.person,
             source=Source.SLACK,
             request_key=key,
+            actor=request.person,
         )
         outbox.queue_reply(note, response_url=request.response_url)
     if not request.response_url:

@@ -178,6 +178,7 @@ def _post(
         source=Source.SLACK,
         request_key=key,
         about_task=about_task,
+        actor=sender.person,
     )
     outbox.queue_reply(note, response_url=response_url, thread_ts=thread_ts)
     return note

@@ -34,6 +34,10 @@ def text_of(message):
     )
 
 
+def lines_of(message):
+    return text_of(message["blocks"]).splitlines()
+
+
 def buttons_of(message):
     return [part["text"]["text"] for part in parts_of(message) if part.get("type") == "button"]
 

@@ -12,7 +12,9 @@ from reviews.models import Change, Note, Source
 from reviews.queries.snapshots import snapshot_of
 from reviews.reader.interface import Ask, Option, ReadNote, Unclear
 from reviews.rules import Fact, Kind
+from reviews.rules.kinds import SPECS
 from slackbot import jobs
+from slackbot.layouts import forms
 from slackbot.tests.running import escalate, work
 from slackbot.tests.slack_user import buttons_of, text_of
 from slackbot.typed import plain_words, programme_named
@@ -330,6 +332,19 @@ class TestTheForm:
         work()
         assert [each.quote for each in Change.objects.filter(task="T149", days=2)] == [""]
         assert len(sam.responses) == 1
+
+    @pytest.mark.parametrize("kind", forms.KINDS)
+    def test_choosing_a_kind_leaves_its_own_fields(self, form, slack, sam, kind):
+        sam.pick(form, "kind", kind)
+        names = [block["block_id"] for block in slack.views[-1]["blocks"]]
+        assert names == ["programme", "text", "kind", *SPECS[kind].fields]
+        assert SPECS[kind].help in text_of(slack.views[-1])
+
+    def test_new_manager_is_proposed(self, form, slack, sam):
+        sam.pick(form, "kind", "manager")
+        assert sam.submit(slack.views[-1]) == {"name": "Name the new programme manager."}
+        sam.submit(slack.views[-1], name="Maya Lindgren")
+        assert list(Change.objects.values_list("name", "status")) == [("Maya Lindgren", "proposed")]
 
     def test_words_alone_are_read(self, form, sam):
         sam.submit(form, text="TAG: SLIP T7 3d")

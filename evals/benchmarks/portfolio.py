@@ -25,6 +25,7 @@ from evals.estate import WEEK, Estate
 from evals.scratch import scratch_database
 from programmes import roles
 from programmes.models import Person, Programme
+from reviews.actions.daily import turn_days
 from reviews.actions.weekly import run_review
 from reviews.models import Escalation, Reading, ReviewRun, RunEntry
 
@@ -76,6 +77,7 @@ def _build(count: int, weeks: int, today: date) -> None:
     Programme.objects.bulk_update(programmes, ["region", "manager", "confidential"], 200)
     with transaction.atomic():
         _copy_history(weeks, today)
+    turn_days()
     _analyse()
 
 

@@ -23,6 +23,7 @@ from django.utils import timezone
 from django_q.models import Schedule, Success
 from django_q.tasks import async_task
 
+from evals.benchmarks._timing import timed
 from evals.estate import WEEK, Estate
 from evals.scratch import scratch_database
 from programmes.models import Baseline, Link, Programme, Task
@@ -75,9 +76,7 @@ def run(options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _in_process(on: date) -> dict[str, Any]:
-    started = time.perf_counter()
-    run_review(on=on)
-    return {"seconds": round(time.perf_counter() - started, 3)}
+    return timed(lambda: run_review(on=on))
 
 
 def _through_cluster(workers: int, environment: dict[str, str]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Records a release's database: `python -m openclose_site.tests.promises.dump VERSION`.
 
-It writes the demo's database as SQL, and beside it every reading as that release showed it.
+It writes the demo's database as SQL, and beside it every reading and live date as that release
+showed them.
 """
 
 import gzip
@@ -51,6 +52,20 @@ for reading in Reading.objects.order_by("pk"):
         "escalations": [each.notice.text for each in reading.escalations.all()],
     }))
 """
+DATES = """
+import json
+from programmes.models import Programme
+from reviews.ledger import ledgers_of
+from reviews.models import Reading
+
+for ledger in ledgers_of(Programme.objects.all(), Reading.objects.latest().review_date):
+    now = ledger.outcome
+    print(json.dumps({
+        "programme": ledger.programme.reference,
+        "answer": [now.verdict, now.impact_days, now.target_date, now.forecast_date],
+        "tasks": {each.key: [each.start_date, each.finish_date] for each in ledger.positions},
+    }, default=str))
+"""
 
 if __name__ == "__main__":
     RELEASES.mkdir(exist_ok=True)
@@ -60,6 +75,7 @@ if __name__ == "__main__":
         site.python(BUILD)
         with closing(sqlite3.connect(site.data_dir / "openclose.sqlite3")) as database:
             sql = "\n".join(database.iterdump())
-        for suffix, text in (("sql", sql), ("jsonl", site.python(READINGS))):
+        texts = {"sql": sql, "jsonl": site.python(READINGS), "dates": site.python(DATES)}
+        for suffix, text in texts.items():
             with (RELEASES / f"{sys.argv[1]}.{suffix}.gz").open("xb") as file:
                 file.write(gzip.compress(text.encode(), mtime=0))

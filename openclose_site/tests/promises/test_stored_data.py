@@ -11,16 +11,38 @@ from contextlib import closing
 import pytest
 
 from openclose_site.tests.installation import Installation, installation
-from openclose_site.tests.promises.dump import READINGS, RELEASES
+from openclose_site.tests.promises.dump import DATES, READINGS, RELEASES
 
 pytestmark = pytest.mark.processes
 
 VERSIONS = sorted(path.name.removesuffix(".sql.gz") for path in RELEASES.glob("*.sql.gz"))
 EXCLUDED = ["contenttypes", "auth.permission", "sessions", "django_q", "axes"]
+SUMMARIES = """
+import json
+from reviews.models import Summary
+
+for now in Summary.objects.order_by("programme__reference"):
+    answer = [now.verdict, now.impact_days, now.target_date, now.forecast_date]
+    print(json.dumps(answer, default=str))
+"""
+FILLED_IN = """
+from reviews.models import Reading
+
+for each in Reading.objects.all():
+    first, state = each.programme.baselines.first(), each.carried.state
+    assert (each.first_target_date, each.manager_name) == (first.target_date, state["manager"])
+    if each.cause:
+        assert each.cause_name == each.baseline.tasks.get(key=each.cause).name
+        print(each.lateness == f"{each.late_count} late task{'s' * (each.late_count > 1)}")
+"""
 
 
 def released(name):
     return gzip.decompress((RELEASES / f"{name}.gz").read_bytes()).decode()
+
+
+def rows_of(text):
+    return [json.loads(line) for line in text.splitlines()]
 
 
 def upgraded(folder, version):
@@ -33,11 +55,13 @@ def upgraded(folder, version):
 
 
 def assert_whole(site, version):
-    then = [json.loads(line) for line in released(f"{version}.jsonl").splitlines()]
-    now = [json.loads(line) for line in site.python(READINGS).splitlines()]
+    then, now = rows_of(released(f"{version}.jsonl")), rows_of(site.python(READINGS))
     assert len(then) > 100
     assert [{key: new[key] for key in old} for old, new in zip(then, now, strict=True)] == then
     assert f"All {len(then)} readings match" in site.run("verify").stdout
+    dates = rows_of(released(f"{version}.dates"))
+    assert rows_of(site.python(DATES)) == dates, "A live date has moved."
+    assert rows_of(site.python(SUMMARIES)) == [each["answer"] for each in dates]
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -46,6 +70,10 @@ def test_a_released_database_migrates_with_every_reading_intact_and_goes_on(tmp_
 
     assert_whole(site, version)
     assert "CRITICAL_PATH_SLIP" in site.run("review", "--date", "2099-01-05", "--json").stdout
+
+
+def test_the_first_releases_readings_gain_what_was_on_file_and_guess_nothing(tmp_path):
+    assert set(upgraded(tmp_path / "site", "0.1.0").python(FILLED_IN).split()) == {"True"}
 
 
 def test_a_sqlite_backup_restores(tmp_path):

@@ -1,6 +1,5 @@
 """Finding everything that waits for a person."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -14,7 +13,7 @@ from programmes.access import AnyUser, writable_by_user
 from programmes.models import Programme
 from programmes.scheduling.words import counted
 from reviews.actions.changes import ENDED
-from reviews.models import Change, Escalation, Note, Question, Reading, RunEntry
+from reviews.models import Change, Escalation, Note, Question, RunEntry, Summary
 from slackbot.queries import queue_hold_reason, uncollected, unsent
 
 MANAGER = "programme__manager"
@@ -62,7 +61,8 @@ def attention_for(
 ) -> Attention:
     """At most `most` items of each kind, on `programmes`, which the user can see.
 
-    `flags` is false for a page that lists the unconfirmed tasks itself.
+    Their summaries must have been read, and so be fresh. `flags` is false for a page that
+    lists the unconfirmed tasks itself.
     """
     running = programmes.exclude(status__in=ENDED).order_by()
     writable = set(writable_by_user(user).order_by().values_list("pk", flat=True))
@@ -75,7 +75,7 @@ def attention_for(
     failures = _latest_failures(due_ids)
     overdue = [pk for pk in due_ids if pk not in failures]
     failed = RunEntry.objects.filter(pk__in=failures.values()).select_related(MANAGER)
-    flagged = _flagged(running) if flags else Reading.objects.none()
+    flagged = _flagged(running) if flags else Summary.objects.none()
     groups = [
         *_overdue(overdue, may_run=not writable.isdisjoint(overdue)),
         *group("failed review", failed.order_by("pk"), wording.failed_review),
@@ -118,27 +118,9 @@ def _latest_failures(due_ids: Sequence[int]) -> dict[int, int]:
     return {pk: latest[pk] for pk in due_ids if pk in latest}
 
 
-def _flagged(running: QuerySet[Programme]) -> QuerySet[Reading]:
-    """Flagged readings, but for those whose tasks have all been reported on since."""
-    live = running.filter(status=Programme.Status.LIVE)
-    readings = Reading.objects.latest_of(live).filter(flagged=True, baseline__is_current=True)
-    ids = dict(readings.values_list("programme", "pk"))
-    reported = _reported_since(list(ids))
-    touched = Reading.objects.filter(pk__in=[ids[pk] for pk in reported])
-    for pk, tasks in touched.values_list("programme", "unconfirmed"):
-        if all(task["task"] in reported[pk] for task in tasks if task["moves_target"]):
-            del ids[pk]
-    return Reading.objects.filter(pk__in=ids.values()).select_related(MANAGER).order_by("pk")
-
-
-def _reported_since(programme_ids: list[int]) -> dict[int, set[str]]:
-    changes = Change.objects.filter(
-        programme__in=programme_ids, status=Change.Status.ACCEPTED, counted_in=None
-    )
-    tasks = defaultdict(set)
-    for programme_id, task in changes.order_by().values_list("programme", "task"):
-        tasks[programme_id].add(task)
-    return tasks
+def _flagged(running: QuerySet[Programme]) -> QuerySet[Summary]:
+    live = Summary.objects.filter(programme__in=running, status=Programme.Status.LIVE)
+    return live.filter(flagged=True).select_related(MANAGER).order_by("pk")
 
 
 def _proposals(running: QuerySet[Programme]) -> QuerySet[Change]:

@@ -12,7 +12,7 @@ from programmes.models import Person, Programme
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import counted
 from reviews import rules
-from reviews.models import Change, Note, Question, Reading, RunEntry
+from reviews.models import Change, Note, Question, RunEntry, Summary
 from reviews.rules.phrases import day, listed
 from slackbot.models import Delivery
 
@@ -51,9 +51,9 @@ def failed_review(entry: RunEntry) -> Item:
     return Item("Review failed", "report", _short(entry.error), entry.programme, button)
 
 
-def unconfirmed_tasks(reading: Reading) -> Item:
-    first, *others = (task for task in reading.unconfirmed_tasks if task.moves_target)
-    reference, on = reading.programme.reference, reading.review_date
+def unconfirmed_tasks(summary: Summary) -> Item:
+    first, *others = (task for task in summary.unconfirmed_tasks if task.moves_target)
+    reference, on = summary.programme.reference, summary.as_of_date
     moves = f" to {day(first.would_end_date, on)}" if first.would_end_date else ""
     text = (
         f"{_short(first.name, 60)} was due on {day(first.finish_date, on)}. "
@@ -64,7 +64,7 @@ def unconfirmed_tasks(reading: Reading) -> Item:
         url = reverse("programme", args=[reference], fragment="unconfirmed")
     else:
         url = reverse("record-change", args=[reference], query={"kind": "done", "task": first.task})
-    return Item("Unconfirmed", "help", text, reading.programme, Button("Confirm", url))
+    return Item("Unconfirmed", "help", text, summary.programme, Button("Confirm", url))
 
 
 def proposal(change: Change) -> Item:

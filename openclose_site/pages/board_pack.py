@@ -3,59 +3,84 @@
 from collections.abc import Sequence
 
 from openclose_site.pages.rows import Row
-from programmes.formats.tables import Value
-from reviews.report import caveat_lines
+from programmes.formats.tables import Value, write_csv, write_xlsx
 
+# Programs read these by position, so a new column goes last.
 HEADER = (
     *("Reference", "Store", "Kind", "Region", "Manager", "Standing"),
     *("Target", "First target", "Drift (days)"),
     *("Forecast", "Impact (days)", "Late tasks", "Binding task", "Owner", "Since last week"),
     *("Owner's answer", "Promise", "Promised by"),
     *("Read on", "Verdict", "Why", "Caveats"),
+    *("Confidential", "Warnings", "New since the review", "As of"),
+    *("Cause", "Tasks with own delay", "Tasks waiting", "Completed on", "Completed late (days)"),
+)
+CONFIDENTIAL = "This pack names programmes that only their members may know of."
+KEY = (
+    "Impact and drift are in calendar days. A late task finishes after its baseline, "
+    "whether or not that moves the date."
 )
 
 
-def reasons_of(rows: Sequence[Row]) -> list[tuple[Row, list[str]]]:
-    """The rows that are not plain good news, each with its reading's caveats."""
+def reasons_of(rows: Sequence[Row]) -> list[Row]:
+    """The rows that are not plain good news."""
     return [
-        (row, caveat_lines(row.reading))
+        row
         for row in rows
-        if row.reading and (row.badge.tone in ("bad", "warn", "info") or row.reading.caveats)
+        if row.standing and (row.badge.tone in ("bad", "warn", "info") or row.standing.caveat_lines)
     ]
 
 
-def table_of(rows: Sequence[Row]) -> list[Sequence[Value]]:
+def write_pack(rows: Sequence[Row], file_format: str, *, headline: str, scope: str) -> bytes:
     """A header and a line for each programme. What is not known is left empty, never zero."""
-    return [HEADER, *(_line(row) for row in rows)]
+    table = [HEADER, *([line.get(title) for title in HEADER] for line in map(_line, rows))]
+    if file_format == "csv":
+        return write_csv(table)
+    about = [("Board pack", headline), ("Covers", scope), ("Key", KEY)]
+    if any(row.programme.confidential for row in rows):
+        about.append(("Confidential", CONFIDENTIAL))
+        return write_xlsx({"Portfolio": table, "About (Confidential)": about}, confidential=True)
+    return write_xlsx({"Portfolio": table, "About": about})
 
 
-def _line(row: Row) -> Sequence[Value]:
-    programme, reading, escalation = row.programme, row.reading, row.escalation
-    line: list[Value] = [
-        programme.reference,
-        programme.store,
-        programme.get_kind_display(),
-        programme.region,
-        programme.manager.name,
-        row.badge.label,
-        row.target_date,
-        row.first_target_date,
-        row.drift_days,
-    ]
-    if reading:
-        line += [
-            reading.forecast_date,
-            reading.impact_days if row.is_judged else None,
-            reading.late_count if row.is_judged else None,
-            reading.binding_task_name,
-            reading.owner_name,
-            "; ".join(row.movement),
-            row.answer,
-            escalation.promise if escalation else "",
-            escalation.promise_date if escalation else None,
-            reading.review_date,
-            reading.verdict,
-            reading.rationale,
-            " ".join(caveat_lines(reading)),
-        ]
-    return line + [None] * (len(HEADER) - len(line))
+def _line(row: Row) -> dict[str, Value]:
+    programme, standing = row.programme, row.standing
+    line: dict[str, Value] = {
+        "Reference": programme.reference,
+        "Store": programme.store,
+        "Kind": programme.get_kind_display(),
+        "Region": programme.region,
+        "Standing": row.badge.label,
+        "Confidential": "Confidential" if programme.confidential else "",
+        "Warnings": "; ".join(row.doubts),
+    }
+    if standing is None:
+        return line
+    if standing.is_judged:
+        line |= {"Impact (days)": standing.impact_days, "Late tasks": standing.late_count}
+    if standing.is_judged and standing.waiting_count is not None:
+        line["Tasks with own delay"] = len(standing.delayed)
+        line["Tasks waiting"] = standing.waiting_count
+    finished = " (finished)" if standing.binding_task_done else ""
+    return line | {
+        "Manager": standing.manager_name,
+        "Target": standing.target_date,
+        "First target": standing.first_target_date,
+        "Drift (days)": standing.drift_days,
+        "Forecast": standing.forecast_date,
+        "Binding task": standing.binding_task_name + finished,
+        "Owner": standing.owner_name,
+        "Since last week": "; ".join(row.movement),
+        "Owner's answer": row.reply.said,
+        "Promise": row.reply.promise,
+        "Promised by": row.reply.promise_date,
+        "Read on": row.read_date,
+        "Verdict": standing.verdict,
+        "Why": standing.rationale,
+        "Caveats": " ".join(standing.caveat_lines),
+        "New since the review": "; ".join(row.news),
+        "As of": standing.as_of_date,
+        "Cause": standing.cause_name,
+        "Completed on": standing.complete_date,
+        "Completed late (days)": standing.days_late,
+    }

@@ -1,17 +1,18 @@
 """The portfolio's filters. Their options come only from programmes that the user can see."""
 
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 from django import forms
-from django.db.models import Max, Min, OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils.dateformat import format as format_date
 
-from openclose_site.pages.badges import BADGES
-from programmes.models import Programme, ProgrammeKind
-from reviews.models import Reading
-from reviews.timetable import WEEK
+from openclose_site.pages.weeks import managed_in, monday_of, weeks_read
+from programmes.models import Baseline, Programme, ProgrammeKind
+from reviews.badges import BADGES
+from reviews.models import Change
+from reviews.rules import Kind
 
 
 class PortfolioFilters(forms.Form):
@@ -34,10 +35,12 @@ class PortfolioFilters(forms.Form):
         self.visible = visible
         places = visible.order_by().values_list("region", "manager", "manager__name").distinct()
         regions = sorted({region for region, _, _ in places if region}, key=str.casefold)
-        managers = sorted({(name, str(pk)) for _, pk, name in places})
+        managers = {(name, pk) for _, pk, name in places}
+        if query.get("week"):
+            managers |= _former_managers(visible)
         self._offer("region", "All", [(region, region) for region in regions])
-        self._offer("manager", "All", [(pk, name) for name, pk in managers])
-        weeks = [(day.isoformat(), format_date(day, "j M Y")) for day in _weeks_read(visible)]
+        self._offer("manager", "All", [(str(pk), name) for name, pk in sorted(managers)])
+        weeks = [(day.isoformat(), format_date(day, "j M Y")) for day in weeks_read(visible)]
         self._offer("week", "Latest", weeks)
         self.has_programmes = bool(places)
         self.full_clean()
@@ -53,9 +56,12 @@ class PortfolioFilters(forms.Form):
         return self.cleaned_data.get(name) or None
 
     def programmes(self) -> QuerySet[Programme]:
-        """Narrowed by kind, region and manager. The other filters need the readings."""
-        names = ("kind", "region", "manager")
-        return self.visible.filter(**{n: self.chosen(n) for n in names if self.chosen(n)})
+        """Narrowed by kind, region and manager. The other filters need to know how each stands."""
+        only = {name: self.chosen(name) for name in ("kind", "region") if self.chosen(name)}
+        programmes, manager = self.visible.filter(**only), self.chosen("manager")
+        if manager and (week := self.chosen("week")):
+            return managed_in(programmes, week, int(manager))
+        return programmes.filter(manager=manager) if manager else programmes
 
     def in_words(self) -> list[str]:
         """Each filter in force but the week, as in "Region: North"."""
@@ -71,18 +77,9 @@ class PortfolioFilters(forms.Form):
         holder.choices = [("", unset), *choices]
 
 
-def monday_of(day: date) -> date:
-    return day - timedelta(day.weekday())
-
-
-def _weeks_read(programmes: QuerySet[Programme]) -> list[date]:
-    """Every Monday from the newest reading back to the oldest."""
-    dates = Reading.objects.filter(programme=OuterRef("pk")).values("review_date")
-    ends = programmes.aggregate(
-        first=Min(Subquery(dates.order_by("review_date")[:1])),
-        last=Max(Subquery(dates.order_by("-review_date")[:1])),
+def _former_managers(programmes: QuerySet[Programme]) -> set[tuple[str, int]]:
+    first = Baseline.objects.filter(programme__in=programmes).values_list(
+        "manager__name", "manager"
     )
-    if ends["first"] is None:
-        return []
-    first, last = monday_of(ends["first"]), monday_of(ends["last"])
-    return [last - WEEK * back for back in range((last - first) // WEEK + 1)]
+    handed = Change.objects.filter(programme__in=programmes, kind=Kind.MANAGER).exclude(person=None)
+    return set(first.order_by().union(handed.order_by().values_list("person__name", "person")))

@@ -35,6 +35,8 @@ class Bar:
     driving: bool
     binding: bool
     unconfirmed: bool
+    # A finished task has no float to run out of.
+    float_days: int | None
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,9 @@ class Gantt:
         return bool(self.today and self.target and abs(self.today.x - self.target.x) < 14)
 
 
-def gantt_of(
-    plan: Plan, positions: Sequence[TaskPosition], outcome: Outcome, on: date, view: str
-) -> Gantt:
+def gantt_of(plan: Plan, outcome: Outcome, on: date, view: str) -> Gantt:
     """`plan` is as amended. An unknown or empty `view` gives the one that suits the plan."""
-    driving = set(outcome.driving_path)
+    positions, driving = outcome.positions, set(outcome.driving_path)
     unconfirmed = {each.task for each in outcome.unconfirmed}
     telling = [each for each in positions if not each.done or each.spent_days > 0]
     by_view = {
@@ -85,6 +85,7 @@ def gantt_of(
             driving=position.key in driving,
             binding=position.key == outcome.binding_task,
             unconfirmed=position.key in unconfirmed,
+            float_days=None if position.done else position.float_days,
         )
 
     return Gantt(

@@ -5,55 +5,51 @@ This looks at every programme, so it reads only a few columns. `rows` fills in t
 
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from openclose_site.pages.badges import BADGES, FLAGGED, UNREAD, Badge, status_badge, verdict_badge
-from openclose_site.pages.filters import PortfolioFilters, monday_of
+from openclose_site.pages import weeks
+from openclose_site.pages.filters import PortfolioFilters
 from programmes.models import Programme
 from programmes.scheduling.words import counted
-from reviews.actions.changes import ENDED
-from reviews.models import Reading, RunEntry
+from reviews.badges import BADGES, FLAGGED, UNREAD, Badge, badge_of
+from reviews.queries.summaries import overdue, summaries_of
 from reviews.rules import Verdict
-from reviews.timetable import WEEK, due_slots
+from reviews.timetable import WEEK
 
-PLACES = {key: place for place, key in enumerate(BADGES)}
-UNKNOWN = (FLAGGED.key, UNREAD.key, Verdict.CONTEXT_INCOMPLETE)
-NOT_READ_THAT_WEEK = replace(UNREAD, label="Not read")
-
-PROGRAMME_COLUMNS = ("pk", "reference", "store", "status", "region", "manager__name")
-READING_COLUMNS = (
-    "pk",
-    "programme_id",
-    "review_date",
-    "verdict",
-    "flagged",
-    "impact_days",
-    "binding_task",
-    "binding_task_name",
-    "owner_name",
-)
+UNKNOWN = (FLAGGED.key, Verdict.CONTEXT_INCOMPLETE)
+ENDED = (Verdict.COMPLETE, Programme.Status.CANCELLED)
+# The columns that a search looks in: the programme's, and its summary's or reading's.
+NAMES = ("reference", "store", "region")
+SEARCHED = ("manager_name", "binding_task", "binding_task_name", "owner_name")
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     programme_id: int
     reference: str
     store: str
-    reading_id: int | None
-    impact_days: int
     badge: Badge
+    impact_days: int
     # It is owed a reading that it has not had.
     owed: bool
+    # It is being watched, and has no reading at all or none in the week chosen.
+    unread: bool
+    # For a chosen week: its reading, and the day of its review if that was late.
+    reading_id: int | None = None
+    late_date: date | None = None
+
+    def shows(self, key: str) -> bool:
+        return self.unread if key == UNREAD.key else key == self.badge.key
 
 
 @dataclass(frozen=True)
 class Portfolio:
-    # The Monday of the week asked for, or `None` for the latest readings.
+    # The Monday of the week asked for, or `None` for how things stand now.
     week: date | None
     # What every filter but the verdict lets through, worst first, and as a query.
     in_scope: list[Entry]
@@ -80,7 +76,7 @@ def headline_of(entries: list[Entry]) -> str:
     whole = counted(len(entries), "programme")
     if slipping := counts[Verdict.CRITICAL_PATH_SLIP]:
         return f"{slipping} of {whole} {'is' if slipping == 1 else 'are'} slipping past target"
-    if unknown := sum(entry.owed or entry.badge.key in UNKNOWN for entry in entries):
+    if unknown := sum(each.owed or each.unread or each.badge.key in UNKNOWN for each in entries):
         return f"{unknown} of {whole} cannot be vouched for"
     if moved := counts[Verdict.DATE_MOVED]:
         return f"{moved} of {whole} {'has' if moved == 1 else 'have'} a moved date"
@@ -90,76 +86,58 @@ def headline_of(entries: list[Entry]) -> str:
 def select(filters: PortfolioFilters) -> Portfolio:
     programmes, week = filters.programmes(), filters.chosen("week")
     verdict, words = filters.chosen("verdict"), _folded(filters.chosen("q") or "").split()
-    during = {"review_date__range": (week, week + timedelta(6))} if week else {}
-    latest = Reading.objects.latest_of(programmes, **during)
-    readings = {row.programme_id: row for row in latest.values_list(*READING_COLUMNS, named=True)}
-    owed = _owed(programmes, week, set(readings))
-    seeks_ended = bool(words) or verdict in (Verdict.COMPLETE, Programme.Status.CANCELLED)
-    week_ago = timezone.localdate() - WEEK
-
-    in_scope = []
-    for programme in programmes.order_by().values_list(*PROGRAMME_COLUMNS, named=True):
-        reading = readings.get(programme.pk)
-        if week:
-            belongs = reading is not None or programme.pk in owed
-        else:
-            belongs = programme.status not in ENDED or seeks_ended or _completed(reading, week_ago)
-        if belongs and _matches(words, programme, reading):
-            in_scope.append(_entry(programme, reading, week, owed=programme.pk in owed))
-
-    in_scope.sort(key=lambda each: (PLACES[each.badge.key], -each.impact_days, each.reference))
+    if week:
+        found = _in_week(programmes, week, words)
+    else:
+        found = _now(programmes, words, seeks_ended=bool(words) or verdict in ENDED)
+    in_scope = sorted(found, key=lambda each: (each.badge.rank, -each.impact_days, each.reference))
     if words:
         programmes = programmes.filter(pk__in=[entry.programme_id for entry in in_scope])
-    entries = [entry for entry in in_scope if verdict in (None, entry.badge.key)]
+    entries = [entry for entry in in_scope if not verdict or entry.shows(verdict)]
     return Portfolio(week, in_scope, programmes, entries)
 
 
-def _completed(reading: Any, since: date) -> bool:
-    return bool(reading) and reading.verdict == Verdict.COMPLETE and reading.review_date > since
+def _now(
+    programmes: QuerySet[Programme], words: list[str], *, seeks_ended: bool
+) -> Iterator[Entry]:
+    summaries, week_ago = summaries_of(programmes), timezone.localdate() - WEEK
+    owed = set(overdue(summaries).values_list("pk", flat=True))
+    recent = summaries.filter(complete_date__isnull=False, status=Programme.Status.COMPLETE)
+    recent = recent.filter(Q(complete_date__gt=week_ago) | Q(last_read_date__gt=week_ago))
+    listed = summaries if seeks_ended else summaries.exclude(badge_key__in=ENDED) | recent
+    columns = ("pk", "badge_key", "impact_days", "status", "last_reading")
+    texts = (*(f"programme__{name}" for name in NAMES), *(SEARCHED if words else ()))
+    for pk, key, impact_days, status, reading_id, *text in listed.values_list(*columns, *texts):
+        if _matches(words, text):
+            unread = status == Programme.Status.LIVE and reading_id is None
+            yield Entry(pk, text[0], text[1], BADGES[key], impact_days, pk in owed, unread)
 
 
-def _entry(programme: Any, reading: Any, week: date | None, *, owed: bool) -> Entry:
-    badge = NOT_READ_THAT_WEEK if week else UNREAD
-    if reading:
-        badge = verdict_badge(reading.verdict, flagged=reading.flagged)
-    if not week:
-        badge = status_badge(programme.status) or badge
-    return Entry(
-        programme_id=programme.pk,
-        reference=programme.reference,
-        store=programme.store,
-        reading_id=reading.pk if reading else None,
-        impact_days=reading.impact_days if reading else 0,
-        badge=badge,
-        owed=owed,
-    )
+def _in_week(programmes: QuerySet[Programme], week: date, words: list[str]) -> Iterator[Entry]:
+    columns = ("verdict", "flagged", "impact_days", *(SEARCHED if words else ()))
+    readings, late_dates = weeks.readings_in(programmes, week, columns)
+    missed = weeks.owed_in(programmes, week) - readings.keys()
+    for pk, *text in programmes.order_by().values_list("pk", *NAMES):
+        row: Any = readings.get(pk)
+        if row and _matches(words, [*text, *row[-len(SEARCHED) :]]):
+            badge = badge_of(row.verdict, flagged=row.flagged)
+            yield Entry(
+                pk,
+                text[0],
+                text[1],
+                badge,
+                row.impact_days,
+                False,
+                False,
+                row.pk,
+                late_dates.get(pk),
+            )
+        elif pk in missed and _matches(words, text):
+            yield Entry(pk, text[0], text[1], weeks.NOT_READ, 0, owed=True, unread=True)
 
 
-def _owed(programmes: QuerySet[Programme], week: date | None, read: set[int]) -> set[int]:
-    """Those that are due now or, for one week, that were due in it and have no reading in it."""
-    due = due_slots(programmes)
-    if week is None:
-        return {slot.programme_id for slot in due}
-    entries = RunEntry.objects.filter(
-        programme__in=programmes, run__review_date__range=(week, week + timedelta(6))
-    )
-    owed = set(entries.exclude(status=RunEntry.Status.READ).values_list("programme", flat=True))
-    # Until the worker comes back, the weeks of an outage have no entries.
-    now = timezone.now()
-    for slot in due:
-        today = slot.today(now)
-        if week in map(monday_of, [*slot.missed_dates(today), slot.week_start(today)]):
-            owed.add(slot.programme_id)
-    return owed - read
-
-
-def _matches(words: list[str], programme: Any, reading: Any) -> bool:
-    if not words:
-        return True
-    texts = [programme.reference, programme.store, programme.region, programme.manager__name]
-    if reading:
-        texts += [reading.binding_task, reading.binding_task_name, reading.owner_name]
-    text = _folded(" ".join(texts))
+def _matches(words: list[str], texts: list[str]) -> bool:
+    text = _folded(" ".join(texts)) if words else ""
     return all(word in text for word in words)
 
 

@@ -7,8 +7,8 @@ from itertools import chain, groupby
 
 from programmes.scheduling.plan import Method
 from reviews import rules
-from reviews.models import Change, Note
-from reviews.queries.snapshots import Snapshot, opening_state
+from reviews.models import Change
+from reviews.queries.snapshots import Snapshot
 from reviews.rules import Kind, State, TaskPosition
 from reviews.rules.plans import method_of
 
@@ -39,31 +39,6 @@ class Working:
     lines: list[Line]
 
 
-def counted_changes(snapshot: Snapshot) -> list[Change]:
-    """The changes whose sum is the snapshot's state, in order."""
-    accepted = snapshot.baseline.changes.filter(status=Change.Status.ACCEPTED)
-    return [
-        change
-        for change in accepted.select_related("author", "decided_by")
-        if change.counted_in_id or change.reported_date <= snapshot.on
-    ]
-
-
-def effect_of(note: Note, snapshot: Snapshot, changes: Sequence[Change]) -> str:
-    """What the date owes to one note: how things stand, against how they would without it."""
-    others = [change for change in changes if change.note_id != note.pk]
-    if len(others) == len(changes):
-        return ""
-    return rules.consequence(
-        snapshot.baseline_plan, _state_after(snapshot, others), snapshot.state, snapshot.on
-    )
-
-
-def _state_after(snapshot: Snapshot, changes: Sequence[Change]) -> State:
-    start = opening_state(snapshot.baseline, snapshot.baseline_plan)
-    return rules.advance(snapshot.baseline_plan, start, [change.as_fact() for change in changes])
-
-
 def task_to_explain(snapshot: Snapshot, asked_for: str) -> TaskPosition | None:
     """The task asked for, else the one behind the verdict, else the one with least to spare."""
     by_key = {task.key: task for task in snapshot.positions}
@@ -78,12 +53,12 @@ def task_to_explain(snapshot: Snapshot, asked_for: str) -> TaskPosition | None:
     )
 
 
-def working_of(snapshot: Snapshot, task: TaskPosition, changes: Sequence[Change]) -> Working:
+def working_of(snapshot: Snapshot, task: TaskPosition) -> Working:
     """Replay the baseline, so that the lines add up even where tasks share their float."""
-    state = _state_after(snapshot, [])
+    state = snapshot.state_after([])
     opening = float_days, _ = _calculated(snapshot, state, task.key)
     lines = []
-    for step in _steps(changes, task.key):
+    for step in _steps(snapshot.counted_changes, task.key):
         state = rules.advance(snapshot.baseline_plan, state, [change.as_fact() for change in step])
         was, (float_days, forecast_date) = float_days, _calculated(snapshot, state, task.key)
         if named := [change for change in step if _concerns(change, task.key)]:

@@ -6,18 +6,16 @@ from urllib.parse import urlencode
 from django import template
 from django.utils.html import format_html
 
-from openclose_site.pages.badges import Badge, verdict_badge
-from openclose_site.pages.rows import doubts_about
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import count_days
 from reviews import rules
+from reviews.badges import Badge
 from reviews.importing.report import in_brief
-from reviews.models import Change, Reading
-from reviews.report import caveat_lines
+from reviews.models import Change
+from reviews.models.standings import Standing
 
 register = template.Library()
 register.filter("days", count_days)
-register.filter("caveat_lines", caveat_lines)
 register.filter("in_brief", in_brief)
 
 UNKNOWN = "–"
@@ -29,10 +27,9 @@ def icon(name: str) -> str:
 
 
 @register.simple_tag
-def badge(shown: Badge | Reading, unwatched: bool = False) -> str:
-    if isinstance(shown, Reading):
-        found = verdict_badge(shown.verdict, flagged=shown.flagged)
-        shown = found.doubted() if unwatched or doubts_about(shown) else found
+def badge(shown: Badge | Standing) -> str:
+    if isinstance(shown, Standing):
+        shown = shown.badge
     return format_html(
         '<span class="badge {}">{}{}</span>', shown.tone, icon(shown.icon), shown.label
     )

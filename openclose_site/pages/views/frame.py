@@ -6,12 +6,13 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from openclose_site.pages.badges import status_badge
 from openclose_site.pages.rendering import render_page
 from programmes.access import visible_to_user, writable_by_user
 from programmes.models import Programme
 from reviews.actions.changes import ENDED
+from reviews.models import Summary
 from reviews.queries.snapshots import Snapshot
+from reviews.queries.summaries import summary_of
 
 
 def find_programme(request: HttpRequest, reference: str) -> Programme:
@@ -30,10 +31,16 @@ def find_writable_programme(request: HttpRequest, reference: str) -> Programme:
 
 
 def render_tab(
-    request: HttpRequest, snapshot: Snapshot, tab: str, *, status: int = 200, **context: Any
+    request: HttpRequest,
+    snapshot: Snapshot,
+    tab: str,
+    *,
+    status: int = 200,
+    summary: Summary | None = None,
+    **context: Any,
 ) -> HttpResponse:
     programme = snapshot.programme
-    manages = _manages(request, programme)
+    manages, summary = _manages(request, programme), summary or summary_of(programme)
     return render_page(
         request,
         f"pages/programme/{tab}.html",
@@ -43,10 +50,9 @@ def render_tab(
         programme=programme,
         snapshot=snapshot,
         plan=snapshot.current_plan,
-        status_badge=status_badge(programme.status),
-        unwatched=programme.status != Programme.Status.LIVE or snapshot.last_reading is None,
+        summary=summary,
         manages=manages,
-        may_record=manages and programme.status not in ENDED,
+        may_record=manages and summary.status not in ENDED,
         **context,
     )
 

@@ -1,18 +1,18 @@
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
+from django.utils.dateformat import format as format_date
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from openclose_site.pages.attention import attention_for
-from openclose_site.pages.board_pack import reasons_of, table_of
+from openclose_site.pages.board_pack import CONFIDENTIAL, KEY, reasons_of, write_pack
 from openclose_site.pages.filters import PortfolioFilters
 from openclose_site.pages.portfolio import headline_of, select, totals_of
 from openclose_site.pages.rendering import render_page
 from openclose_site.pages.rows import rows_of
 from programmes.access import visible_to_user, writable_by_user
 from programmes.formats.export import FORMATS
-from programmes.formats.tables import write_csv, write_xlsx
 from programmes.models import Playbook
 
 PAGE_SIZE = 50
@@ -47,7 +47,8 @@ def portfolio(request: HttpRequest) -> HttpResponse:
         headline=headline_of(chosen.in_scope),
         totals=totals_of(chosen.in_scope),
         page=page,
-        rows=rows_of(page, latest=chosen.week is None),
+        rows=rows_of(page, chosen.week),
+        key=KEY,
         attention=attention,
         in_full=in_full,
     )
@@ -76,22 +77,24 @@ def board_pack(request: HttpRequest) -> HttpResponse:
             may_run=may_run,
         )
 
-    rows = rows_of(chosen.entries, latest=chosen.week is None)
+    rows = rows_of(chosen.entries, chosen.week)
+    headline, on = headline_of(chosen.entries), chosen.week or timezone.localdate()
+    when = format_date(on, "j F Y")
+    scope = " · ".join([f"Week of {when}" if chosen.week else when, *filters.in_words()])
     if not file_format:
         return render_page(
             request,
             "pages/board_pack.html",
             "Board pack",
-            filters=filters,
-            portfolio=chosen,
+            scope=scope,
             totals=totals_of(chosen.entries),
-            headline=headline_of(chosen.entries),
+            headline=headline,
             rows=rows,
             explained=reasons_of(rows),
-            is_confidential=any(row.programme.confidential for row in rows),
+            key=KEY,
+            confidential=CONFIDENTIAL if any(row.programme.confidential for row in rows) else "",
         )
-    table = table_of(rows)
-    content = write_csv(table) if file_format == "csv" else write_xlsx({"Portfolio": table})
-    name = f"board-pack-{chosen.week or timezone.localdate()}.{file_format}"
+    content = write_pack(rows, file_format, headline=headline, scope=scope)
+    name = f"board-pack-{on}.{file_format}"
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(content, content_type=FORMATS[file_format], headers=headers)

@@ -12,9 +12,7 @@ from openclose_site.pages.whatif import apply_trial, scenario_of, version_of, wa
 from programmes.people import person_for_user
 from programmes.refusals import Refused
 from programmes.scheduling.words import counted
-from reviews import rules
-from reviews.actions.readings import build_reading
-from reviews.queries.snapshots import snapshot_of
+from reviews.queries.summaries import snapshot_now, summary_if
 
 WAYS_SHOWN = 20
 
@@ -24,14 +22,13 @@ def what_if(request: HttpRequest, reference: str) -> HttpResponse:
     programme = find_programme(request, reference)
     # Taken first, so that a change which lands meanwhile cannot pass for one that was seen.
     version = version_of(programme)
-    snapshot = snapshot_of(programme)
+    snapshot = snapshot_now(programme)
     scenario = scenario_of(snapshot, request.GET.getlist("step"))
     form = scenario.form(request.GET if "kind" in request.GET else None)
     if form.is_bound and scenario.take(form):
         return redirect(_address(reference, scenario.codes))
 
     codes, trial = scenario.codes, scenario.trial
-    positions = rules.positions(snapshot.baseline_plan, trial.state)
     outcome = scenario.outcome
     return render_tab(
         request,
@@ -40,16 +37,13 @@ def what_if(request: HttpRequest, reference: str) -> HttpResponse:
         trial=scenario,
         form=form,
         version=version,
-        now=build_reading(snapshot, snapshot.outcome),
-        then=build_reading(snapshot, outcome),
+        then=summary_if(snapshot, outcome, trial.state) if codes else None,
         steps=[
             (step, _address(reference, codes[:at] + codes[at + 1 :]))
             for at, step in enumerate(scenario.steps)
         ],
         ways=ways_from(snapshot, trial.state, codes)[:WAYS_SHOWN],
-        gantt=gantt_of(
-            trial.current_plan, positions, outcome, snapshot.on, request.GET.get("tasks", "")
-        ),
+        gantt=gantt_of(trial.current_plan, outcome, snapshot.on, request.GET.get("tasks", "")),
     )
 
 

@@ -1,5 +1,7 @@
 """What a page says, as its reader sees it."""
 
+import csv
+import io
 import re
 from html import unescape
 
@@ -36,6 +38,15 @@ def stores(response):
 
 def page(name, programme, **query):
     return reverse(name, args=[programme.reference], query=query)
+
+
+def pack(client, **query):
+    return client.get(reverse("board-pack"), query)
+
+
+def lines(client, **query):
+    content = pack(client, format="csv", **query).content.decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(content)))
 
 
 class Asking:

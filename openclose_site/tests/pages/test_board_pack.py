@@ -1,26 +1,16 @@
-import csv
 import io
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
-from django.urls import reverse
 from openpyxl import load_workbook
 
-from openclose_site.tests.pages.reading import ask, stores, text_of
-from programmes.tests.factories import ProgrammeFactory
+from openclose_site.tests.pages.reading import ask, lines, pack, stores, text_of
+from programmes.tests.factories import ProgrammeFactory, allowance_plan
 from reviews.actions.weekly import run_review
 from reviews.tests.recording import record
 
 WEEK = timedelta(days=7)
-
-
-def pack(client, **query):
-    return client.get(reverse("board-pack"), query)
-
-
-def lines(client, **query):
-    content = pack(client, format="csv", **query).content.decode("utf-8-sig")
-    return list(csv.DictReader(io.StringIO(content)))
 
 
 def test_the_sheet_has_the_filtered_portfolio_with_its_caveats(client, manager):
@@ -55,12 +45,22 @@ def test_the_sheet_has_the_filtered_portfolio_with_its_caveats(client, manager):
         "Read on": "2027-03-01",
         "Verdict": "CRITICAL_PATH_SLIP",
         "Why": reading.rationale,
+        "Confidential": "",
+        "Warnings": "1 open question",
+        "New since the review": "",
+        "As of": "2027-03-01",
+        "Cause": "Utility connection",
+        "Tasks with own delay": "1",
+        "Tasks waiting": "0",
+        "Completed on": "",
+        "Completed late (days)": "",
     }
 
 
-def test_every_page_is_included_and_the_unread_have_no_figures(client, manager, monkeypatch):
+def test_every_page_is_included_and_the_unknown_have_no_figures(client, manager, monkeypatch):
     monkeypatch.setattr("openclose_site.pages.views.portfolio.PAGE_SIZE", 2)
-    ProgrammeFactory.create_batch(3, manager=manager, status="draft")
+    no_map = replace(allowance_plan(), chain=None)
+    ProgrammeFactory.create_batch(3, manager=manager, status="draft", plan=no_map)
 
     found = [(line["Standing"], line["Impact (days)"]) for line in lines(client, page=2)]
 

@@ -87,12 +87,12 @@ def test_markup_in_a_name_or_a_note_shows_as_text(client, administrator):
 
 
 QUERIES = {
-    "portfolio": 27,
-    "board-pack": 17,
+    "portfolio": 26,
+    "board-pack": 16,
     "insights": 18,
-    "programme": 45,
-    "programme-history": 30,
-    "what-if": 15,
+    "programme": 42,
+    "programme-history": 32,
+    "what-if": 17,
 }
 
 

@@ -65,9 +65,9 @@ def test_worst_comes_first_and_nothing_unwatched_is_green(client, manager):
         ("Silent", "Unconfirmed", "bad"),
         ("Tight", "Out of float", "warn"),
         ("No map", "Cannot be judged", "warn"),
-        ("New", "Not yet read", "warn"),
         ("Absorbed", "Slip absorbed", "good"),
         ("Fine", "On track", "good"),
+        ("New", "On track", ""),
         ("Held", "On hold", ""),
         ("Draft", "Draft", ""),
     ]
@@ -93,7 +93,7 @@ def test_a_row_gives_the_task_the_days_the_change_and_the_answer(client, clock, 
 
     assert only_row(client) == [
         "Quay A1 · Opening · West",
-        "Date is slipping 4 late tasks",
+        "Date is slipping 1 task with its own delay, 3 waiting on it",
         "26 Apr 2027",
         "3 May 2027",
         "+7 days",
@@ -144,21 +144,19 @@ def test_drift_is_counted_from_the_first_target(client, clock, manager, allowanc
     assert only_row(client)[2] == "16 Aug 2027 Drift +14 days"
 
 
-@pytest.mark.parametrize("doubt", ["overdue", "question", "newer slip"])
+@pytest.mark.parametrize("doubt", ["overdue", "question"])
 def test_a_good_verdict_that_is_in_doubt_is_not_green(client, clock, allowance, doubt):
     if doubt == "question":
         ask(allowance)
     run_review()
     if doubt == "overdue":
         clock.shift(WEEK)
-    if doubt == "newer slip":
-        record(allowance, "slip", "LEASE", 1)
 
     (row,) = client.get("/").context["rows"]
 
     assert (row.badge.label, row.badge.tone) == ("On track", "")
     said = {"overdue": "Review overdue", "question": "1 open question"}
-    assert row.doubts + row.news == [said.get(doubt, "1 newer change")]
+    assert row.doubts == [said[doubt]]
 
 
 def test_a_reading_that_waits_for_an_extract_shows_its_age(client, clock, manager):
@@ -175,7 +173,7 @@ def test_a_moved_date_does_not_hide_an_overrun_of_it(client, allowance):
     record(allowance, "slip", "LEASE", 10)
     run_review()
 
-    assert only_row(client)[1] == "Date moved 1 late task 3 days past the new date"
+    assert only_row(client)[1] == "Date moved 1 task with its own delay 3 days past the new date"
     assert client.get("/").context["headline"] == "1 of 1 programme has a moved date"
 
 

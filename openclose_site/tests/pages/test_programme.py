@@ -75,7 +75,7 @@ def test_now_stands_beside_the_last_reading(client, allowance):
 
     assert "As it stands now Date is slipping" in text
     assert "Last reading, 1 Mar 2027 On track" in text
-    assert "The next reading will count 1 more change." in text
+    assert "New since the review: 3 days later · Was on track · 1 newer change" in text
 
 
 def test_a_programme_that_nobody_is_watching_is_not_green(client, manager):
@@ -84,7 +84,7 @@ def test_a_programme_that_nobody_is_watching_is_not_green(client, manager):
     set_status(programme=held, status="on_hold", author=None, reason="Landlord")
 
     for programme in (unread, held):
-        assert client.get(page("programme", programme)).context["badge"].tone == ""
+        assert client.get(page("programme", programme)).context["summary"].badge.tone == ""
         assert "badge good" not in client.get(page("what-if", programme)).text
 
 
@@ -118,6 +118,17 @@ def test_the_gantt_chart_leaves_out_finished_work_unless_asked(client, allowance
 
     assert shown() == shown(tasks="nonsense") == ["UTIL", "SIGN"]
     assert shown(tasks="all") == ["LEASE", "UTIL", "SIGN"]
+
+
+def test_a_finished_task_is_not_out_of_float(client, clock, manager, network):
+    record(network, "slip", "PERMIT", 5)
+    clock.move_to(date(2027, 4, 5))
+    client.force_login(manager.user)
+    record(network, "done", "PERMIT")
+
+    bars = client.get(page("programme", network)).context["gantt"].bars
+
+    assert [bar.float_days for bar in bars] == [None, -5, 10, -5]
 
 
 def test_the_weekly_charts_mark_late_missed_and_rebaselined_weeks(client, clock, manager, network):

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from openclose_site.pages.rendering import render_page
-from programmes.access import visible_to_user, writable_by_user
+from programmes.access import Action, can, require, visible_to_user
 from programmes.models import Programme
 from reviews.actions.changes import ENDED
 from reviews.models import Summary
@@ -25,8 +24,7 @@ def find_programme(request: HttpRequest, reference: str) -> Programme:
 
 def find_writable_programme(request: HttpRequest, reference: str) -> Programme:
     programme = find_programme(request, reference)
-    if not _manages(request, programme):
-        raise PermissionDenied
+    require(request.user, Action.CHANGE, programme)
     return programme
 
 
@@ -40,7 +38,7 @@ def render_tab(
     **context: Any,
 ) -> HttpResponse:
     programme = snapshot.programme
-    manages, summary = _manages(request, programme), summary or summary_of(programme)
+    manages, summary = can(request.user, Action.CHANGE, programme), summary or summary_of(programme)
     return render_page(
         request,
         f"pages/programme/{tab}.html",
@@ -55,7 +53,3 @@ def render_tab(
         may_record=manages and summary.status not in ENDED,
         **context,
     )
-
-
-def _manages(request: HttpRequest, programme: Programme) -> bool:
-    return writable_by_user(request.user).filter(pk=programme.pk).exists()

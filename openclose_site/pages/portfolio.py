@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -18,6 +18,7 @@ from openclose_site.pages.filters import PortfolioFilters
 from programmes.models import Programme
 from programmes.scheduling.words import counted
 from reviews.badges import BADGES, FLAGGED, UNREAD, Badge, badge_of
+from reviews.models import Reading
 from reviews.queries.summaries import overdue, summaries_of
 from reviews.rules import Verdict
 from reviews.timetable import WEEK
@@ -36,12 +37,11 @@ class Entry(NamedTuple):
     badge: Badge
     impact_days: int
     # It is owed a reading that it has not had.
-    owed: bool
+    owed: bool = False
     # It is being watched, and has no reading at all or none in the week chosen.
-    unread: bool
-    # For a chosen week: its reading, and the day of its review if that was late.
+    unread: bool = False
+    # Its reading in the week chosen.
     reading_id: int | None = None
-    late_date: date | None = None
 
     def shows(self, key: str) -> bool:
         return self.unread if key == UNREAD.key else key == self.badge.key
@@ -102,42 +102,44 @@ def _now(
 ) -> Iterator[Entry]:
     summaries, week_ago = summaries_of(programmes), timezone.localdate() - WEEK
     owed = set(overdue(summaries).values_list("pk", flat=True))
-    recent = summaries.filter(complete_date__isnull=False, status=Programme.Status.COMPLETE)
-    recent = recent.filter(Q(complete_date__gt=week_ago) | Q(last_read_date__gt=week_ago))
-    listed = summaries if seeks_ended else summaries.exclude(badge_key__in=ENDED) | recent
-    columns = ("pk", "badge_key", "impact_days", "status", "last_reading")
-    texts = (*(f"programme__{name}" for name in NAMES), *(SEARCHED if words else ()))
-    for pk, key, impact_days, status, reading_id, *text in listed.values_list(*columns, *texts):
+    if not seeks_ended:
+        recent = Q(complete_date__gt=week_ago) | Q(last_read_date__gt=week_ago)
+        summaries = summaries.filter(
+            ~Q(badge_key__in=ENDED) | Q(recent, badge_key=Verdict.COMPLETE)
+        )
+    columns = ("pk", "badge_key", "impact_days", "status", "last_reading", *_texts(words))
+    for pk, key, impact_days, status, reading_id, *text in summaries.values_list(*columns):
         if _matches(words, text):
             unread = status == Programme.Status.LIVE and reading_id is None
             yield Entry(pk, text[0], text[1], BADGES[key], impact_days, pk in owed, unread)
 
 
 def _in_week(programmes: QuerySet[Programme], week: date, words: list[str]) -> Iterator[Entry]:
-    columns = ("verdict", "flagged", "impact_days", *(SEARCHED if words else ()))
-    readings, late_dates = weeks.readings_in(programmes, week, columns)
-    missed = weeks.owed_in(programmes, week) - readings.keys()
-    for pk, *text in programmes.order_by().values_list("pk", *NAMES):
-        row: Any = readings.get(pk)
-        if row and _matches(words, [*text, *row[-len(SEARCHED) :]]):
-            badge = badge_of(row.verdict, flagged=row.flagged)
-            yield Entry(
-                pk,
-                text[0],
-                text[1],
-                badge,
-                row.impact_days,
-                False,
-                False,
-                row.pk,
-                late_dates.get(pk),
-            )
-        elif pk in missed and _matches(words, text):
+    lacking = weeks.unread_in(programmes, week)
+    late = weeks.late_reviews(lacking, week)
+    in_week = Reading.objects.latest_of(programmes, review_date__range=weeks.days_of(week))
+    afterwards = Reading.objects.filter(pk__in=[pk for pk, _ in late.values()])
+    columns = ("pk", "programme", "verdict", "flagged", "impact_days", *_texts(words))
+    for readings in (in_week, afterwards):
+        for reading_id, pk, verdict, flagged, impact_days, *text in readings.values_list(*columns):
+            if _matches(words, text):
+                badge = badge_of(verdict, flagged=flagged)
+                yield Entry(pk, text[0], text[1], badge, impact_days, reading_id=reading_id)
+    missed = Programme.objects.filter(pk__in=weeks.owed_in(lacking, week) - late.keys())
+    for pk, *text in missed.values_list("pk", *NAMES):
+        if _matches(words, text):
             yield Entry(pk, text[0], text[1], weeks.NOT_READ, 0, owed=True, unread=True)
 
 
+def _texts(words: list[str]) -> list[str]:
+    """The reference and the store, and then whatever else a search looks in."""
+    return [*(f"programme__{name}" for name in NAMES), *(SEARCHED if words else ())]
+
+
 def _matches(words: list[str], texts: list[str]) -> bool:
-    text = _folded(" ".join(texts)) if words else ""
+    if not words:
+        return True
+    text = _folded(" ".join(texts))
     return all(word in text for word in words)
 
 

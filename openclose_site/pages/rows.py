@@ -10,7 +10,7 @@ from django.db.models.functions import TruncWeek
 from django.utils import timezone
 
 from openclose_site.pages.portfolio import Entry
-from openclose_site.pages.weeks import days_of
+from openclose_site.pages.weeks import days_of, late_reviews
 from programmes.models import Programme
 from reviews.badges import FLAGGED, SLIPPING, Badge
 from reviews.models import Escalation, Reading, Summary
@@ -57,12 +57,13 @@ def rows_of(entries: Sequence[Entry], week: date | None) -> list[Row]:
     ids = [entry.programme_id for entry in entries]
     programmes = Programme.objects.in_bulk(ids)
     # Choosing the entries has brought their summaries up to date.
-    summaries = {} if week else Summary.objects.in_bulk(ids)
+    summaries = {} if week else Summary.objects.defer("driving_path").in_bulk(ids)
     readings, previous = _readings(
         [each.reading_id for each in entries] + [s.last_reading_id for s in summaries.values()]
     )
     standings: Mapping[int, Summary | Reading] = readings if week else summaries
     replies = _replies(entries, standings, week)
+    late = late_reviews(Programme.objects.filter(pk__in=ids), week) if week else {}
 
     def row(entry: Entry) -> Row:
         pk = entry.programme_id
@@ -70,14 +71,16 @@ def rows_of(entries: Sequence[Entry], week: date | None) -> list[Row]:
         if standing is None:
             return Row(programmes[pk], None, entry.badge, ["Review missed"])
         standing.programme = programmes[pk]
-        late = [f"Reviewed late, on {day(on, on)}"] if (on := entry.late_date) else []
+        doubts = standing.doubts
+        if week and pk in late:
+            doubts.insert(0, f"Reviewed late, on {day(late[pk][1], week)}")
         news = [] if week else summaries[pk].news
         before = previous.get(pk) or (reading if news else None)
         return Row(
             programme=programmes[pk],
             standing=standing,
             badge=standing.badge,
-            doubts=[*late, *standing.doubts],
+            doubts=doubts,
             read_date=reading.review_date if reading else None,
             news=news,
             movement=[*movement_between(before, standing), *reading.remarks] if reading else (),
@@ -95,9 +98,12 @@ def _readings(ids: list[int | None]) -> tuple[dict[int, Reading], dict[int, Read
     earlier_ids = readings.values(
         earlier=Subquery(earlier.order_by("-review_date").values("pk")[:1])
     )
+    compared = Reading.objects.filter(pk__in=earlier_ids).defer(
+        "driving_path", "delayed", "caveats"
+    )
     return (
-        {reading.programme_id: reading for reading in readings},
-        {reading.programme_id: reading for reading in Reading.objects.filter(pk__in=earlier_ids)},
+        {reading.programme_id: reading for reading in readings.defer("driving_path")},
+        {reading.programme_id: reading for reading in compared},
     )
 
 

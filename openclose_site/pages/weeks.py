@@ -1,11 +1,9 @@
 """A week of the portfolio, Monday to Sunday: the readings published in it, and those it lacks."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
-from typing import Any
 
-from django.db.models import BigIntegerField, Max, Min, OuterRef, QuerySet, Subquery
+from django.db.models import BigIntegerField, Exists, Max, Min, OuterRef, QuerySet, Subquery
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
@@ -39,30 +37,28 @@ def weeks_read(programmes: QuerySet[Programme]) -> list[date]:
     return [last - WEEK * back for back in range((last - first) // WEEK + 1)]
 
 
-def readings_in(
-    programmes: QuerySet[Programme], week: date, columns: Sequence[str]
-) -> tuple[dict[int, Any], dict[int, date]]:
-    """By programme id: these columns of the week's last reading, and the day of a late review.
+def unread_in(programmes: QuerySet[Programme], week: date) -> QuerySet[Programme]:
+    read = Reading.objects.filter(programme=OuterRef("pk"), review_date__range=days_of(week))
+    return programmes.exclude(Exists(read))
 
-    A review that was due in the week belongs to it, even if it was made early in the next.
+
+def late_reviews(programmes: QuerySet[Programme], week: date) -> dict[int, tuple[int, date]]:
+    """By programme id, the id and date of a reading made after the day on which it was due.
+
+    It belongs to the week in which it was due, even if it was made early in the next.
     """
-    readings = Reading.objects.filter(programme__in=programmes).order_by("review_date")
-    inside = readings.filter(review_date__range=days_of(week))
-    unread = programmes.exclude(pk__in=inside.values("programme"))
-    after = readings.filter(programme__in=unread, review_date__range=days_of(week + WEEK))
-    names = ("pk", "programme", "review_date", "programme__review_weekday", *columns)
-
-    last: dict[int, Any] = {}
-    reviews: dict[int, tuple[Any, date]] = {}
-    for row in (*inside.values_list(*names, named=True), *after.values_list(*names, named=True)):
-        due_date = week + timedelta(row.programme__review_weekday)
-        if row.review_date < week + WEEK:
-            last[row.programme] = row
-        if due_date <= row.review_date < due_date + WEEK:
-            reviews.setdefault(row.programme, (row, due_date))
-    late = {pk: due_date for pk, (row, due_date) in reviews.items() if row.review_date > due_date}
-    late_rows = {pk: reviews[pk][0] for pk in _watched_on(late)}
-    return late_rows | last, {pk: row.review_date for pk, row in late_rows.items()}
+    nearby = Reading.objects.filter(
+        programme__in=programmes.filter(on_schedule=True),
+        review_date__range=(week, week + 2 * WEEK),
+    )
+    columns = ("programme", "programme__review_weekday", "pk", "review_date")
+    first, due_dates = {}, {}
+    for pk, weekday, reading_id, on in nearby.order_by("-review_date").values_list(*columns):
+        due_date = week + timedelta(weekday)
+        if due_date <= on < due_date + WEEK:
+            first[pk], due_dates[pk] = (reading_id, on), due_date
+    late = {pk: due_date for pk, due_date in due_dates.items() if first[pk][1] > due_date}
+    return {pk: first[pk] for pk in _watched_on(late)}
 
 
 def owed_in(programmes: QuerySet[Programme], week: date) -> set[int]:
@@ -94,9 +90,8 @@ def managed_in(programmes: QuerySet[Programme], week: date, person_id: int) -> Q
 
 
 def _watched_on(dates: dict[int, date]) -> set[int]:
-    """Those programmes that were on the weekly schedule, each on its own date."""
-    scheduled = Programme.objects.filter(pk__in=dates, on_schedule=True).order_by()
-    since = dict(scheduled.values_list("pk", "watched_since_date"))
+    """Those programmes that were live, each on its own date."""
+    since = dict(Programme.objects.filter(pk__in=dates).values_list("pk", "watched_since_date"))
     watched = {pk: (day or date.max) <= dates[pk] for pk, day in since.items()}
     # Resuming a programme resets that date, so the rest are looked up in their history.
     history = StatusChange.objects.filter(programme__in=[pk for pk in since if not watched[pk]])

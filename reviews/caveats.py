@@ -1,4 +1,4 @@
-"""What a reading could not count, and what it has corrected. Silence is not green."""
+"""What a reading could not count, and what it has capped or corrected. Silence is not green."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -69,6 +69,9 @@ def _waiting(snapshots: dict[int, Snapshot]) -> Iterator[tuple[int, CaveatKind, 
 
 def _corrected(snapshots: Sequence[Snapshot]) -> Iterator[tuple[int, CaveatKind, str]]:
     for snapshot in snapshots:
+        for change in snapshot.new_changes:
+            if change.caveat:
+                yield change.programme_id, CaveatKind.ADJUSTED, change.caveat
         for change in snapshot.corrections:
             text = (
                 f"Corrected: {_described(change, snapshot)} was voided by {change.voided_by} "

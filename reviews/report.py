@@ -31,10 +31,6 @@ def as_json(reading: Reading) -> dict[str, Any]:
     }
 
 
-def caveat_lines(reading: Reading) -> list[str]:
-    return reading.caveat_lines
-
-
 def print_json(out: OutputWrapper, err: OutputWrapper, readings: Iterable[Reading]) -> None:
     for reading in readings:
         row = as_json(reading)

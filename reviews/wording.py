@@ -21,6 +21,8 @@ class CaveatKind(StrEnum):
     PROPOSAL = "proposal"
     CORRECTION = "correction"
     MISSED_REVIEW = "missed_review"
+    # A change counted, but not just as it was given.
+    ADJUSTED = "adjusted"
 
 
 LOOSE_ENDS = {

@@ -14,7 +14,6 @@ from programmes.admin.base import Button, ModelAdmin, ReadOnly, RecordAdmin
 from reviews import rules
 from reviews.admin.names import NamesTasks, task_name
 from reviews.models import CarriedState, Escalation, Reading, ReviewRun, RunEntry
-from reviews.report import caveat_lines
 
 BY_PROGRAMME = ["programme__reference", "programme__store"]
 
@@ -79,7 +78,7 @@ class ReadingAdmin(NamesTasks):
 
     @admin.display(description="Caveats")
     def qualified_by(self, reading: Reading) -> str:
-        return "\n".join(caveat_lines(reading)) or "None"
+        return "\n".join(reading.caveat_lines) or "None"
 
     @admin.display(description="Driving path")
     def path(self, reading: Reading) -> str:

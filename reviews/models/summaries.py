@@ -1,5 +1,6 @@
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Self
+from zoneinfo import ZoneInfo
 
 from django.db import models
 from django.utils import timezone
@@ -30,7 +31,8 @@ class Summary(Standing):
     )
     baseline = models.ForeignKey(Baseline, models.CASCADE, related_name="+")
     # The store's day for which it was worked out, or that of a reading made ahead of time.
-    as_of_date = models.DateField()
+    worked_out_date = models.DateField()
+    time_zone = models.CharField(max_length=64)
     # Complete as soon as that is recorded, though the programme's own status awaits the review.
     status = models.CharField(max_length=10, choices=Programme.Status)
     complete_date = models.DateField(null=True, blank=True)
@@ -57,6 +59,11 @@ class Summary(Standing):
 
     def __str__(self) -> str:
         return f"{self.programme.reference} as of {self.as_of_date}"
+
+    @property
+    def as_of_date(self) -> date:
+        """Until it expires, it is as true of each later day as of its first."""
+        return max(self.worked_out_date, timezone.localdate(timezone=ZoneInfo(self.time_zone)))
 
     @property
     def plain_badge(self) -> Badge:

@@ -65,6 +65,7 @@ def stale(programmes: QuerySet[Programme]) -> QuerySet[Programme]:
         | Q(summary__expires_at__lte=now)
         | Q(summary__worked_out_at__gt=now)
         | ~Q(summary__programme_updated_at=F("updated_at"))
+        | ~Q(summary__time_zone=F("time_zone"))
         | ~Q(summary__rules_version=rules.VERSION)
         | ~Q(summary__manager_name=F("manager__name"))
         | Q(summary__owner__isnull=False) & ~Q(summary__owner_name=F("summary__owner__name"))

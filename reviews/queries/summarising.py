@@ -18,7 +18,7 @@ from reviews.queries.snapshots import Snapshot
 from reviews.queries.standings import fields_of, fill_in
 from reviews.rules import Outcome, Verdict
 from reviews.timetable import review_due_at
-from reviews.wording import CaveatKind
+from reviews.wording import LOOSE_ENDS
 
 Status = Programme.Status
 RETRY_AFTER = timedelta(minutes=5)
@@ -37,10 +37,7 @@ def summary_after(reading: Reading, snapshot: Snapshot) -> Summary:
     summary.escalate_now = False  # R-9: the reading has done so.
     lasting = lasting_caveats(reading)
     summary.caveats = [
-        each
-        for each in reading.caveats
-        if each["kind"] not in (CaveatKind.CORRECTION, CaveatKind.MISSED_REVIEW)
-        and each not in lasting
+        each for each in reading.caveats if each["kind"] in LOOSE_ENDS and each not in lasting
     ]
     return _placed(summary, replace(snapshot, last_reading=reading, new_changes=[], corrections=[]))
 
@@ -56,7 +53,7 @@ def summary_of_fault(programme: Programme, error: Exception) -> Summary:
         missing=("a record that can be read",),
     )
     summary = Summary(**fields_of(outcome), baseline=baseline, manager_name=manager.name)
-    summary.as_of_date = programme.today()
+    summary.worked_out_date = programme.today()
     _stamp(summary, programme, programme.readings.order_by("review_date").last())
     summary.expires_at = summary.worked_out_at + RETRY_AFTER
     return summary
@@ -65,7 +62,7 @@ def summary_of_fault(programme: Programme, error: Exception) -> Summary:
 def _placed(summary: Summary, snapshot: Snapshot) -> Summary:
     """Set a judged summary in its programme's life: its status, its reviews, and its news."""
     programme, reading = snapshot.programme, snapshot.last_reading
-    summary.baseline, summary.as_of_date = snapshot.baseline, snapshot.on
+    summary.baseline, summary.worked_out_date = snapshot.baseline, snapshot.on
     summary.complete_date = snapshot.state.complete_date
     _stamp(summary, programme, reading)
     summary.expires_at = datetime.combine(
@@ -86,7 +83,7 @@ def _placed(summary: Summary, snapshot: Snapshot) -> Summary:
 
 def _stamp(summary: Summary, programme: Programme, reading: Reading | None) -> None:
     is_complete = summary.complete_date and programme.status != Status.CANCELLED
-    summary.programme = programme
+    summary.programme, summary.time_zone = programme, programme.time_zone
     summary.status = Status.COMPLETE if is_complete else programme.status
     badge = badge_of(summary.verdict, flagged=summary.flagged, status=summary.status)
     summary.badge_key, summary.rank = badge.key, badge.rank

@@ -93,6 +93,16 @@ def test_the_cause_is_named_when_another_task_binds(programme, clock):
     ]
 
 
+def test_a_capped_recovery_says_why_until_a_reading_has_said_so(programme, clock):
+    record(programme, "slip", "PERMIT", 2)
+    said = [record(programme, "recovery", "PERMIT", 5).caveat]
+    assert said[0].startswith("Building permit recovers only 2 of the 5 working days")
+    assert (stored(programme).caveat_lines, stored(programme).doubts) == (said, [])
+
+    clock.shift(WEEK)
+    assert (run_review().readings[0].caveat_lines, stored(programme).caveat_lines) == (said, [])
+
+
 def test_a_rebaselining_gives_the_new_target_and_keeps_the_first(programme):
     record(programme, "date_moved", date=date(2027, 5, 10))
     rebaseline(programme=programme, author=programme.manager, reason="Agreed")

@@ -13,6 +13,7 @@ from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import counted
 from reviews import rules
 from reviews.models import Change, Note, Question, RunEntry, Summary
+from reviews.queries.snapshots import snapshot_of
 from reviews.rules.phrases import day, listed
 from slackbot.models import Delivery
 
@@ -68,7 +69,9 @@ def unconfirmed_tasks(summary: Summary) -> Item:
 
 
 def proposal(change: Change) -> Item:
-    said = rules.describe(change.as_fact(), Plan(()))
+    # Few proposals are about a task, so the plan is fetched for those alone.
+    plan = snapshot_of(change.programme).current_plan if change.task else Plan(())
+    said = rules.describe(change.as_fact(), plan)
     text = f"{said}, says {change.author}." if change.author else f"{said}."
     button = Button("Decide", reverse("decide-proposal", args=[change.pk]))
     return Item("Proposal", "approval", text, change.programme, button)

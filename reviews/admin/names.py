@@ -1,10 +1,10 @@
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest
 
 from programmes.admin.base import RecordAdmin
+from reviews.queries.names import plans_for_names
 from reviews.queries.snapshots import snapshots_of
 
 
@@ -28,11 +28,6 @@ def task_name(row: Any, key: str) -> str:
 
 
 def _give_plans(rows: Sequence[Any]) -> None:
-    plans = {}
-    for snapshot in snapshots_of({row.programme for row in rows}):
-        plan = snapshot.current_plan
-        # The first with an id is found, so the baseline names only those that were dropped.
-        tasks = (*plan.tasks, *snapshot.baseline_plan.tasks)
-        plans[snapshot.programme.pk] = replace(plan, tasks=tasks)
+    plans = plans_for_names(snapshots_of({row.programme for row in rows}))
     for row in rows:
         row.plan = plans[row.programme_id]

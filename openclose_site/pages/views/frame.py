@@ -10,6 +10,7 @@ from programmes.access import Action, can, require, visible_to_user
 from programmes.models import Programme
 from reviews.actions.changes import ENDED
 from reviews.models import Summary
+from reviews.queries.names import plans_for_names
 from reviews.queries.snapshots import Snapshot
 from reviews.queries.summaries import summary_of
 
@@ -47,7 +48,7 @@ def render_tab(
         tab=tab,
         programme=programme,
         snapshot=snapshot,
-        plan=snapshot.current_plan,
+        plan=plans_for_names([snapshot])[programme.pk],
         summary=summary,
         manages=manages,
         may_record=manages and summary.status not in ENDED,

@@ -7,9 +7,10 @@ from openclose_site.pages.views.portfolio import ATTENTION_AT_FIRST
 from openclose_site.tests.pages.reading import ask, report
 from programmes import roles
 from programmes.tests.factories import ProgrammeFactory, allowance_plan
-from reviews.actions.notes import post_note
+from reviews.actions.notes import post_facts, post_note
 from reviews.actions.weekly import run_review
 from reviews.models import Source
+from reviews.rules import Fact, Kind
 from reviews.tests.recording import record
 from slackbot.collect import collect_news
 from slackbot.models import Delivery
@@ -69,6 +70,16 @@ def test_proposals_and_questions_link_to_their_forms(client, manager, allowance)
         ),
         ("How many days?", reverse("answer-question", args=[question.pk])),
     ]
+
+
+def test_a_proposal_names_its_task(client, allowance):
+    run_review()
+    slip = Fact(Kind.SLIP, allowance.today(), "UTIL", 2)
+    post_facts(
+        programme=allowance, facts=[slip], text="Late", author=None, source=Source.EXTRACT_NOTES
+    )
+
+    assert said(client) == [("Proposal", "Utility connection +2 days.", "Decide")]
 
 
 def test_a_button_is_offered_only_to_those_it_would_obey(client, sign_in):

@@ -8,6 +8,7 @@ from openclose_site.tests.pages.reading import Asking, page, report, table_of, t
 from programmes import roles
 from programmes.actions.programmes import set_status
 from programmes.models import Programme
+from programmes.scheduling.amendments import DropTask
 from programmes.tests.factories import ProgrammeFactory
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import record_changes, void_change
@@ -223,3 +224,24 @@ def test_the_history_is_newest_first_and_can_be_narrowed(client, clock, allowanc
     assert [e.kind for e in events()] == ["change", "message", "reading", "note", "baseline"]
     assert [change.task for change in events()[0].row] == ["UTIL", "SIGN"]
     assert [event.kind for event in events(show="changes")] == ["change", "note"]
+
+
+@pytest.mark.parametrize("rebaselined", [False, True])
+def test_the_history_names_a_task_that_has_been_dropped(client, manager, network, rebaselined):
+    record(network, "slip", "SIGN", 2)
+    record(network, "plan_amended", amendment=DropTask("SIGN"))
+    if rebaselined:
+        rebaseline(programme=network, author=manager, reason="Agreed")
+
+    text = text_of(client.get(page("programme-history", network)))
+
+    assert "Signage install +2 days" in text
+    assert "SIGN" not in text
+
+
+def test_a_capped_recovery_says_why(client, allowance):
+    record(allowance, "slip", "UTIL", 1)
+    capped = record(allowance, "recovery", "UTIL", 5)
+
+    assert capped.caveat
+    assert text_of(client.get(page("programme", allowance, task="UTIL"))).count(capped.caveat) == 2

@@ -11,7 +11,7 @@ from reviews import rules
 from reviews.actions.readings import build_reading
 from reviews.models import CarriedState, Change, Reading
 from reviews.models.readings import STATE_JSON, TOLD_JSON
-from reviews.queries.snapshots import Snapshot, opening_state
+from reviews.queries.snapshots import Snapshot, opening_state, opening_told
 from reviews.rules import State, Told
 
 # Wording is left out: people are renamed, and sentences improve between releases.
@@ -46,13 +46,14 @@ def differences(programme: Programme) -> Iterator[dict[str, Any]]:
 
 def _compared(programme: Programme, baseline: Baseline) -> Iterator[tuple[Reading, str, Any, Any]]:
     plan = baseline_plan(baseline)
-    opening, told = opening_state(baseline, plan), Told()
+    opening, told = opening_state(baseline, plan), opening_told(baseline)
     counted = baseline.changes.exclude(counted_in=None)
     changes = list(counted.select_related("counted_in", "corrected_in"))
     readings = baseline.readings.select_related("carried").prefetch_related("escalations")
     for reading in readings.order_by("review_date"):
         on = reading.review_date
-        state = rules.advance(plan, opening, [c.as_fact() for c in changes if _stood(c, on)])
+        facts = [change.as_fact() for change in changes if _stood(change, on)]
+        state = rules.as_of(rules.advance(plan, opening, facts), on)
         said = [row for row in reading.escalations.all() if row.baseline_id == baseline.pk]
         told = reduce(Told.after, [row.notice for row in said if row.between_reviews], told)
         snapshot = Snapshot(programme, on, baseline, plan, None, state, state, told, [], [], [])

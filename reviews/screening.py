@@ -1,19 +1,22 @@
-"""What a site note may not say unasked: repeats, impossibilities and an unknown finish."""
+"""What a site note may not say unasked, and what its writer is asked next."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 
+from programmes.scheduling.plan import Method
 from reviews import rules
-from reviews.models import Change, Note, Source
+from reviews.holding import NO_CHANGE, checks_after
+from reviews.models import Note, Source
 from reviews.queries.snapshots import Snapshot
 from reviews.reader.interface import Ask, Option, ReadNote, Unclear
-from reviews.rules.facts import Fact, Kind
-from reviews.rules.phrases import day
+from reviews.rules import SITE, Fact, Kind, Trial
+from reviews.rules.blocks import stoppage_holds
+from reviews.rules.phrases import day, listed
 from reviews.task_words import task_words
 
-REPEAT_WINDOW = timedelta(days=7)
 FROM_EXTRACTS = (Source.EXTRACT, Source.EXTRACT_NOTES)
+# Questions that come beside what is recorded. Their answers are taken as they are.
+FOLLOW_ON = (Unclear.FINISH_DATE, Unclear.SITE_WORKING, Unclear.EARLIER_WORK)
 
 
 @dataclass
@@ -24,82 +27,76 @@ class Screened:
 
 
 def screen(
-    note: Note, read: ReadNote, snapshot: Snapshot, *, query_repeats: bool = True
+    note: Note,
+    read: ReadNote,
+    snapshot: Snapshot,
+    *,
+    query_repeats: bool = True,
+    answered: Unclear | None = None,
 ) -> Screened:
-    """Sort what was read into facts to record and questions for the writer."""
+    """Sort what was read into facts to record and questions for the writer.
+
+    Facts that answer a question have passed the checks up to the one that it was `answered` for.
+    """
     screened = Screened(remarks=[read.remark] if read.remark else [])
-    facts, trial = (
-        list(read.facts),
-        replace(snapshot.trial(), on=max(snapshot.on, note.written_date)),
-    )
-    if note.source in FROM_EXTRACTS:
-        trial = replace(trial, history=None)  # The week's other entries are not yet stored.
+    facts, trial = list(read.facts), snapshot.trial()
+    trial = replace(trial, on=max(trial.on, note.written_date))
+    checks = checks_after(answered or (None if query_repeats else Unclear.REPEAT))
+    if is_extract := note.source in FROM_EXTRACTS:
+        trial, checks = replace(trial, history=None), []  # Its other entries are not yet stored.
     for ask in read.asks:
-        if fact := _meaning_the_thread_task(note, ask, snapshot):
+        if fact := _meaning_the_thread_task(note, ask, trial):
             facts.append(fact)
         else:
             screened.asks.append(ask)
-
+    objections = dict(trial.objections(facts))
+    sound = [fact for fact in facts if fact not in objections]
     for fact in facts:
-        reason = trial.objection(fact)
+        reason = objections.get(fact)
         if reason and fact.kind == Kind.DONE and fact.task in snapshot.state.done:
             screened.remarks.append(reason)
         elif reason:
             screened.asks.append(objection_ask(fact, reason, snapshot))
-        elif query_repeats and (earlier := _same_movement(note, fact)):
-            screened.asks.append(_repeat_ask(fact, earlier, snapshot))
+        elif held := next(
+            filter(None, (check(note, fact, trial, sound) for check in checks)), None
+        ):
+            screened.asks.append(held)
         else:
             screened.facts.append(fact)
-    screened.asks += _finish_asks(screened.facts, snapshot)
     if screened.facts:
-        screened.facts = trial.counted(screened.facts).facts
+        finish_asks = _finish_asks(screened.facts, snapshot)
+        screened.asks += finish_asks
+        trial = trial.counted(screened.facts)
+        screened.facts = trial.facts
+        if not is_extract and answered not in FOLLOW_ON:
+            screened.asks += _site_asks(note, trial)
+            # A chain is weaker evidence than links, and not worth a second question on finishes.
+            if snapshot.baseline_plan.method == Method.NETWORK or not finish_asks:
+                screened.asks += _earlier_work_asks(note, trial)
     return screened
 
 
 def objection_ask(fact: Fact, reason: str, snapshot: Snapshot) -> Ask:
     said = rules.describe(fact, snapshot.current_plan)
     text = f"“{said}” was not recorded. {reason} What did you mean?"
-    return Ask(Unclear.MEANING, text, fact.quote, (Option("No change"),), draft=fact)
+    draft = fact
+    if fact.kind == Kind.WILL_START:
+        draft = replace(fact, kind=Kind.FORECAST, date=None)
+    return Ask(Unclear.MEANING, text, fact.quote, (NO_CHANGE,), draft=draft)
 
 
-def _meaning_the_thread_task(note: Note, ask: Ask, snapshot: Snapshot) -> Fact | None:
+def _meaning_the_thread_task(note: Note, ask: Ask, trial: Trial) -> Fact | None:
     """In a reply about one task, "another 2 days" names no task because it need not."""
     names_a_task = task_words(ask.task_words)
     if not (note.about_task and ask.about == Unclear.TASK and ask.draft) or names_a_task:
         return None
     fact = replace(ask.draft, task=note.about_task)
-    return None if rules.objection(snapshot.baseline_plan, snapshot.state, fact) else fact
-
-
-def _same_movement(note: Note, fact: Fact) -> Change | None:
-    if fact.kind not in (Kind.SLIP, Kind.RECOVERY):
-        return None
-    return (
-        note.programme.changes.filter(
-            status=Change.Status.ACCEPTED,
-            kind=fact.kind,
-            task=fact.task,
-            days=fact.days,
-            reported_date__range=(fact.on - REPEAT_WINDOW, fact.on + REPEAT_WINDOW),
-        )
-        .exclude(note=note)
-        .last()
-    )
-
-
-def _repeat_ask(fact: Fact, earlier: Change, snapshot: Snapshot) -> Ask:
-    by = f" by {earlier.author}" if earlier.author else ""
-    text = (
-        f"“{rules.describe(fact, snapshot.current_plan)}” was reported on "
-        f"{day(earlier.reported_date, fact.on)}{by}. Is this the same one, or another?"
-    )
-    options = (Option("The same one"), Option("Another one", (fact,)))
-    return Ask(Unclear.REPEAT, text, fact.quote, options, draft=fact)
+    return None if trial.objection(fact) else fact
 
 
 def _finish_asks(facts: Sequence[Fact], snapshot: Snapshot) -> list[Ask]:
     """The day of a report is no evidence of lateness, so an overdue task's writer is asked."""
-    dated = {fact.task for fact in facts if fact.kind != Kind.DONE or fact.date}
+    dated = {f.task for f in facts if f.days is not None or (f.date and f.kind != Kind.STARTED)}
     undated = {fact.task: fact for fact in facts if fact.kind == Kind.DONE}
     asks = []
     for task in snapshot.positions if undated else ():
@@ -114,3 +111,31 @@ def _finish_asks(facts: Sequence[Fact], snapshot: Snapshot) -> list[Ask]:
         text = f"{task.name} was due on {day(due_date, done.on)}. When did it finish?"
         asks.append(Ask(Unclear.FINISH_DATE, text, done.quote, options, draft=forecast))
     return asks
+
+
+def _site_asks(note: Note, trial: Trial) -> Iterator[Ask]:
+    """News of one task does not clear a stoppage."""
+    block, on = trial.state.open_block(SITE), note.written_date
+    if block is None or block.since_date > on or any(fact.task == SITE for fact in trial.facts):
+        return
+    for fact in trial.facts:
+        task = trial.current_plan.task(fact.task)
+        is_work = fact.spec.shows_start or fact.spec.clears_block or fact.kind == Kind.UNBLOCKED
+        if task and is_work and stoppage_holds(task):
+            since, again = day(block.since_date, on), Fact(Kind.UNBLOCKED, on, SITE)
+            text = f"The site has been blocked since {since}. Is it working again?"
+            options = (Option("Yes, it is working again", (again,)), Option("No, still stopped"))
+            yield Ask(Unclear.SITE_WORKING, text, fact.quote, options, draft=again)
+            return
+
+
+def _earlier_work_asks(note: Note, trial: Trial) -> Iterator[Ask]:
+    if overdue := replace(trial, on=note.written_date).overdue_before():
+        names = {task.key: task.name or task.key for task in trial.current_plan.tasks}
+        was, it = ("was", "Was it") if len(overdue) == 1 else ("were", "Were they")
+        text = (
+            f"{listed([names[fact.task] for fact in overdue], 8)} {was} due earlier and "
+            f"not reported done. {it} done as planned?"
+        )
+        options = (Option("Yes, done as planned", tuple(overdue)), Option("No, leave open"))
+        yield Ask(Unclear.EARLIER_WORK, text, trial.facts[0].quote, options)

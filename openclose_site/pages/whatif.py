@@ -23,7 +23,7 @@ from programmes.scheduling.plan import Link, Method, Plan, Task
 from reviews.actions.changes import record_changes, try_changes
 from reviews.models import Change, Source
 from reviews.queries.snapshots import Snapshot, snapshot_of
-from reviews.rules import SPECS, About, Fact, Field, Kind, Outcome, State, Trial
+from reviews.rules import SITE, SPECS, About, Fact, Field, Kind, Outcome, State, Trial
 from reviews.rules.facts import MAX_DAYS
 from reviews.rules.trial import Report
 from reviews.rules.whatif import WayBack, ways_back
@@ -34,7 +34,7 @@ MAX_STEPS = 20
 # Each kind of step: its label, the fields that it needs, and any others that it takes.
 Kinds = dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]]
 PROGRESS: Kinds = {
-    kind: (spec.label, tuple(spec.needs), tuple(x for x in spec.may_have if x is not Field.UNIT))
+    kind: (spec.label, tuple(spec.needs), tuple(x for x in spec.may_have if x is Field.DATE))
     for kind, spec in SPECS.items()
     if spec.about is About.TASK
 }
@@ -62,6 +62,7 @@ class StepForm(forms.Form):
     name = forms.CharField(label="New task", required=False, max_length=100)
     days = forms.IntegerField(required=False, min_value=0, max_value=MAX_DAYS)
     date = DayField(required=False)
+    percent = forms.IntegerField(label="Per cent done", required=False, min_value=1, max_value=99)
     after = forms.ChoiceField(label="It waits for", required=False)
     before = forms.ChoiceField(label="It comes before", required=False)
 
@@ -80,7 +81,12 @@ class StepForm(forms.Form):
             (value, f"{names[cut.task]} waits for {names[cut.predecessor]}")
             for value, cut in self.cuts.items()
         ]
-        offers = {"task": tasks, "link": links, "after": list(names.items()), "before": tasks}
+        offers = {
+            "task": [*tasks, (SITE, "The whole site")],
+            "link": links,
+            "after": list(names.items()),
+            "before": tasks,
+        }
         offers = {name: [("", "Choose…"), *choices] for name, choices in offers.items()}
         offers["kind"] = [(kind, label) for kind, (label, *_) in self.kinds.items()]
         for name, each in self.fields.items():

@@ -9,9 +9,9 @@ from programmes.scheduling.passes import NEVER, Dates, Deadlines, Edge, Edges, N
 def live_edges(
     network: Network, dates: Dates, delays: Sequence[int], done: Mapping[int, date]
 ) -> Edges:
-    """Every link but those that a task has overtaken by finishing out of sequence."""
+    """Every link but those that a task has overtaken by starting or finishing out of sequence."""
     edges = list(network.edges)
-    for task in done:
+    for task in (*done, *network.started):
         edges[task] = [x for x in edges[task] if network.slack(task, x, dates, delays[task]) >= 0]
     return edges
 
@@ -35,7 +35,7 @@ def total_floats(
         days = between(task, dates.starts[task], start)
         if start & 1 and not dates.starts[task] & 1 and dates.starts[task] > start:
             days -= 1  # A milestone on the morning after the target has missed it.
-        if delays[task] < 0 and finish < NEVER:
+        if (delays[task] < 0 or task in network.started) and finish < NEVER:
             days = min(days, between(task, dates.finishes[task], finish))
         floats.append(days)
     return floats

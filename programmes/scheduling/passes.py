@@ -54,7 +54,8 @@ class Network:
     """A plan made ready to be scheduled many times. A missing duration counts as none.
 
     `delays` lengthen tasks from their planned start, so a slip never makes a task that is held
-    by its finish start earlier. `done` pins tasks to the day on which they finished.
+    by its finish start earlier. `done` pins tasks to the day on which they finished, and
+    `started` to the morning on which they began, whatever their links say.
     """
 
     def __init__(self, plan: Plan) -> None:
@@ -79,6 +80,7 @@ class Network:
         self.elapsed = [task.elapsed for task in tasks]
         self.not_before = [morning(t.not_before_date) if t.not_before_date else EVER for t in tasks]
         self.done = {place: t.done_date for place, t in enumerate(tasks) if t.done_date}
+        self.started = {at: morning(t.started_date) for at, t in enumerate(tasks) if t.started_date}
         self.no_delays = [0] * len(tasks)
         index = day_index(plan.calendar)
         self._before, self._nth = index.before, index.nth
@@ -113,7 +115,23 @@ class Network:
                 finish = max(finish, self._held(task, tick) if self.durations[task] else tick)
             elif tick > start:
                 start = tick
+        if task in self.started:
+            return self.from_start(task, self.started[task], finish, delay)
         return self.fit(task, start, finish, delay)
+
+    def from_start(self, task: int, start: int, finish: int, delay: int) -> tuple[int, int]:
+        """The place of a task whose start is fixed, and that may finish no sooner than given."""
+        last = self.fit(task, start, EVER, delay)[1]
+        if finish > last:
+            last = max(last, self.evening_after(task, finish, 0))
+        return start, last
+
+    def held_until(self, task: int, dates: Dates) -> int:
+        """The tick before which its FF and SF links do not let a task finish."""
+        ticks = [self.reach(edge, dates) for edge in self.edges[task] if edge[2]]
+        return max(
+            (self._held(task, x) if self.durations[task] else x for x in ticks), default=EVER
+        )
 
     def _held(self, task: int, tick: int) -> int:
         """Work that may not finish before Sunday evening finishes on Monday."""
@@ -173,6 +191,17 @@ class Network:
             return ((last + 1) >> 1) - ((first + 1) >> 1)
         return self._before[(last + 1) >> 1] - self._before[(first + 1) >> 1]
 
+    def worked_between(self, task: int, first: int, last: int) -> int:
+        """Those of them on which the task can be worked on, which in a plan is all."""
+        return self.days_between(task, first, last)
+
+    def number(self, task: int, tick: int) -> int:
+        """The number, on the task's own calendar, of the first of its days from a tick on."""
+        return (tick + 1) >> 1 if self.elapsed[task] else self._before[(tick + 1) >> 1]
+
+    def morning_of(self, task: int, number: int) -> int:
+        return 2 * (number if self.elapsed[task] else self._nth[number])
+
     def evening_after(self, task: int, tick: int, days: int) -> int:
         """The evening that is so many of the task's own days from a tick, either way."""
         if self.elapsed[task]:
@@ -189,7 +218,9 @@ class Network:
             return self.days_between(task, tick, start)
         if self.durations[task]:
             tick = self._held(task, tick)
-        return self.days_between(task, tick, finish) - max(delay, 0)
+        return self.days_between(task, tick, finish) - (
+            0 if task in self.started else max(delay, 0)
+        )
 
     def _worked(self, tick: int) -> bool:
         return self._nth[self._before[tick >> 1]] == tick >> 1
@@ -213,9 +244,13 @@ class Network:
                 continue
             start, held = self._latest(task, starts[task], finishes[task], delays[task])
             starts[task] = start
+            if task in self.started:
+                held = finishes[task]
             for edge in edges[task]:
                 predecessor, from_finish, to_finish, lag, elapsed = edge
                 tick = held if to_finish else start
+                if tick == NEVER:
+                    continue
                 if to_finish and self.durations[task] and self._any_evening(edge):
                     tick = self.evening_after(task, tick, 0)  # The inverse of `_held`.
                 if lag:

@@ -14,7 +14,8 @@ from programmes.scheduling.amendments import Amendment, SetCalendar
 from programmes.scheduling.plan import Plan
 from reviews import rules
 from reviews.actions.changes import ENDED, record_changes, refuse_if_ended
-from reviews.models import Source
+from reviews.models import OpeningState, Source
+from reviews.models.readings import STATE_JSON, TOLD_JSON
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.summaries import refresh_summary
 from reviews.rules.facts import Fact, Kind
@@ -52,8 +53,16 @@ def rebaseline(
     refuse_if_ended(programme)
     if not reason.strip():
         raise Refused("Say why the programme is being re-baselined.")
-    plan = next_baseline_plan(snapshot_of(programme), target_date=target_date, edits=edits)
+    snapshot = snapshot_of(programme)
+    plan = next_baseline_plan(snapshot, target_date=target_date, edits=edits)
     baseline = add_baseline(programme=programme, plan=plan, reason=reason.strip(), author=author)
+    if (kept := rules.carried_over(snapshot.state, plan, snapshot.on)) != rules.State():
+        told = snapshot.told.carried_over([each.task for each in kept.blocks])
+        OpeningState.objects.create(
+            baseline=baseline,
+            state=STATE_JSON.dump_python(kept, mode="json"),
+            told=TOLD_JSON.dump_python(told, mode="json"),
+        )
     refresh_summary(programme)
     return baseline
 

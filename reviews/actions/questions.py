@@ -17,7 +17,7 @@ from reviews.actions.notes import store_screened
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
 from reviews.reader.interface import ReadNote, Unclear
-from reviews.rules.facts import Fact
+from reviews.rules import SITE, Fact
 from reviews.screening import screen
 from reviews.task_words import task_words, trimmed
 
@@ -54,9 +54,12 @@ def answer_question(
     question.save()
 
     facts = [replace(fact, quote=fact.quote or ask.quote) for fact in facts]
-    _add_to_note(note, facts, programme, person, query_repeats=ask.about != Unclear.REPEAT)
+    if option is not None and ask.about in (Unclear.SITE_WORKING, Unclear.EARLIER_WORK):
+        facts = _still_open(facts, programme)
+    _add_to_note(note, facts, programme, person, answered=ask.about)
     offered = {fact.task for choice in ask.options for fact in choice.facts}
-    was_unsure = ask.about == Unclear.TASK or ask.task_words or len(offered) > 1
+    is_a_choice = len(offered) > 1 and ask.about != Unclear.EARLIER_WORK
+    was_unsure = ask.about == Unclear.TASK or ask.task_words or is_a_choice
     if was_unsure and len(tasks := {fact.task for fact in facts}) == 1:
         words = trimmed(ask.task_words) or task_words(ask.quote)
         suggest_alias(programme=programme, task=tasks.pop(), words=words)
@@ -75,19 +78,28 @@ def correct_change(*, change: Change, person: Person, fact: Fact, actor: Actor =
     if change.note is None:
         record_changes(programme=programme, facts=[fact], author=person, source=change.source)
         return
-    _add_to_note(change.note, [fact], lock(programme), person, query_repeats=False)
+    _add_to_note(change.note, [fact], lock(programme), person, answered=Unclear.REPEAT)
     if fact.task != change.task:
         suggest_alias(programme=programme, task=fact.task, words=task_words(change.quote))
 
 
+def _still_open(facts: Sequence[Fact], programme: Programme) -> list[Fact]:
+    """Leave out what someone else has settled since it was offered."""
+    snapshot = snapshot_of(programme)
+    changed = snapshot.baseline.changes.filter(status=Change.Status.ACCEPTED)
+    if facts:
+        changed = changed.filter(reported_date__gt=facts[0].on)
+    has_news = set(changed.values_list("task", flat=True)) - {SITE}
+    trial = snapshot.trial()
+    return [fact for fact in facts if fact.task not in has_news and not trial.objection(fact)]
+
+
 def _add_to_note(
-    note: Note, facts: Sequence[Fact], programme: Programme, person: Person, *, query_repeats: bool
+    note: Note, facts: Sequence[Fact], programme: Programme, person: Person, *, answered: Unclear
 ) -> None:
     snapshot = snapshot_of(programme, max(programme.today(), note.written_date))
     facts = [replace(fact, on=note.written_date) for fact in facts]
     if facts:  # "No change" settles a question even once the programme has ended.
         try_changes(snapshot, facts)
-    screened = screen(
-        note, ReadNote(tuple(facts), (), note.reader), snapshot, query_repeats=query_repeats
-    )
+    screened = screen(note, ReadNote(tuple(facts), (), note.reader), snapshot, answered=answered)
     store_screened(note, screened, snapshot, person)

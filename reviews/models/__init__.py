@@ -1,9 +1,9 @@
-from reviews.models.changes import Change
+from reviews.models.changes import Change, ReasonEdit
 from reviews.models.escalations import Escalation
 from reviews.models.extracts import StoredExtract
 from reviews.models.model_calls import ModelCall, ModelDay, ModelSeat
 from reviews.models.notes import AliasSuggestion, Note, Question, Source
-from reviews.models.readings import CarriedState, Reading
+from reviews.models.readings import CarriedState, OpeningState, Reading
 from reviews.models.runs import ReviewRun, RunEntry
 from reviews.models.summaries import Summary
 
@@ -16,8 +16,10 @@ __all__ = [
     "ModelDay",
     "ModelSeat",
     "Note",
+    "OpeningState",
     "Question",
     "Reading",
+    "ReasonEdit",
     "ReviewRun",
     "RunEntry",
     "Source",

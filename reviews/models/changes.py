@@ -10,6 +10,7 @@ from reviews.models.choices import choices_of
 from reviews.models.notes import Note, Source
 from reviews.models.readings import Reading
 from reviews.rules.facts import Fact, Kind, Unit
+from reviews.rules.kinds import Reason
 
 AMENDMENT_JSON: TypeAdapter[Amendment] = TypeAdapter(Amendment)
 
@@ -23,7 +24,7 @@ def kind_choices() -> list[tuple[str, str]]:
 
 
 class Change(models.Model):
-    """One dated fact about a programme. It may be voided, but is never edited or deleted."""
+    """One dated fact about a programme. It may be voided, but only its reason is ever edited."""
 
     class Status(models.TextChoices):
         ACCEPTED = "accepted"
@@ -44,6 +45,10 @@ class Change(models.Model):
     name = models.CharField(max_length=200, blank=True)
     person = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
     amendment = models.JSONField(null=True, blank=True)
+    percent = models.PositiveSmallIntegerField(null=True, blank=True)
+    reason = models.CharField(max_length=20, choices=choices_of(Reason), blank=True)
+    # The day before which it may put no work. One stored with none replays unguarded.
+    guard_date = models.DateField(null=True, blank=True, editable=False)
     caveat = models.TextField(blank=True, help_text="Why it did not count just as it was given.")
 
     source = models.CharField(max_length=20, choices=Source)
@@ -105,4 +110,23 @@ class Change(models.Model):
             quote=self.quote,
             note_id=self.report_id,
             caveat=self.caveat,
+            percent=self.percent,
+            reason=self.reason,
+            guard_date=self.guard_date,
         )
+
+
+class ReasonEdit(models.Model):
+    """Who added or changed a change's reason after it was recorded."""
+
+    change = models.ForeignKey(Change, models.CASCADE, related_name="reason_edits")
+    was = models.CharField(max_length=20, choices=choices_of(Reason), blank=True)
+    reason = models.CharField(max_length=20, choices=choices_of(Reason), blank=True)
+    author = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.author} gave the reason as {self.reason or 'none'}"

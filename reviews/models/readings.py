@@ -86,3 +86,16 @@ class CarriedState(models.Model):
 
 # Released names.
 UNCONFIRMED_JSON, VERDICT_LABELS = standings.UNCONFIRMED_JSON, badges.VERDICT_LABELS
+
+
+class OpeningState(models.Model):
+    """What a baseline keeps from the one before: open blocks and risks, and `will_start` dates."""
+
+    baseline = models.OneToOneField(
+        Baseline, models.CASCADE, primary_key=True, related_name="opening"
+    )
+    state = models.JSONField()
+    told = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Carried into {self.baseline}"

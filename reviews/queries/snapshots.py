@@ -17,7 +17,9 @@ from reviews import rules
 from reviews.models import Change, Escalation, Note, Reading
 from reviews.models.changes import CHANGE_ORDER
 from reviews.models.readings import STATE_JSON, TOLD_JSON
-from reviews.rules import Judgement, Outcome, Policy, State, TaskPosition, Told
+from reviews.rules import Fact, Judgement, Kind, Outcome, Policy, State, TaskPosition, Told
+from reviews.rules.evidence import done_as_planned
+from reviews.rules.state import Block, Risk
 from reviews.rules.trial import History, Trial
 
 ACCEPTED = Q(status=Change.Status.ACCEPTED)
@@ -68,7 +70,8 @@ class Snapshot:
     def state_after(self, changes: Iterable[Change]) -> State:
         """The state had these been the baseline's only changes."""
         start = opening_state(self.baseline, self.baseline_plan)
-        return rules.advance(self.baseline_plan, start, [change.as_fact() for change in changes])
+        facts = [change.as_fact() for change in changes]
+        return rules.as_of(rules.advance(self.baseline_plan, start, facts), self.on)
 
     def effect_of(self, note: Note) -> str:
         """What the date owes to one note: how things stand, against how they would without it."""
@@ -76,6 +79,11 @@ class Snapshot:
         if len(others) == len(self.counted_changes):
             return ""
         return rules.consequence(self.baseline_plan, self.state_after(others), self.state, self.on)
+
+    def overdue_before(self, changes: Iterable[Change]) -> list[Fact]:
+        """What to offer as done as planned, now that these changes have been recorded."""
+        facts = [change.as_fact() for change in changes]
+        return done_as_planned(self.baseline_plan, self.state, facts, self.on)
 
     def trial(self) -> Trial:
         def history() -> History:
@@ -99,8 +107,8 @@ def snapshot_of(programme: Programme, on: date | None = None) -> Snapshot:
 def snapshots_of(programmes: Collection[Programme], on: date | None = None) -> list[Snapshot]:
     """As `snapshot_of`, in a number of queries that grows with neither programmes nor history."""
     ids = [programme.pk for programme in programmes]
-    current = Baseline.objects.filter(programme__in=ids, is_current=True).select_related("manager")
-    baselines = {baseline.programme_id: baseline for baseline in current}
+    current = Baseline.objects.filter(programme__in=ids, is_current=True)
+    baselines = {each.programme_id: each for each in current.select_related("manager", "opening")}
     plans = baseline_plans(list(baselines.values()))
     latest = Reading.objects.latest_of(Programme.objects.filter(pk__in=ids))
     readings = {reading.programme_id: reading for reading in latest.select_related("carried")}
@@ -144,7 +152,16 @@ def with_changes(ledger: Snapshot, changes: Iterable[Change]) -> Snapshot:
 
 
 def opening_state(baseline: Baseline, plan: Plan) -> State:
-    return rules.opening_state(plan, manager=baseline.manager.name, manager_id=baseline.manager_id)
+    state = rules.opening_state(plan, manager=baseline.manager.name, manager_id=baseline.manager_id)
+    if not hasattr(baseline, "opening"):
+        return state
+    kept = STATE_JSON.validate_python(baseline.opening.state)
+    return replace(state, will_start=kept.will_start, blocks=kept.blocks, risks=kept.risks)
+
+
+def opening_told(baseline: Baseline) -> Told:
+    has_any = hasattr(baseline, "opening")
+    return TOLD_JSON.validate_python(baseline.opening.told) if has_any else Told()
 
 
 class _OfProgramme(Protocol):
@@ -153,6 +170,7 @@ class _OfProgramme(Protocol):
 
 
 Row = TypeVar("Row", bound=_OfProgramme)
+Reasoned = TypeVar("Reasoned", Block, Risk)
 
 
 def by_programme(rows: Iterable[Row]) -> dict[int, list[Row]]:
@@ -165,9 +183,9 @@ def by_programme(rows: Iterable[Row]) -> dict[int, list[Row]]:
 
 def _carried(baseline: Baseline, plan: Plan, reading: Reading | None) -> tuple[State, Told]:
     if reading is None or reading.baseline_id != baseline.pk:
-        return opening_state(baseline, plan), Told()
-    carried = reading.carried
-    return STATE_JSON.validate_python(carried.state), TOLD_JSON.validate_python(carried.told)
+        return opening_state(baseline, plan), opening_told(baseline)
+    state = rules.as_of(STATE_JSON.validate_python(reading.carried.state), reading.review_date)
+    return state, TOLD_JSON.validate_python(reading.carried.told)
 
 
 def _count_news(snapshots: list[Snapshot]) -> None:
@@ -185,9 +203,34 @@ def _count_news(snapshots: list[Snapshot]) -> None:
             ]
         else:
             start, changes = snapshot.before, _on_baseline(snapshot, snapshot.new_changes)
-        snapshot.state = rules.advance(
-            snapshot.baseline_plan, start, [change.as_fact() for change in changes]
+        facts = [change.as_fact() for change in changes]
+        snapshot.state = rules.as_of(
+            rules.advance(snapshot.baseline_plan, start, facts), snapshot.on
         )
+    _give_reasons([each for each in snapshots if each.state.open_blocks or each.state.risks])
+
+
+def _give_reasons(snapshots: list[Snapshot]) -> None:
+    """Each open block and risk has the reason last given for it, which no reading carries."""
+    given = Change.objects.filter(
+        ACCEPTED,
+        programme__in=[each.programme for each in snapshots],
+        kind__in=(Kind.BLOCKED, Kind.RISK),
+    )
+    changes = by_programme(given.exclude(reason=""))
+    for snapshot in snapshots:
+        latest = {(each.kind, each.task): each for each in changes[snapshot.programme.pk]}
+        state = snapshot.state
+        snapshot.state = replace(
+            state,
+            blocks=tuple(_with_reason(b, latest.get((Kind.BLOCKED, b.task))) for b in state.blocks),
+            risks={k: _with_reason(r, latest.get((Kind.RISK, k))) for k, r in state.risks.items()},
+        )
+
+
+def _with_reason(subject: Reasoned, change: Change | None) -> Reasoned:
+    reason = change.reason if change and change.reported_date >= subject.since_date else ""
+    return replace(subject, reason=reason)
 
 
 def _must_replay(snapshot: Snapshot) -> bool:

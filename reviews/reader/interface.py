@@ -37,9 +37,14 @@ class Unclear(StrEnum):
     TASK = "task"
     AMOUNT = "amount"
     MEANING = "meaning"
-    # The last two are asked by the product, not by a reader.
+    # The rest are asked by the product, not by a reader.
     REPEAT = "repeat"
     FINISH_DATE = "finish_date"
+    SAME_DAYS = "same_days"
+    GOOD_NEWS = "good_news"
+    ORDER = "order"
+    SITE_WORKING = "site_working"
+    EARLIER_WORK = "earlier_work"
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,12 +5,20 @@ Everywhere here `plan` is the baseline, unamended; the amendments travel in the 
 
 from reviews.rules.changes import advance, opening_state, replay_needed
 from reviews.rules.facts import NEEDS_AUTHORITY, Fact, Kind, Unit
-from reviews.rules.kinds import SPECS, About, Field, KindSpec
+from reviews.rules.kinds import REASONS, SITE, SPECS, About, Field, KindSpec, Reason
 from reviews.rules.notices import Judgement, review
 from reviews.rules.objections import objection
-from reviews.rules.outcome import PLAN, Outcome, TaskPosition, Unconfirmed, Verdict
-from reviews.rules.plans import current_plan, positions, rebaselined
-from reviews.rules.state import State
+from reviews.rules.outcome import (
+    PLAN,
+    OpenBlock,
+    OpenRisk,
+    Outcome,
+    TaskPosition,
+    Unconfirmed,
+    Verdict,
+)
+from reviews.rules.plans import carried_over, current_plan, positions, rebaselined
+from reviews.rules.state import State, as_of
 from reviews.rules.told import FOLLOW_UPS, Notice, NoticeKind, Policy, Told
 from reviews.rules.trial import Objection, Trial
 from reviews.rules.verdicts import judge
@@ -23,6 +31,8 @@ __all__ = [
     "FOLLOW_UPS",
     "NEEDS_AUTHORITY",
     "PLAN",
+    "REASONS",
+    "SITE",
     "SPECS",
     "VERSION",
     "About",
@@ -34,8 +44,11 @@ __all__ = [
     "Notice",
     "NoticeKind",
     "Objection",
+    "OpenBlock",
+    "OpenRisk",
     "Outcome",
     "Policy",
+    "Reason",
     "State",
     "TaskPosition",
     "Told",
@@ -44,6 +57,8 @@ __all__ = [
     "Unit",
     "Verdict",
     "advance",
+    "as_of",
+    "carried_over",
     "consequence",
     "current_plan",
     "describe",

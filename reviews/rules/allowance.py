@@ -1,22 +1,39 @@
 """The allowance method: each task has a baseline finish and a float of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from typing import assert_never
 
 from programmes.scheduling.amend import amended
 from programmes.scheduling.plan import Plan, Task
+from reviews.rules.blocks import (
+    Span,
+    merged,
+    open_block,
+    spans_holding,
+    spans_of,
+    stoppage_holds,
+    with_progress,
+    within,
+)
 from reviews.rules.facts import Fact, Kind
-from reviews.rules.method import Calculation
-from reviews.rules.outcome import TaskPosition, Unconfirmed
-from reviews.rules.state import State
+from reviews.rules.kinds import SITE, is_movement
+from reviews.rules.method import Calculation, Guarding
+from reviews.rules.outcome import OpenBlock, TaskPosition, Unconfirmed
+from reviews.rules.state import State, as_of
+
+# Allowances have no starts, so a task counts as under way this long before its forecast finish.
+UNDER_WAY_FOR = timedelta(days=14)
 
 
-def apply(plan: Plan, state: State, facts: Sequence[Fact], /) -> State:
+def apply(
+    plan: Plan, state: State, facts: Sequence[Fact], /, guard: Guarding | None = None
+) -> State:
+    """Each task has dates of its own and moves no other, so nothing needs guarding."""
     tasks = {task.key: task for task in amended(plan, state.amendments).tasks}
     for fact in facts:
-        task = tasks[fact.task]
-        state = _finish(task, state, fact) if _finishes(fact, state) else _move(task, state, fact)
+        state = _count(tasks[fact.task], state, fact)
     return state
 
 
@@ -24,7 +41,8 @@ def calculate(plan: Plan, state: State, /) -> Calculation:
     current = amended(plan, state.amendments)
     positions = tuple(_position(task, state) for task in current.tasks)
     if missing := _missing(current):
-        return Calculation(positions, missing, baseline_target_date=plan.target_date)
+        blocks = (open_block(each, positions, state, calendar=None) for each in state.open_blocks)
+        return Calculation(positions, missing, plan.target_date, blocks=tuple(blocks))
 
     rank = {key: place for place, key in enumerate(current.chain or ())}
     finished_before = {task.key for task in current.tasks if task.done_date}
@@ -43,7 +61,10 @@ def calculate(plan: Plan, state: State, /) -> Calculation:
         baseline_target_date=plan.target_date,
         forecast_date=_later(state.moved_to_date or plan.target_date, overrun_days),
         overrun_days=overrun_days,
-        cause=binding,
+        cause=SITE
+        if binding and tightest[0].stopped_days >= max(1, tightest[0].own_days)
+        else binding,
+        blocks=_open_blocks(plan, state, positions, overrun_days) if state.open_blocks else (),
         binding_task=binding,
         exhausted_task="" if binding else exhausted,
         driving_path=(binding,) if binding else (),
@@ -70,6 +91,7 @@ def unconfirmed(
                 finish_date=each.finish_date,
                 would_end_date=_later(target_date, max(overrun_days, standing.overrun_days)),
                 moves_target=overrun_days > 0,
+                float_days=(each.float_days or 0) - (on - each.finish_date).days,
             )
         )
     return tuple(found)
@@ -83,7 +105,7 @@ def added_delay(
 
 
 def rebaselined(plan: Plan, state: State, on: date, target_date: date | None, /) -> Plan:
-    current = amended(plan, state.amendments)
+    current, state = amended(plan, state.amendments), as_of(state, on)
     target_date = (
         target_date
         or state.moved_to_date
@@ -104,34 +126,48 @@ def rebaselined(plan: Plan, state: State, on: date, target_date: date | None, /)
                 baseline_finish_date=position.finish_date,
                 float_days=float_days,
                 done_date=state.done.get(task.key, task.done_date),
+                started_date=state.start_of(task),
             )
         )
     return replace(current, tasks=tuple(tasks), target_date=target_date)
 
 
-def _finishes(fact: Fact, state: State) -> bool:
-    return fact.kind == Kind.DONE or fact.task in state.done
+def _count(task: Task, state: State, fact: Fact) -> State:
+    kind, days, spent_days = fact.kind, fact.days or 0, _spent_days(task, state)
+    assert is_movement(kind)
+    if fact.spec.shows_start:
+        given = fact.date if kind == Kind.STARTED else None
+        day = given or state.start_of(task) or min(_under_way_date(task, state) or fact.on, fact.on)
+        state = replace(state, started=state.started | {task.key: day})
+    match kind:
+        case Kind.FORECAST if task.key not in state.done:
+            moved = _forecast(task, state, fact.date or fact.on)
+        case Kind.DONE | Kind.FORECAST:
+            return _finish(task, state, fact)
+        case Kind.REMAINING:
+            reported = fact.date - timedelta(1) if fact.date else fact.on
+            moved = _forecast(task, state, reported + timedelta(days))
+        case Kind.BEHIND:
+            moved = _spend(task, state, days)
+        case Kind.SLIP | Kind.RECOVERY:
+            days = -days if kind == Kind.RECOVERY else days
+            if task.baseline_finish_date is None and task.key in state.forecasts:
+                moved = _forecast(task, state, state.forecasts[task.key] + timedelta(days))
+            else:
+                moved = _spend(task, state, spent_days + days)
+        case Kind.STARTED | Kind.PERCENT | Kind.WILL_START:
+            return state
+        case _:
+            assert_never(kind)
+    return state if task.fixed_length and _spent_days(task, moved) < spent_days else moved
 
 
 def _finish(task: Task, state: State, fact: Fact) -> State:
     # The day of a report is no evidence of lateness, but nothing finishes after it is reported.
     finish_date = fact.date or min(_finish_date(task, state) or fact.on, fact.on)
-    state = _forecast(task, state, finish_date)
-    return replace(state, done=state.done | {task.key: finish_date})
-
-
-def _move(task: Task, state: State, fact: Fact) -> State:
-    days = -(fact.days or 0) if fact.kind == Kind.RECOVERY else fact.days or 0
-    spent_days = _spent_days(task, state)
-    if fact.kind == Kind.FORECAST and fact.date:
-        moved = _forecast(task, state, fact.date)
-    elif fact.kind == Kind.BEHIND:
-        moved = _spend(task, state, days)
-    elif task.baseline_finish_date is None and task.key in state.forecasts:
-        moved = _forecast(task, state, state.forecasts[task.key] + timedelta(days))
-    else:
-        moved = _spend(task, state, spent_days + days)
-    return state if task.fixed_length and _spent_days(task, moved) < spent_days else moved
+    if _lost_spans(task, state) and (first := _under_way_date(task, state)):
+        state = replace(state, under_way=state.under_way | {task.key: first})
+    return _forecast(task, replace(state, done=state.done | {task.key: finish_date}), finish_date)
 
 
 def _forecast(task: Task, state: State, finish_date: date) -> State:
@@ -141,18 +177,61 @@ def _forecast(task: Task, state: State, finish_date: date) -> State:
 
 
 def _spend(task: Task, state: State, total_days: int) -> State:
-    spent = state.spent | {task.key: total_days}
-    if total_days <= 0:
-        # R-1: a surplus recovery cannot be banked against a later slip.
-        del spent[task.key]
+    """Make that the task's total, of which the days that blocks have cost it are a part."""
+    # R-1: a surplus recovery cannot be banked against a later slip.
+    days = max(0, total_days)
+    spans = spans_holding(state, task) if task.key not in state.done else []
+    if spans and task.baseline_finish_date and (first := _under_way_date(task, state)):
+        finish_date = task.baseline_finish_date + timedelta(days)
+        if not within(spans, first, state.today):
+            # It has lost nothing, and its new finish must not find it under way in a past block.
+            first = max(finish_date - UNDER_WAY_FOR, *(stop for _, stop in spans))
+        days -= _days_in(within(spans, first, finish_date))
+        state = replace(state, under_way=state.under_way | {task.key: first})
+    spent = {key: each for key, each in (state.spent | {task.key: days}).items() if each}
     forecasts = {key: day for key, day in state.forecasts.items() if key != task.key}
     return replace(state, spent=spent, forecasts=forecasts)
 
 
-def _spent_days(task: Task, state: State) -> int:
+def _reported_days(task: Task, state: State) -> int:
+    """The days spent, but for those that blocks have cost it while it is open."""
     if task.baseline_finish_date and task.key in state.forecasts:
         return max(0, (state.forecasts[task.key] - task.baseline_finish_date).days)
     return state.spent.get(task.key, 0)
+
+
+def _spent_days(task: Task, state: State) -> int:
+    days = _reported_days(task, state)
+    if not state.blocks or _is_done(task, state) or task.baseline_finish_date is None:
+        return days
+    # A task that is blocked by name has a day of work left, even if it is overdue.
+    resumes = ((stop - task.baseline_finish_date).days for _, stop in spans_of(state, task.key))
+    return max(0, days + _days_in(_lost_spans(task, state)), *resumes)
+
+
+def _lost_spans(task: Task, state: State) -> list[Span]:
+    """The days on which an open task has been both under way and blocked."""
+    finish_date = _later(task.baseline_finish_date, _reported_days(task, state))
+    first, lost = _under_way_date(task, state), []
+    if finish_date and first and not _is_done(task, state):
+        for span in within(spans_holding(state, task), first, date.max):
+            if span[0] <= finish_date:
+                finish_date += span[1] - span[0]
+                lost.append(span)
+    return lost
+
+
+def _under_way_date(task: Task, state: State) -> date | None:
+    finish_date = _later(task.baseline_finish_date, _reported_days(task, state))
+    return state.under_way.get(task.key) or (finish_date and finish_date - UNDER_WAY_FOR)
+
+
+def _days_in(spans: Iterable[Span]) -> int:
+    return sum((stop - first).days for first, stop in spans)
+
+
+def _is_done(task: Task, state: State) -> bool:
+    return task.key in state.done or task.done_date is not None
 
 
 def _finish_date(task: Task, state: State) -> date | None:
@@ -164,8 +243,13 @@ def _finish_date(task: Task, state: State) -> date | None:
 
 
 def _position(task: Task, state: State) -> TaskPosition:
-    spent_days = _spent_days(task, state)
-    return TaskPosition(
+    spent_days, finish_date = _spent_days(task, state), _finish_date(task, state)
+    first = _under_way_date(task, state) if state.blocks else None
+    stopped_days = 0
+    if first and finish_date and stoppage_holds(task):
+        stoppages = within(merged(spans_of(state, SITE)), first, finish_date)
+        stopped_days = min(spent_days, _days_in(stoppages))
+    position = TaskPosition(
         key=task.key,
         name=task.name or task.key,
         owner=task.owner,
@@ -173,13 +257,56 @@ def _position(task: Task, state: State) -> TaskPosition:
         baseline_start_date=None,
         baseline_finish_date=task.baseline_finish_date,
         start_date=None,
-        finish_date=_finish_date(task, state),
+        finish_date=finish_date,
         baseline_float_days=task.float_days,
         spent_days=spent_days,
         float_days=None if task.float_days is None else task.float_days - spent_days,
-        done=task.key in state.done or task.done_date is not None,
+        done=_is_done(task, state),
         deadline_date=task.deadline_date,
+        own_days=spent_days - stopped_days,
+        stopped_days=stopped_days,
+        off_site=task.off_site,
     )
+    has_progress = state.blocks or state.start_of(task)
+    return with_progress(position, task, state, first) if has_progress else position
+
+
+def _open_blocks(
+    plan: Plan, state: State, positions: Sequence[TaskPosition], overrun_days: int
+) -> tuple[OpenBlock, ...]:
+    """The driving path of allowances is whichever tasks can lose no day without moving the date."""
+    tasks = {task.key: task for task in amended(plan, state.amendments).tasks}
+    named = [each for each in state.open_blocks if each.task != SITE]
+    free = replace(state, blocks=tuple(each for each in state.blocks if each not in named))
+    granted = _days_granted(plan, state.moved_to_date)
+    least = (
+        min(_position(t, free).float_days or 0 for t in tasks.values() if not t.done_date)
+        if named
+        else 0
+    )
+    overrun_if_free = max(0, -least - granted)
+    found = []
+    for block in state.open_blocks:
+        critical, moves_from_date = True, None
+        if task := tasks.get(block.task):
+            room = (task.float_days or 0) + granted
+            spare = room + overrun_days - _spent_days(task, state)
+            critical = room + overrun_if_free == _spent_days(task, free) or (
+                spare == 0 and overrun_days > overrun_if_free
+            )
+            first = max(state.today, _under_way_date(task, state) or state.today)
+            moves_from_date = first + timedelta(spare + 1)
+        found.append(
+            open_block(
+                block,
+                positions,
+                state,
+                calendar=None,
+                critical=critical,
+                moves_from_date=moves_from_date,
+            )
+        )
+    return tuple(found)
 
 
 def _missing(plan: Plan) -> tuple[str, ...]:

@@ -22,7 +22,10 @@ class Unit(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """One thing that happened to a programme, reported `on` a day. Its spec names its fields."""
+    """One thing that happened to a programme, reported `on` a day. Its spec names its fields.
+
+    From a file, `remaining` also has a `date`: the first day of the work left.
+    """
 
     kind: Kind
     on: datetime.date
@@ -39,6 +42,10 @@ class Fact:
     note_id: int | None = None
     # Set by the trial: why it did not count just as it was given.
     caveat: str = ""
+    percent: int | None = None
+    reason: str = ""
+    # Set by the trial, or by a file's status date: the day before which it may put no work.
+    guard_date: datetime.date | None = None
 
     @property
     def spec(self) -> KindSpec:

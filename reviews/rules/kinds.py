@@ -7,7 +7,13 @@ specs. A new kind is added here, and counted in `allowance.py` and `network/chan
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import assert_never
+from typing import TYPE_CHECKING, Literal, assert_never, get_args
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
+# In place of a task: the whole site. No task's id can be this.
+SITE = "*"
 
 
 class Kind(StrEnum):
@@ -16,10 +22,64 @@ class Kind(StrEnum):
     BEHIND = "behind"
     FORECAST = "forecast"
     DONE = "done"
+    STARTED = "started"
+    WILL_START = "will_start"
+    REMAINING = "remaining"
+    PERCENT = "percent"
+    BLOCKED = "blocked"
+    UNBLOCKED = "unblocked"
+    RISK = "risk"
+    RISK_CLOSED = "risk_closed"
     DATE_MOVED = "date_moved"
     COMPLETE = "complete"
     MANAGER = "manager"
     PLAN_AMENDED = "plan_amended"
+
+
+# The kinds that each float method counts in its own way. `changes.py` counts the others.
+Movement = Literal[
+    Kind.SLIP,
+    Kind.RECOVERY,
+    Kind.BEHIND,
+    Kind.FORECAST,
+    Kind.DONE,
+    Kind.STARTED,
+    Kind.WILL_START,
+    Kind.REMAINING,
+    Kind.PERCENT,
+]
+_MOVEMENTS = frozenset(get_args(Movement))
+
+
+def is_movement(kind: Kind) -> "TypeIs[Movement]":
+    return kind in _MOVEMENTS
+
+
+class Reason(StrEnum):
+    AUTHORITY = "authority"
+    LANDLORD = "landlord"
+    UTILITY = "utility"
+    SUPPLIER = "supplier"
+    CONTRACTOR = "contractor"
+    DESIGN = "design"
+    COMPANY = "company"
+    SITE = "site"
+    REWORK = "rework"
+    WEATHER = "weather"
+
+
+REASONS: Mapping[str, str] = {
+    Reason.AUTHORITY: "Authority: a council, inspector or licensing body",
+    Reason.LANDLORD: "Landlord: access, consent or their works",
+    Reason.UTILITY: "Utility: power, water, gas or telecoms",
+    Reason.SUPPLIER: "Supplier: goods late, short or damaged",
+    Reason.CONTRACTOR: "Contractor: no crew, slow or insolvent",
+    Reason.DESIGN: "Design: drawings or information missing or wrong",
+    Reason.COMPANY: "Company: our own decision, payment or staffing",
+    Reason.SITE: "Site: something found, broken or stolen there",
+    Reason.REWORK: "Rework: a failed test, or work to be done again",
+    Reason.WEATHER: "Weather",
+}
 
 
 class Field(StrEnum):
@@ -29,6 +89,8 @@ class Field(StrEnum):
     DAYS = "days"
     UNIT = "unit"
     DATE = "date"
+    PERCENT = "percent"
+    REASON = "reason"
     NAME = "name"
     AMENDMENT = "amendment"
 
@@ -47,6 +109,7 @@ class Words:
     days: int | None
     amount: str
     date: str
+    percent: str
     name: str
     amendment: str
 
@@ -74,6 +137,15 @@ class KindSpec:
     days_for_date: bool = False
     # If its date cannot be after the report: what happened on it, as in "finished".
     happened: str = ""
+    # Its task may be `SITE`.
+    whole_site: bool = False
+    # It shows that the task has begun, or that its block is over.
+    shows_start: bool = False
+    clears_block: bool = False
+    # It may bring work forward, so on a network it is kept from putting any in the past.
+    guarded: bool = False
+    # It says where the task stands, so from a site note an earlier place is asked about first.
+    restates: bool = False
     # It silences or redirects the watch, so from a site note it is only a proposal.
     needs_authority: bool = False
     # With none, no language model is asked for it.
@@ -85,7 +157,8 @@ class KindSpec:
 
 
 _TASK = {Field.TASK: "Say which task it is."}
-_MOVEMENT = _TASK | {Field.DAYS: "Say by how many days."}
+_TASK_OR_SITE = {Field.TASK: "Say which task it is, or that it is the whole site."}
+_AMOUNT = _TASK | {Field.DAYS: "Say by how many days."}
 _MOVED = "the opening or closing date has been formally moved"
 
 
@@ -96,9 +169,10 @@ def _spec(kind: Kind) -> KindSpec:
             return KindSpec(
                 about=About.TASK,
                 label="It has slipped",
-                help="Adds to any earlier delay.",
-                needs=_MOVEMENT,
-                may_have=(Field.UNIT,),
+                help="Adds to any earlier delay. For the whole site, the days just lost.",
+                needs=_AMOUNT,
+                may_have=(Field.UNIT, Field.REASON),
+                whole_site=True,
                 describe=lambda w: f"{w.task} +{w.amount}",
                 said_as=(SaidAs(kind, meaning),),
             )
@@ -108,8 +182,9 @@ def _spec(kind: Kind) -> KindSpec:
                 about=About.TASK,
                 label="It has recovered days",
                 help="Gives back delay.",
-                needs=_MOVEMENT,
+                needs=_AMOUNT,
                 may_have=(Field.UNIT,),
+                guarded=True,
                 describe=lambda w: f"{w.task} -{w.amount}",
                 said_as=(SaidAs(kind, meaning),),
             )
@@ -118,8 +193,10 @@ def _spec(kind: Kind) -> KindSpec:
                 about=About.TASK,
                 label="It is so many days behind in all",
                 help="Replaces its earlier slips and recoveries.",
-                needs=_MOVEMENT,
-                may_have=(Field.UNIT,),
+                needs=_AMOUNT,
+                may_have=(Field.UNIT, Field.REASON),
+                guarded=True,
+                restates=True,
                 describe=lambda w: (
                     f"{w.task} {'back on its baseline' if w.days == 0 else f'{w.amount} behind'}"
                 ),
@@ -134,6 +211,10 @@ def _spec(kind: Kind) -> KindSpec:
                 label="It has a new finish date",
                 help="The day it will now finish.",
                 needs=_TASK | {Field.DATE: "Give the new finish date."},
+                may_have=(Field.REASON,),
+                clears_block=True,
+                guarded=True,
+                restates=True,
                 describe=lambda w: f"{w.task} finishes on {w.date or 'a new date'}",
                 said_as=(SaidAs(kind, "it has a new finish or delivery date"),),
             )
@@ -146,8 +227,97 @@ def _spec(kind: Kind) -> KindSpec:
                 needs=_TASK,
                 may_have=(Field.DATE,),
                 happened="finished",
+                clears_block=True,
                 describe=lambda w: f"{w.task} done{w.date and f' on {w.date}'}",
                 said_as=(SaidAs(kind, "the whole task is finished"),),
+            )
+        case Kind.STARTED:
+            return KindSpec(
+                about=About.TASK,
+                label="It has started",
+                help="With no date, it started as forecast, "
+                "or on the day of the report if that is earlier.",
+                needs=_TASK,
+                may_have=(Field.DATE, Field.REASON),
+                happened="started",
+                shows_start=True,
+                clears_block=True,
+                describe=lambda w: f"{w.task} started{w.date and f' on {w.date}'}",
+            )
+        case Kind.WILL_START:
+            return KindSpec(
+                about=About.TASK,
+                label="It has a date to start",
+                help="It starts no earlier than that day, and keeps its length.",
+                needs=_TASK | {Field.DATE: "Give the day on which it will start."},
+                may_have=(Field.REASON,),
+                clears_block=True,
+                guarded=True,
+                restates=True,
+                describe=lambda w: f"{w.task} will start on {w.date or 'a new date'}",
+            )
+        case Kind.REMAINING:
+            return KindSpec(
+                about=About.TASK,
+                label="It has days of work left",
+                help="It finishes that many of its own days after the day of the report.",
+                needs=_TASK | {Field.DAYS: "Say how many days of work are left."},
+                may_have=(Field.REASON,),
+                shows_start=True,
+                guarded=True,
+                restates=True,
+                describe=lambda w: f"{w.task} has {w.amount} left{w.date and f' from {w.date}'}",
+            )
+        case Kind.PERCENT:
+            return KindSpec(
+                about=About.TASK,
+                label="It is partly done",
+                help="The unfinished share of its duration is left. "
+                "It never brings the finish forward.",
+                needs=_TASK | {Field.PERCENT: "Say what per cent is done."},
+                may_have=(Field.REASON,),
+                shows_start=True,
+                describe=lambda w: f"{w.task} is {w.percent or '?'}% done",
+            )
+        case Kind.BLOCKED:
+            return KindSpec(
+                about=About.TASK,
+                label="It is blocked",
+                help="Work has stopped or cannot begin, with no end known. "
+                "It loses each day until it is cleared. Give a date if it stopped earlier.",
+                needs=_TASK_OR_SITE,
+                may_have=(Field.DATE, Field.REASON),
+                happened="stopped",
+                whole_site=True,
+                describe=lambda w: f"{w.task} blocked{w.date and f' since {w.date}'}",
+            )
+        case Kind.UNBLOCKED:
+            return KindSpec(
+                about=About.TASK,
+                label="It is no longer blocked",
+                help="Work goes on from the day of the report. Give a date if it went on earlier.",
+                needs=_TASK_OR_SITE,
+                may_have=(Field.DATE,),
+                happened="gone on",
+                whole_site=True,
+                describe=lambda w: f"{w.task} no longer blocked{w.date and f' from {w.date}'}",
+            )
+        case Kind.RISK:
+            return KindSpec(
+                about=About.TASK,
+                label="It may slip",
+                help="Moves no date. Stays open until the task has other news, or for four weeks.",
+                needs=_TASK,
+                may_have=(Field.REASON,),
+                describe=lambda w: f"{w.task} at risk",
+            )
+        case Kind.RISK_CLOSED:
+            return KindSpec(
+                about=About.TASK,
+                label="It is no longer at risk",
+                help="Closes its open risk.",
+                needs=_TASK,
+                describe=lambda w: f"{w.task} no longer at risk",
             )
         case Kind.DATE_MOVED:
             return KindSpec(
@@ -193,6 +363,7 @@ def _spec(kind: Kind) -> KindSpec:
                 label="The plan is amended",
                 help="The baseline stays as it is.",
                 needs={Field.AMENDMENT: "Say what changes in the plan."},
+                guarded=True,
                 describe=lambda w: w.amendment or "Plan amended",
             )
         case _:

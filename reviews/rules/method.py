@@ -7,8 +7,11 @@ from typing import Protocol
 
 from programmes.scheduling.plan import Plan
 from reviews.rules.facts import Fact
-from reviews.rules.outcome import TaskPosition, Unconfirmed
+from reviews.rules.outcome import OpenBlock, TaskPosition, Unconfirmed
 from reviews.rules.state import State
+
+# The state before a report and its amendments, and the day before which it may put no work.
+Guarding = tuple[State, date]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,8 @@ class Calculation:
     # The tasks that set the forecast, upstream first, and the task that would bind next.
     driving_path: tuple[str, ...] = ()
     next_task: str = ""
+    # Given even when something is missing.
+    blocks: tuple[OpenBlock, ...] = ()
 
     def position(self, key: str) -> TaskPosition | None:
         return next((each for each in self.positions if each.key == key), None)
@@ -46,12 +51,13 @@ class FloatMethod(Protocol):
     None of them raises for a plan that lacks something: `Calculation.missing` says so instead.
     """
 
-    def apply(self, plan: Plan, state: State, facts: Sequence[Fact], /) -> State:
-        """Count one note's slip, recovery, behind, forecast and done facts, upstream first.
+    def apply(
+        self, plan: Plan, state: State, facts: Sequence[Fact], /, guard: Guarding | None = None
+    ) -> State:
+        """Count one report's movements, upstream first. `spent` keeps no zeros.
 
-        Only `spent`, `done`, `held_to` and `forecasts` change; `spent` keeps no zeros.
-        The facts share a date, are complete, and name tasks of the amended plan; a task's `done`
-        comes after its movements. None is about a task already done, except a `forecast`,
+        The facts share a date, are complete, and name tasks of the amended plan; a task's start
+        comes first and its `done` last. None is about a task already done, except a `forecast`,
         which then gives the day on which it really finished. None recovers a fixed-length task.
         """
 

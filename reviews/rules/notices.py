@@ -7,14 +7,16 @@ from zlib import crc32
 
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import count_days
+from reviews.rules.blocks import SITE_NAME
+from reviews.rules.kinds import SITE
 from reviews.rules.method import Calculation
-from reviews.rules.outcome import Outcome, TaskPosition, Verdict
+from reviews.rules.outcome import OpenBlock, Outcome, TaskPosition, Verdict
 from reviews.rules.phrases import day
 from reviews.rules.plans import method_of
-from reviews.rules.rationale import arithmetic
-from reviews.rules.state import State
+from reviews.rules.rationale import arithmetic, outlook, stopped, unreported
+from reviews.rules.state import State, as_of
 from reviews.rules.told import Notice, NoticeKind, Policy, Told
-from reviews.rules.verdicts import answerable, outcome_of
+from reviews.rules.verdicts import answerable, outcome_of, was_told_as_block
 
 DATE_HOLDS = frozenset({Verdict.FLOAT_EXHAUSTED, Verdict.SLIP_ABSORBED, Verdict.ON_TRACK})
 
@@ -39,16 +41,31 @@ class _News:
     impact_days: int = 0
     cause: str = ""
 
+    @property
+    def subject(self) -> tuple[str, str]:
+        """The id and the name of what it is about."""
+        if self.task:
+            return self.task.key, self.task.name
+        return (SITE, SITE_NAME) if self.kind == NoticeKind.BLOCKED else ("", "")
+
 
 def review(
     plan: Plan, before: State, after: State, told: Told, on: date, policy: Policy
 ) -> Judgement:
     """Judge `after`, and say what is new. `before` is the state at the last reading."""
+    after = as_of(after, on)
     calculation = method_of(plan).calculate(plan, after)
     outcome = outcome_of(plan, after, calculation, told, on)
     notices = []
+    for block in outcome.blocks:
+        if block.critical and (
+            notice := _unless_told(_blocked(block, outcome, calculation, told, on), after, told)
+        ):
+            notices.append(notice)
+            told = told.after(notice)
+    is_escalated = any(notice.cause for notice in notices)
     for news in (
-        *_slip(outcome, calculation, told, policy),
+        *(() if is_escalated else _slip(outcome, calculation, told, policy)),
         *_added_delay(plan, before, after, outcome, calculation),
         *_moved_date(outcome, calculation, on),
         *_deadlines(plan, outcome, calculation, on, policy),
@@ -61,36 +78,59 @@ def review(
 
 
 def _unless_told(news: _News, state: State, told: Told) -> Notice | None:
-    task, task_name = (news.task.key, news.task.name) if news.task else ("", "")
+    task, task_name = news.subject
     key = told.key_for(news.kind, task, str(news.edition))
     if key is None:
         return None
-    person, person_id = answerable(news.task, state)
+    person, person_id = answerable(None if news.cause == SITE else news.task, state)
     return Notice(
         news.kind, key, task, task_name, person, person_id, news.impact_days, news.text, news.cause
     )
+
+
+def _blocked(
+    block: OpenBlock, outcome: Outcome, calculation: Calculation, told: Told, on: date
+) -> _News:
+    """It is R-9's escalation of its cause, unless that would displace another that still stands."""
+    is_other = outcome.cause or ("" if told.cleared else told.last_escalated)
+    is_watched = outcome.verdict in DATE_HOLDS or outcome.verdict == Verdict.CRITICAL_PATH_SLIP
+    cause = block.task if is_watched and is_other in ("", block.task) else ""
+    text = stopped(block, on)
+    text = f"{text[0].upper()}{text[1:]}."
+    if outcome.forecast_date:
+        earliest = day(outcome.forecast_date, on)
+        text += f" The date is no earlier than {earliest}, and {outlook(block, on)}."
+    task = calculation.position(block.task)
+    return _News(NoticeKind.BLOCKED, task, text, block.since_date, calculation.overrun_days, cause)
 
 
 def _slip(
     outcome: Outcome, calculation: Calculation, told: Told, policy: Policy
 ) -> Iterator[_News]:
     """R-9's escalation, or else one follow-up to it."""
-    if outcome.verdict in DATE_HOLDS and told.last_escalated and not told.cleared:
-        text = f"The slip of {count_days(told.impact_days)} has cleared. {outcome.rationale}"
+    is_over = outcome.verdict in DATE_HOLDS and not any(
+        each.task == told.last_escalated for each in outcome.blocks
+    )
+    if is_over and told.last_escalated and not told.cleared:
+        what = f"The slip of {count_days(told.impact_days)}" if told.impact_days else "The block"
+        text = f"{what} has cleared. {outcome.rationale}"
         yield _News(
             NoticeKind.CLEARED, calculation.position(told.task), text, cause=told.last_escalated
         )
     if outcome.verdict != Verdict.CRITICAL_PATH_SLIP:
         return
 
+    told_as_block = was_told_as_block(calculation, told)
     if outcome.escalate_now:
         kind, opening = NoticeKind.SLIP, ""
-    elif told.cleared:
+    elif told.cleared and not told_as_block:
         kind, opening = NoticeKind.RETURNED, "The slip has come back. "
-    elif _changed_hands(outcome, told):
+    elif _changed_hands(outcome, told) and not told_as_block and outcome.cause != SITE:
         kind = NoticeKind.NEW_OWNER
         opening = f"This slip has passed from {told.person} to {outcome.owner}. "
-    elif told.slip_key and outcome.impact_days - told.impact_days >= max(1, policy.follow_up_days):
+    elif (told.slip_key or told_as_block) and outcome.impact_days - told.impact_days >= max(
+        1, policy.follow_up_days
+    ):
         kind = NoticeKind.GROWN
         opening = f"The slip has grown by {count_days(outcome.impact_days - told.impact_days)}. "
     else:
@@ -115,11 +155,14 @@ def _changed_hands(outcome: Outcome, told: Told) -> bool:
 def _added_delay(
     plan: Plan, before: State, after: State, outcome: Outcome, calculation: Calculation
 ) -> Iterator[_News]:
-    unchanged = (before.spent, before.amendments) == (after.spent, after.amendments)
+    was, now = ((s.spent, s.amendments, s.started, s.will_start) for s in (before, after))
+    unchanged = was == now and all(each.task == SITE for each in after.blocks)
     if unchanged or calculation.missing or after.complete_date or not calculation.overrun_days:
         return
     for key, days in method_of(plan).added_delay(plan, before, after, calculation).items():
         if key != calculation.cause and days > 0 and (task := calculation.position(key)):
+            if task.blocked_since_date and after.open_block(key):
+                continue  # Its owner hears of the block instead.
             text = (
                 f"{task.name} has added {count_days(days)} to a forecast that was already late, "
                 f"and is now {count_days(calculation.overrun_days)} past the target."
@@ -194,13 +237,12 @@ def _silences(outcome: Outcome, calculation: Calculation, on: date) -> Iterator[
         if not overdue.moves_target:
             continue
         end, target = overdue.would_end_date, outcome.target_date
-        text = (
-            f"{overdue.name} was due on {day(overdue.finish_date, on)} and is not reported done; "
-            f"if it is still open, the date moves{f' to {day(end, on)}' if end else ''}."
-        )
+        text = f"{unreported(overdue, on)}, the date moves{f' to {day(end, on)}' if end else ''}."
         days = (end - target).days if end and target else 0
         task = calculation.position(overdue.task)
-        yield _News(NoticeKind.UNCONFIRMED, task, text, overdue.finish_date, days)
+        yield _News(
+            NoticeKind.UNCONFIRMED, task, text, overdue.start_date or overdue.finish_date, days
+        )
 
 
 def _fingerprint(*parts: str) -> str:

@@ -1,20 +1,24 @@
 """Why a change cannot be counted, in words for the person who entered it."""
 
 from collections.abc import Iterator
-from datetime import date
+from dataclasses import replace
+from datetime import date, timedelta
 
 from programmes.scheduling import amendments as edits
 from programmes.scheduling.amendments import Amendment
 from programmes.scheduling.check import check_amendments, too_long_to_store
 from programmes.scheduling.plan import Method, Plan, Task
+from reviews.rules.blocks import SITE_NAME
 from reviews.rules.facts import MAX_DAYS, MAX_YEARS_AWAY, Fact, Kind
-from reviews.rules.kinds import About, Field
+from reviews.rules.kinds import REASONS, SITE, About, Field
 from reviews.rules.plans import current_plan, method_of, target_in_force
 from reviews.rules.state import State
 
 # A plan may hold a lease of many years, so its limit is wider than that on one slip.
 MAX_PLANNED_DAYS = 366 * MAX_YEARS_AWAY
 FIRST_YEAR, LAST_YEAR = 1970, 2200
+# Work may be done a while before a plan starts. Beyond this, the year has been mistyped.
+HEAD_START = timedelta(days=180)
 
 
 def objection(plan: Plan, state: State, fact: Fact) -> str | None:
@@ -23,7 +27,11 @@ def objection(plan: Plan, state: State, fact: Fact) -> str | None:
         return reason
     current = current_plan(plan, state)
     if fact.spec.about is About.TASK:
-        return task_objection(current, state, fact) or _shortens_fixed_task(plan, state, fact)
+        return (
+            task_objection(current, state, fact)
+            or _long_before_the_start(current, fact)
+            or _shortens_fixed_task(plan, state, fact)
+        )
     if fact.kind == Kind.PLAN_AMENDED and fact.amendment:
         return amendment_objection(current, fact.amendment)
     if fact.kind == Kind.DATE_MOVED and not fact.date and not target_in_force(plan, state):
@@ -42,6 +50,12 @@ def faults(fact: Fact) -> Iterator[tuple[Field, str]]:
     for field, request in spec.needs.items():
         if fact.lacks(field) and not (spec.days_for_date and fact.days is not None):
             yield field, request
+    if fact.task == SITE and not spec.whole_site:
+        yield Field.TASK, "That can be said of a task, but not of the whole site."
+    if fact.percent is not None and not 0 < fact.percent < 100:
+        yield Field.PERCENT, "Give a per cent from 1 to 99. At 100, say that it is done."
+    if unknown := reason_objection(fact.reason):
+        yield Field.REASON, unknown
     if fact.days is not None and fact.days < 0 and Field.DAYS in spec.needs:
         yield Field.DAYS, "The number of days cannot be negative."
     elif fact.days is not None and abs(fact.days) > MAX_DAYS:
@@ -52,8 +66,15 @@ def faults(fact: Fact) -> Iterator[tuple[Field, str]]:
         yield Field.DATE, _after_the_report(spec.happened, fact.date)
 
 
+def reason_objection(reason: str) -> str | None:
+    is_known = not reason or reason in REASONS
+    return None if is_known else f"The reason must be one of {', '.join(REASONS)}."
+
+
 def task_objection(current: Plan, state: State, fact: Fact) -> str | None:
     """Why a fact about a task does not apply to it, on the amended plan."""
+    if fact.task == SITE:
+        return _unblocking_objection(state, fact, SITE_NAME)
     task = current.task(fact.task)
     if task is None:
         return _no_such_task(fact.task)
@@ -66,6 +87,32 @@ def task_objection(current: Plan, state: State, fact: Fact) -> str | None:
             return f"{name} is already done. {_after_the_report('finished', fact.date)}"
     if fact.kind == Kind.RECOVERY and task.fixed_length:
         return _fixed_length(task)
+    if fact.kind == Kind.WILL_START:
+        if current.method == Method.ALLOWANCE:
+            return f"This plan has no start dates, so say when {name} will finish."
+        if started_date := state.start_of(task):
+            return f"{name} started on {started_date}. Say when it will finish, or what is left."
+    if fact.kind == Kind.RISK_CLOSED and task.key not in state.risks:
+        return f"{name} has no open risk."
+    return _unblocking_objection(state, fact, name)
+
+
+def _unblocking_objection(state: State, fact: Fact, name: str) -> str | None:
+    if fact.kind != Kind.UNBLOCKED:
+        return None
+    if (block := state.open_block(fact.task)) is None:
+        # During a stoppage it is news of the task, though it does not clear the site.
+        return None if state.open_block(SITE) else f"{name} is not blocked."
+    if fact.date and fact.date < block.since_date:
+        return f"{name} was blocked on {block.since_date}, so it cannot have gone on before that."
+    return None
+
+
+def _long_before_the_start(current: Plan, fact: Fact) -> str | None:
+    finishes = (task.baseline_finish_date for task in current.tasks)
+    start_date = current.start_date or min(filter(None, finishes), default=None)
+    if fact.date and start_date and fact.date < min(start_date, fact.on) - HEAD_START:
+        return f"{fact.date} is long before the plan starts, on {start_date}; check the year."
     return None
 
 
@@ -73,7 +120,7 @@ def amendment_objection(current: Plan, amendment: Amendment) -> str | None:
     """Why an amendment cannot be made to the plan as already amended."""
     if reason := _absurdity(current, amendment):
         return reason
-    if isinstance(amendment, edits.SetOwner | edits.Rename | edits.SetFloat) or (
+    if isinstance(amendment, edits.SetOwner | edits.Rename | edits.SetFloat | edits.SetOffSite) or (
         # Between its drops and its additions, a table that is wholly replaced has no rows.
         isinstance(amendment, edits.DropTask) and current.method == Method.ALLOWANCE
     ):
@@ -90,6 +137,8 @@ def _absurdity(current: Plan, amendment: Amendment) -> str | None:
             if task and task.fixed_length and days < (task.duration_days or 0):
                 return _fixed_length(task)
             return _too_long("A duration", days)
+        case edits.AddTask(new) if new.key == SITE:
+            return f"{SITE} stands for the whole site, so it cannot be a task's id."
         case edits.AddTask(new) | edits.ReplaceTask(new):
             return " ".join(too_long_to_store(new)) or _too_long("A duration", new.duration_days)
         case edits.SetFloat(days=float_days):
@@ -106,7 +155,7 @@ def _absurdity(current: Plan, amendment: Amendment) -> str | None:
 
 
 def _shortens_fixed_task(plan: Plan, state: State, fact: Fact) -> str | None:
-    """`behind` and `forecast` can be a recovery by another name."""
+    """`behind`, `forecast` and `remaining` can be a recovery by another name."""
     task = current_plan(plan, state).task(fact.task)
     if task is None or not task.fixed_length or task.key in state.done:
         return None
@@ -115,7 +164,18 @@ def _shortens_fixed_task(plan: Plan, state: State, fact: Fact) -> str | None:
         return _fixed_length(task)
     if now and now.finish_date and fact.kind == Kind.FORECAST and fact.date:
         return _fixed_length(task) if fact.date < now.finish_date else None
+    if now and fact.kind == Kind.REMAINING:
+        then = method_of(plan).apply(plan, state, [replace(fact, kind=Kind.STARTED, date=None)])
+        finish_date = (method_of(plan).calculate(plan, then).position(task.key) or now).finish_date
+        if finish_date and fact.date is None and _last_day(plan, task, fact) < finish_date:
+            return _fixed_length(task)
     return None
+
+
+def _last_day(plan: Plan, task: Task, fact: Fact) -> date:
+    if task.elapsed or plan.method == Method.ALLOWANCE:
+        return fact.on + timedelta(fact.days or 0)
+    return plan.calendar.add_working_days(fact.on, fact.days or 0)
 
 
 def _too_long(what: str, days: int | None) -> str | None:

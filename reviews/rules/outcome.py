@@ -36,6 +36,27 @@ class TaskPosition:
     deadline_date: date | None = None
     # Whether float and days spent are working days, where impact is always calendar days.
     in_working_days: bool = False
+    # Its own delay, and the days that it has lost with the whole site, which are nobody's.
+    # `spent_days` is the first on a network. An allowance is spent by both.
+    own_days: int = 0
+    stopped_days: int = 0
+    # Its actual start, or else the day on which it is said to be going to start.
+    started_date: date | None = None
+    will_start_date: date | None = None
+    # Set while a block holds it, by name or with the site.
+    blocked_since_date: date | None = None
+    # The days that it has lost to blocks: each from one day up to, but not including, another.
+    blocked_spans: tuple[tuple[date, date], ...] = ()
+    off_site: bool = False
+
+    @property
+    def day_kind(self) -> str:
+        """What to call its days in a sentence that may also give an impact."""
+        return "working" if self.in_working_days else ""
+
+    @property
+    def has_lost_days(self) -> bool:
+        return self.spent_days > 0 or self.own_days + self.stopped_days > 0
 
     @property
     def is_late(self) -> bool:
@@ -56,6 +77,47 @@ class Unconfirmed:
     finish_date: date
     would_end_date: date | None
     moves_target: bool
+    # Its float as of the day judged, rather than as of the day that it was due.
+    float_days: int | None = None
+    # Set where it is the start that is overdue. The end date is then that if it starts today.
+    start_date: date | None = None
+
+    @property
+    def not_started(self) -> bool:
+        return self.start_date is not None
+
+
+@dataclass(frozen=True, slots=True)
+class OpenBlock:
+    """A block that has not been cleared, on a task or on `SITE`."""
+
+    task: str
+    name: str
+    owner: str
+    owner_id: int | None
+    since_date: date
+    reason: str
+    lost_days: int
+    in_working_days: bool
+    # It is on the site or the driving path, or it has begun to move the date.
+    critical: bool
+    # For any other: the day on which it will begin to, if it ever can.
+    moves_from_date: date | None
+    # The tasks that it holds today.
+    held: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class OpenRisk:
+    task: str
+    name: str
+    owner: str
+    since_date: date
+    reason: str
+    float_days: int | None
+    in_working_days: bool
+    # The first day on which it is no longer open.
+    expires_date: date
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +134,7 @@ class Outcome:
     rationale: str
     target_date: date | None
     forecast_date: date | None
-    # What R-9 compares: the task whose delay moves the date, or PLAN.
+    # What R-9 compares: the task whose delay moves the date, or PLAN, or SITE for a stoppage.
     cause: str = ""
     # What a tracker would report: how many tasks finish after their baseline.
     late_count: int = 0
@@ -81,6 +143,20 @@ class Outcome:
     next_task: str = ""
     missing: tuple[str, ...] = ()
     unconfirmed: tuple[Unconfirmed, ...] = ()
+    # The site's first, and then those that hold the date.
+    blocks: tuple[OpenBlock, ...] = ()
+    risks: tuple[OpenRisk, ...] = ()
+
+    @property
+    def blocked(self) -> bool:
+        """Whether a block holds the date, so that the forecast is only the earliest it can be."""
+        return any(each.critical for each in self.blocks)
+
+    @property
+    def flagged(self) -> bool:
+        """Whether it is ranked with the slips, whatever its verdict."""
+        return self.blocked or any(each.moves_target for each in self.unconfirmed)
+
     # The working behind it, so that nobody need schedule the plan again.
     positions: tuple[TaskPosition, ...] = field(default=(), compare=False, repr=False)
 

@@ -17,5 +17,9 @@ def listed(items: Sequence[str], most: int = 4) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
-def float_of(float_days: int) -> str:
-    return f"{count_days(float_days)} of float" if float_days else "no float"
+def float_of(float_days: int, kind: str = "") -> str:
+    return f"{count_days(float_days, kind)} of float" if float_days else "no float"
+
+
+def because(reason: str) -> str:
+    return f" (reason: {reason})" if reason else ""

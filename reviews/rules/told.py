@@ -1,5 +1,6 @@
 """What people are told, and the memory that keeps it to once."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -17,6 +18,7 @@ class NoticeKind(StrEnum):
     DEADLINE_PASSED = "deadline_passed"
     UNCONFIRMED = "unconfirmed"
     CONTEXT_INCOMPLETE = "context_incomplete"
+    BLOCKED = "blocked"
 
 
 FOLLOW_UPS = frozenset(
@@ -64,13 +66,21 @@ class Told:
     cleared: bool = False
     # The key of the latest notice of each other kind on each task.
     keys: dict[str, str] = field(default_factory=dict)
+    # Blocks that were told while the slip had another cause, so are not told again as its cause.
+    blocks: tuple[str, ...] = ()
 
     def after(self, notice: Notice) -> "Told":
         """This memory once `notice` has gone out."""
+        told = self
         if not _is_about_the_slip(notice.kind):
-            return replace(self, keys=self.keys | {f"{notice.kind}:{notice.task}": notice.key})
+            told = replace(self, keys=self.keys | {f"{notice.kind}:{notice.task}": notice.key})
+            if notice.kind != NoticeKind.BLOCKED:
+                return told
+            if not notice.cause:
+                return replace(told, blocks=tuple(sorted({*self.blocks, notice.task})))
         return replace(
-            self,
+            told,
+            blocks=tuple(task for task in self.blocks if task != notice.cause),
             last_escalated=notice.cause or self.last_escalated,
             slip_key=notice.key,
             task=notice.task,
@@ -79,6 +89,12 @@ class Told:
             impact_days=notice.impact_days,
             cleared=notice.kind == NoticeKind.CLEARED,
         )
+
+    def carried_over(self, blocked: Collection[str]) -> "Told":
+        """What a new baseline starts with: only that these open blocks have been told."""
+        subjects = {task: f"{NoticeKind.BLOCKED}:{task}" for task in sorted(blocked)}
+        told = {task: subject for task, subject in subjects.items() if subject in self.keys}
+        return Told(keys={each: self.keys[each] for each in told.values()}, blocks=tuple(told))
 
     def key_for(self, kind: NoticeKind, task: str, news: str = "") -> str | None:
         """The key for this news, or `None` if it is the last thing said on the subject.

@@ -3,21 +3,24 @@
 from datetime import date
 
 from programmes.scheduling.plan import Plan
+from reviews.rules.blocks import open_risks
+from reviews.rules.kinds import SITE
 from reviews.rules.method import Calculation
-from reviews.rules.outcome import Outcome, TaskPosition, Verdict
+from reviews.rules.outcome import OpenBlock, Outcome, TaskPosition, Verdict
 from reviews.rules.plans import method_of
 from reviews.rules.rationale import rationale
-from reviews.rules.state import State
+from reviews.rules.state import State, as_of
 from reviews.rules.told import Told
 
 
 def judge(plan: Plan, state: State, told: Told, on: date) -> Outcome:
     """Read one programme on one day."""
+    state = as_of(state, on)
     return outcome_of(plan, state, method_of(plan).calculate(plan, state), told, on)
 
 
 def outcome_of(plan: Plan, state: State, standing: Calculation, told: Told, on: date) -> Outcome:
-    verdict = _verdict(state, standing)
+    state, verdict = as_of(state, on), _verdict(state, standing)
     slipping = verdict == Verdict.CRITICAL_PATH_SLIP
     watching = verdict not in (Verdict.CONTEXT_INCOMPLETE, Verdict.COMPLETE)
     binding = _binding_task(verdict, standing)
@@ -30,7 +33,9 @@ def outcome_of(plan: Plan, state: State, standing: Calculation, told: Told, on: 
         owner=owner,
         owner_id=owner_id,
         impact_days=_impact_days(verdict, state, standing),
-        escalate_now=slipping and standing.cause != told.last_escalated,  # R-9
+        escalate_now=slipping
+        and standing.cause != told.last_escalated
+        and not was_told_as_block(standing, told),  # R-9
         rationale=rationale(verdict, state, standing, on),
         target_date=state.moved_to_date or standing.baseline_target_date,
         forecast_date=state.complete_date or (standing.forecast_date if watching else None),
@@ -42,7 +47,19 @@ def outcome_of(plan: Plan, state: State, standing: Calculation, told: Told, on: 
         missing=standing.missing,
         positions=standing.positions,
         unconfirmed=method_of(plan).unconfirmed(plan, state, standing, on) if watching else (),
+        blocks=() if state.complete_date else tuple(sorted(standing.blocks, key=_urgency)),
+        risks=() if state.complete_date else open_risks(standing.positions, state, on),
     )
+
+
+def was_told_as_block(calculation: Calculation, told: Told) -> bool:
+    """Whether the cause is a block whose first-day notice was its escalation."""
+    task = calculation.position(calculation.cause)
+    return calculation.cause in told.blocks and (task is None or bool(task.blocked_spans))
+
+
+def _urgency(block: OpenBlock) -> tuple[bool, bool, date]:
+    return block.task != SITE, not block.critical, block.moves_from_date or date.max
 
 
 def answerable(task: TaskPosition | None, state: State) -> tuple[str, int | None]:
@@ -63,7 +80,7 @@ def _verdict(state: State, calculation: Calculation) -> Verdict:
         return Verdict.CRITICAL_PATH_SLIP  # R-2
     if calculation.exhausted_task:
         return Verdict.FLOAT_EXHAUSTED  # R-3
-    if any(each.spent_days > 0 for each in calculation.positions):
+    if any(each.has_lost_days for each in calculation.positions):
         return Verdict.SLIP_ABSORBED  # R-4
     return Verdict.ON_TRACK
 

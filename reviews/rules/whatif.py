@@ -12,11 +12,12 @@ from programmes.scheduling.passes import Dates, day_of, morning
 from programmes.scheduling.plan import Method, Plan
 from programmes.scheduling.words import count_days
 from reviews.rules import allowance
+from reviews.rules.changes import advance
 from reviews.rules.facts import Fact, Kind
 from reviews.rules.network import forecast_of
 from reviews.rules.network.forecast import Forecast
 from reviews.rules.plans import current_plan, method_of
-from reviews.rules.state import State
+from reviews.rules.state import State, as_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,7 @@ def ways_back(plan: Plan, state: State, on: date) -> list[WayBack]:
     `on`. Where tasks are equally late side by side, so that no one change wins anything, their
     recoveries are listed with no days won.
     """
+    state = as_of(state, on)
     calculation = method_of(plan).calculate(plan, state)
     if state.complete_date or not calculation.overrun_days:
         return []
@@ -44,6 +46,7 @@ def ways_back(plan: Plan, state: State, on: date) -> list[WayBack]:
     else:
         forecast = forecast_of(plan, state)
         ways = [way for find in (_recoveries, _shortenings, _cuts) for way in find(forecast, on)]
+        ways = [_as_capped(plan, forecast, way) for way in ways]
     if winning := [way for way in ways if way.days_won > 0]:
         return sorted(winning, key=lambda way: -way.days_won)
     return [
@@ -51,6 +54,14 @@ def ways_back(plan: Plan, state: State, on: date) -> list[WayBack]:
         for way in ways
         if way.fact.kind == Kind.RECOVERY
     ]
+
+
+def _as_capped(plan: Plan, forecast: Forecast, way: WayBack) -> WayBack:
+    """What follows the task may not be brought into the past either."""
+    if not way.days_won:
+        return way
+    state = advance(plan, forecast.reported, [replace(way.fact, guard_date=way.fact.on)])
+    return _way(forecast, way.fact, way.description, forecast_of(plan, state).dates.end)
 
 
 def _allowance_recoveries(plan: Plan, state: State, on: date) -> Iterator[WayBack]:
@@ -73,8 +84,9 @@ def _allowance_recoveries(plan: Plan, state: State, on: date) -> Iterator[WayBac
 def _recoveries(forecast: Forecast, on: date) -> Iterator[WayBack]:
     for task in _movable(forecast):
         finish = forecast.dates.finishes[task]
+        lost = forecast.own_delay(task) + forecast.stopped_days(task)
         behind = forecast.network.days_between(task, forecast.earliest_finish(task), finish)
-        if (most := min(forecast.own_delay(task), behind, _days_left(forecast, task, on))) > 0:
+        if (most := min(lost, behind, _days_left(forecast, task, on))) > 0:
             days, end = _fewest_days(forecast, task, most, _recovered)
             fact = Fact(Kind.RECOVERY, on, forecast.tasks[task].key, days)
             words = f"Recover {count_days(days)} on {_name(forecast, task)}"
@@ -98,9 +110,10 @@ def _shortenings(forecast: Forecast, on: date) -> Iterator[WayBack]:
 def _cuts(forecast: Forecast, on: date) -> Iterator[WayBack]:
     """Cuts that overlap work. One that lets the programme end without a task is no way back."""
     network, movable = forecast.network, _movable(forecast)
-    driving = floats.drivers(network, forecast.dates, forecast.delays)
+    driving = floats.drivers(network, forecast.dates, forecast.lengthened)
     for task in movable:
-        for other in sorted({edge[0] for edge in driving[task]}.intersection(movable)):
+        linked = set(forecast.frame.network.predecessors[task]).intersection(movable)
+        for other in sorted(linked.intersection(edge[0] for edge in driving[task])):
             cut = copy(network)
             cut.edges, cut.predecessors = list(network.edges), list(network.predecessors)
             cut.edges[task] = [edge for edge in network.edges[task] if edge[0] != other]
@@ -108,7 +121,7 @@ def _cuts(forecast: Forecast, on: date) -> Iterator[WayBack]:
             if cut.end is not None and other not in graph.leading_to(cut.predecessors, [cut.end]):
                 continue
             dates = cut.forward(forecast.frame.start, forecast.delays, forecast.pins)
-            if dates.starts[task] >= morning(on):
+            if dates.starts[task] >= morning(on) and task not in network.started:
                 amendment = CutLink(network.keys[task], network.keys[other])
                 fact = Fact(Kind.PLAN_AMENDED, on, amendment=amendment)
                 words = f"Stop {_name(forecast, task)} waiting for {_name(forecast, other)}"
@@ -116,7 +129,7 @@ def _cuts(forecast: Forecast, on: date) -> Iterator[WayBack]:
 
 
 def _movable(forecast: Forecast) -> list[int]:
-    path = floats.driving_path(forecast.network, forecast.dates, forecast.delays)
+    path = floats.driving_path(forecast.network, forecast.dates, forecast.lengthened)
     return [t for t in path if t not in forecast.done and not forecast.tasks[t].fixed_length]
 
 

@@ -5,13 +5,15 @@ from datetime import date
 from programmes.scheduling import amend
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import count_days
+from reviews.rules.blocks import SITE_NAME
 from reviews.rules.facts import Fact, Unit
-from reviews.rules.kinds import Words
+from reviews.rules.kinds import SITE, Words
 from reviews.rules.method import Calculation
 from reviews.rules.outcome import TaskPosition
-from reviews.rules.phrases import day, float_of, listed
+from reviews.rules.phrases import because, day, float_of, listed
 from reviews.rules.plans import method_of
-from reviews.rules.state import State
+from reviews.rules.rationale import in_sentence, outlook
+from reviews.rules.state import State, as_of
 
 UNIT_WORDS = {Unit.DAYS: "", Unit.WORKING_DAYS: "working", Unit.CALENDAR_DAYS: "calendar"}
 
@@ -20,22 +22,32 @@ def describe(fact: Fact, plan: Plan) -> str:
     """As in "Utility connection +3 days". A draft that lacks something is described too."""
     task = plan.task(fact.task)
     words = Words(
-        task=(task and task.name) or fact.task or "A task",
+        task=SITE_NAME if fact.task == SITE else (task and task.name) or fact.task or "A task",
         days=fact.days,
         amount="? days" if fact.days is None else count_days(abs(fact.days), UNIT_WORDS[fact.unit]),
         date=day(fact.date, fact.on) if fact.date else "",
+        percent=str(fact.percent or ""),
         name=fact.name,
         amendment=amend.describe(fact.amendment, plan) if fact.amendment else "",
     )
-    return fact.spec.describe(words)
+    return fact.spec.describe(words) + because(fact.reason)
 
 
 def consequence(plan: Plan, before: State, after: State, on: date) -> str:
     """What going from `before` to `after` does to the date: a clause, with no full stop."""
     if after.complete_date:
         return "the programme is complete"
-    method = method_of(plan)
-    was, now = method.calculate(plan, before), method.calculate(plan, after)
+    was, now = (method_of(plan).calculate(plan, as_of(state, on)) for state in (before, after))
+    clause = _effect(was, now, before, after, on)
+    earlier = {each.task for each in was.blocks}
+    if block := next((each for each in now.blocks if each.task not in earlier), None):
+        return f"{clause} for now, but {outlook(block, on)}"
+    if now.blocks and now.blocks[0].critical:
+        return f"{clause} for now, but {in_sentence(now.blocks[0])} is still blocked"
+    return clause
+
+
+def _effect(was: Calculation, now: Calculation, before: State, after: State, on: date) -> str:
     if now.missing:
         return f"the effect on the date is unknown without {listed(now.missing)}"
     if after.moved_to_date and after.moved_to_date != before.moved_to_date:
@@ -69,11 +81,11 @@ def _holds(moved: list[TaskPosition], *, recovered: bool) -> str:
         return ending
     tightest = min(watched, key=lambda each: each.float_days or 0)
     whose = f"{tightest.name} has " if len(moved) > 1 else ""
-    return f"{whose}{float_of(max(0, tightest.float_days or 0))} left; {ending}"
+    return f"{whose}{float_of(max(0, tightest.float_days or 0), tightest.day_kind)} left; {ending}"
 
 
 def _had(moved: list[TaskPosition], was: Calculation) -> str:
     earlier = was.position(moved[0].key) if len(moved) == 1 else None
     if earlier is None or earlier.float_days is None:
         return ""
-    return f"it had {float_of(max(0, earlier.float_days))}, so "
+    return f"it had {float_of(max(0, earlier.float_days), earlier.day_kind)}, so "

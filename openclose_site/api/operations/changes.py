@@ -19,6 +19,7 @@ from openclose_site.api.schemas.plans import tasks_of
 from openclose_site.api.schemas.programmes import Supposition, WhatIf
 from programmes.people import person_for_user
 from reviews.actions import changes as actions
+from reviews.actions import reasons
 from reviews.models import Change, Source
 from reviews.queries.snapshots import snapshot_of
 from reviews.queries.summaries import summary_if, summary_of
@@ -45,7 +46,11 @@ def record_changes(
         in_turn=True,
         actor=request.user,
     )
-    return {"changes": changes, "now": summary_of(programme)}
+    return {
+        "changes": changes,
+        "now": summary_of(programme),
+        "done_as_planned": snapshot_of(programme).overdue_before(changes),
+    }
 
 
 @router.post("/programmes/{reference}/what-if", response=WhatIf)
@@ -102,6 +107,16 @@ def void_change(request: HttpRequest, id: int, body: schemas.Voiding) -> Change:
     """Take a change out of the sum. Published readings stay; the next says what was corrected."""
     change, person = _writable_change(request, id), person_for_user(request.user)
     return actions.void_change(change=change, person=person, reason=body.reason, actor=request.user)
+
+
+@router.post("/changes/{id}/reason", response=schemas.Change)
+@idempotent
+def set_reason(request: HttpRequest, id: int, body: schemas.NewReason) -> Change:
+    """Add a reason to a delay, a block or a risk, or change it. Who did is recorded."""
+    change, person = _writable_change(request, id), person_for_user(request.user)
+    return reasons.set_reason(
+        change=change, reason=body.reason or "", person=person, actor=request.user
+    )
 
 
 def _writable_change(request: HttpRequest, pk: int) -> Change:

@@ -31,6 +31,7 @@ class NewTask(Body):
     float_days: Days | None = None
     deadline_date: Day | None = None
     fixed_length: StrictBool = False
+    off_site: StrictBool = False
 
 
 class SetDuration(Body):
@@ -70,6 +71,12 @@ class SetOwner(Body):
     owner: Name
 
 
+class SetOffSite(Body):
+    op: Literal["set_off_site"]
+    task: TaskKey
+    off_site: StrictBool
+
+
 class Rename(Body):
     op: Literal["rename"]
     task: TaskKey
@@ -88,6 +95,15 @@ class DropTask(Body):
 
 
 NewAmendment = Annotated[
-    SetDuration | SetLink | CutLink | SetFloat | SetDate | SetOwner | Rename | AddTask | DropTask,
+    SetDuration
+    | SetLink
+    | CutLink
+    | SetFloat
+    | SetDate
+    | SetOwner
+    | SetOffSite
+    | Rename
+    | AddTask
+    | DropTask,
     Field(discriminator="op"),
 ]

@@ -37,10 +37,12 @@ class Step(Body):
     """One thing that happens to a programme. Give only the fields that its kind takes."""
 
     kind: Kind = Field(description=_fields_by_kind())
-    task: TaskKey | None = None
+    task: TaskKey | None = Field(None, description="A task's key, or * for the whole site.")
     days: Annotated[int, Field(strict=True, ge=-MAX_DAYS, le=MAX_DAYS)] | None = None
     unit: Unit = Unit.DAYS
     date: Day | None = None
+    percent: Annotated[int, Field(strict=True, ge=1, le=99)] | None = None
+    reason: rules.Reason | None = None
     name: Name | None = Field(None, description="The new manager's name or email.")
     amendment: NewAmendment | None = None
 
@@ -57,10 +59,17 @@ class Step(Body):
     def of(cls, fact: Fact) -> Self:
         amendment = fact.amendment and AMENDMENT_JSON.dump_python(fact.amendment, mode="json")
         values = {
-            **{name: getattr(fact, name) for name in map(str, fact.spec.fields)},
+            **{
+                name: getattr(fact, name)
+                for name in map(str, fact.spec.fields)
+                if getattr(fact, name) != ""
+            },
             "kind": fact.kind,
         }
         return cls.model_validate(values | {"amendment": amendment})
+
+    def as_sent(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
 
     def person_named(self) -> str:
         """The new manager or owner, if it has one."""
@@ -77,6 +86,8 @@ class Step(Body):
             days=self.days,
             unit=self.unit,
             date=self.date,
+            percent=self.percent,
+            reason=self.reason or "",
             name=self.name or "",
             amendment=(
                 AMENDMENT_JSON.validate_python(self.amendment.model_dump())
@@ -106,6 +117,10 @@ class Voiding(Body):
     reason: Reason = Field(min_length=1)
 
 
+class NewReason(Body):
+    reason: rules.Reason | None = Field(description="Null takes the reason away.")
+
+
 class Change(Schema):
     id: int
     programme: str = Field(validation_alias="programme.reference")
@@ -115,6 +130,8 @@ class Change(Schema):
     days: int | None
     unit: Unit
     date: datetime.date | None = Field(validation_alias="new_date")
+    percent: int | None
+    reason: rules.Reason | None
     name: str | None
     amendment: dict[str, Any] | None
     reported_date: datetime.date
@@ -139,6 +156,10 @@ class Change(Schema):
         return change.task or None
 
     @staticmethod
+    def resolve_reason(change: models.Change) -> str | None:
+        return change.reason or None
+
+    @staticmethod
     def resolve_name(change: models.Change) -> str | None:
         return change.name or None
 
@@ -150,6 +171,13 @@ class Change(Schema):
 class Recorded(Schema):
     changes: list[Change]
     now: Standing = Field(description="What a review would say now.")
+    done_as_planned: list[dict[str, Any]] = Field(
+        description="Overdue tasks before those just started or done, as changes ready to record."
+    )
+
+    @staticmethod
+    def resolve_done_as_planned(recorded: dict[str, Any]) -> list[dict[str, Any]]:
+        return [Step.of(fact).as_sent() for fact in recorded["done_as_planned"]]
 
 
 class ChangeFilters(OfProgrammeFilters):

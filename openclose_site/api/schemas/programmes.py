@@ -128,7 +128,7 @@ class WayBack(Schema):
 
     @staticmethod
     def resolve_change(way: whatif.WayBack) -> dict[str, Any]:
-        return Step.of(way.fact).model_dump(mode="json", exclude_defaults=True)
+        return Step.of(way.fact).as_sent()
 
 
 class WhatIf(Schema):

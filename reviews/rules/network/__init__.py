@@ -7,15 +7,19 @@ from datetime import date
 from programmes.scheduling import floats
 from programmes.scheduling.amend import amended
 from programmes.scheduling.calendars import OutOfRange
-from programmes.scheduling.passes import Network, day_of, evening, morning
+from programmes.scheduling.passes import day_of
 from programmes.scheduling.plan import Plan, Task
+from reviews.rules.blocks import open_block, with_progress
+from reviews.rules.kinds import SITE
 from reviews.rules.method import Calculation
+from reviews.rules.network.blocks import open_blocks
 from reviews.rules.network.cause import Blame, blame, hindsight
 from reviews.rules.network.changes import apply, without_dates
 from reviews.rules.network.forecast import Forecast
+from reviews.rules.network.rebaselining import as_forecast, carried
 from reviews.rules.network.silence import overdue
 from reviews.rules.outcome import PLAN, TaskPosition, Unconfirmed
-from reviews.rules.state import State
+from reviews.rules.state import State, as_of
 
 __all__ = ["added_delay", "apply", "calculate", "forecast_of", "rebaselined", "unconfirmed"]
 
@@ -39,13 +43,16 @@ def calculate(plan: Plan, state: State, /) -> Calculation:
     positions = tuple(
         _position_without_float(task, state, known.get(task.key)) for task in current.tasks
     )
-    return Calculation(positions, missing, baseline_target_date=plan.target_date)
+    # With no dates, nothing shows that a block leaves the date alone.
+    blocks = (open_block(b, positions, state, calendar=plan.calendar) for b in state.open_blocks)
+    return Calculation(positions, missing, plan.target_date, blocks=tuple(blocks))
 
 
 def unconfirmed(
     plan: Plan, state: State, standing: Calculation, on: date, /
 ) -> tuple[Unconfirmed, ...]:
-    if not any(not p.done and p.finish_date and p.finish_date < on for p in standing.positions):
+    due = ((p.will_start_date, p.finish_date) for p in standing.positions if not p.done)
+    if not any(day and day < on for days in due for day in days):
         return ()
     return overdue(forecast_of(plan, state), on)
 
@@ -71,19 +78,13 @@ def added_delay(
 
 
 def rebaselined(plan: Plan, state: State, on: date, target_date: date | None, /) -> Plan:
-    current = amended(plan, state.amendments)
+    current, state = amended(plan, state.amendments), as_of(state, on)
     target_date = target_date or state.moved_to_date
     if calculate(plan, state).missing:
-        tasks = tuple(_carried(task, state) for task in current.tasks)
+        tasks = tuple(carried(task, state) for task in current.tasks)
         return replace(current, tasks=tasks, target_date=target_date or plan.target_date)
     forecast = forecast_of(plan, state)
-    fresh = replace(
-        current,
-        tasks=tuple(_as_forecast(forecast, task) for task in range(len(current.tasks))),
-        start_date=day_of(forecast.frame.start),
-        target_date=target_date or max(day_of(forecast.target), forecast.end_date),
-    )
-    return _held_in_place(fresh, forecast)
+    return as_forecast(forecast, target_date or max(day_of(forecast.target), forecast.end_date))
 
 
 def _missing(plan: Plan, state: State) -> tuple[str, ...]:
@@ -96,7 +97,7 @@ def _missing(plan: Plan, state: State) -> tuple[str, ...]:
 
 
 def _calculated(forecast: Forecast) -> Calculation:
-    network, dates, delays = forecast.network, forecast.dates, forecast.delays
+    network, dates, delays = forecast.network, forecast.dates, forecast.lengthened
     edges = floats.live_edges(network, dates, delays, forecast.pins)
     spare = floats.total_floats(network, dates, forecast.target, delays, edges)
     path = floats.driving_path(network, dates, delays)
@@ -106,12 +107,14 @@ def _calculated(forecast: Forecast) -> Calculation:
     def key(task: int | None, otherwise: str = "") -> str:
         return otherwise if task is None else network.keys[task]
 
+    positions = _positions(forecast, spare)
     return Calculation(
-        _positions(forecast, spare),
+        positions,
+        blocks=open_blocks(forecast, positions),
         baseline_target_date=day_of(forecast.frame.baseline_target),
         forecast_date=forecast.end_date,
         overrun_days=forecast.overrun_days,
-        cause=key(blamed.cause, PLAN) if blamed else "",
+        cause=key(blamed.cause, SITE if blamed.stoppage else PLAN) if blamed else "",
         binding_task=key(blamed.binding) if blamed else "",
         exhausted_task=key(exhausted),
         driving_path=tuple(network.keys[task] for task in path),
@@ -123,7 +126,10 @@ def _exhausted(forecast: Forecast, spare: list[int | None]) -> int | None:
     tasks = [
         task
         for task, days in enumerate(spare)
-        if days is not None and days <= 0 and forecast.own_delay(task) > 0
+        if days is not None
+        and days <= 0
+        and max(forecast.own_delay(task), forecast.own_delay(task) + forecast.stopped_days(task))
+        > 0
     ]
     return floats.furthest_upstream(forecast.network, tasks) if tasks else None
 
@@ -147,7 +153,7 @@ def _next_task(
 
 
 def _positions(forecast: Forecast, spare: list[int | None]) -> tuple[TaskPosition, ...]:
-    frame, dates = forecast.frame, forecast.dates
+    frame, dates, state = forecast.frame, forecast.dates, forecast.reported
     baseline, planned = frame.baseline, frame.baseline_dates
     edges = floats.live_edges(baseline, planned, baseline.no_delays, baseline.done)
     had = floats.total_floats(baseline, planned, frame.baseline_target, baseline.no_delays, edges)
@@ -157,24 +163,30 @@ def _positions(forecast: Forecast, spare: list[int | None]) -> tuple[TaskPositio
     for place, task in enumerate(forecast.tasks):
         was = baseline.places.get(task.key)
         finish_date = forecast.done.get(place) or days[dates.finishes[place]]
-        positions.append(
-            TaskPosition(
-                key=task.key,
-                name=task.name or task.key,
-                owner=task.owner,
-                owner_id=task.owner_id,
-                baseline_start_date=None if was is None else days[planned.starts[was]],
-                baseline_finish_date=None if was is None else days[planned.finishes[was]],
-                start_date=min(days[dates.starts[place]], finish_date),
-                finish_date=finish_date,
-                baseline_float_days=None if was is None else had[was],
-                spent_days=forecast.own_delay(place),
-                float_days=spare[place],
-                done=place in forecast.done,
-                in_working_days=not task.elapsed,
-                deadline_date=task.deadline_date,
-            )
+        share, own_days = forecast.shares.get(place), forecast.own_delay(place)
+        position = TaskPosition(
+            key=task.key,
+            name=task.name or task.key,
+            owner=task.owner,
+            owner_id=task.owner_id,
+            baseline_start_date=None if was is None else days[planned.starts[was]],
+            baseline_finish_date=None if was is None else days[planned.finishes[was]],
+            start_date=state.start_of(task) or min(days[dates.starts[place]], finish_date),
+            finish_date=finish_date,
+            baseline_float_days=None if was is None else had[was],
+            spent_days=own_days,
+            own_days=own_days,
+            stopped_days=share.stopped if share else 0,
+            off_site=task.off_site,
+            float_days=spare[place],
+            done=place in forecast.done,
+            in_working_days=not task.elapsed,
+            deadline_date=task.deadline_date,
         )
+        if forecast.network is not frame.network:
+            due_to_start = day_of(share.due) if share else position.start_date
+            position = with_progress(position, task, state, due_to_start)
+        positions.append(position)
     return tuple(positions)
 
 
@@ -197,7 +209,7 @@ def _position_without_float(
 ) -> TaskPosition:
     done_date = state.done.get(task.key, task.done_date)
     start_date, finish_date = known or (None, state.forecasts.get(task.key))
-    return TaskPosition(
+    position = TaskPosition(
         key=task.key,
         name=task.name or task.key,
         owner=task.owner,
@@ -208,43 +220,13 @@ def _position_without_float(
         finish_date=done_date or finish_date,
         baseline_float_days=None,
         spent_days=state.spent.get(task.key, 0),
+        own_days=state.spent.get(task.key, 0),
         float_days=None,
         done=done_date is not None,
         deadline_date=task.deadline_date,
+        off_site=task.off_site,
     )
-
-
-def _carried(task: Task, state: State) -> Task:
-    days = task.duration_days
-    return replace(
-        task,
-        duration_days=None if days is None else max(0, days + state.spent.get(task.key, 0)),
-        done_date=state.done.get(task.key, task.done_date),
-    )
-
-
-def _as_forecast(forecast: Forecast, task: int) -> Task:
-    length, done_date = forecast.length(task), forecast.done.get(task)
-    if done_date and length:
-        start = forecast.dates.starts[task]
-        length = max(0, forecast.network.days_between(task, start, evening(done_date)))
-    return replace(forecast.tasks[task], duration_days=length, done_date=done_date)
-
-
-def _held_in_place(plan: Plan, forecast: Forecast) -> Plan:
-    """Give an earliest start to each open task that its links alone would now bring forward."""
-    network, tasks = Network(plan), list(plan.tasks)
-    starts, finishes = list(network.no_delays), list(network.no_delays)
-    for task in network.order:
-        placed = network.place(task, forecast.frame.start, starts, finishes, 0)
-        start_date = day_of(forecast.dates.starts[task])
-        if task in network.done:
-            placed = network.pin(task, network.done[task], placed[1], 0)
-        elif day_of(placed[0]) < start_date:
-            tasks[task] = replace(tasks[task], not_before_date=start_date)
-            placed = network.place(task, morning(start_date), starts, finishes, 0)
-        starts[task], finishes[task] = placed
-    return replace(plan, tasks=tuple(tasks))
+    return with_progress(position, task, state, position.start_date)
 
 
 # Released names.

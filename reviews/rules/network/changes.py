@@ -1,23 +1,30 @@
 """Turning what a note says of tasks into own delay, once."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from math import ceil
+from typing import assert_never
 
 from programmes.scheduling import graph
 from programmes.scheduling.amend import amended
 from programmes.scheduling.passes import day_of, evening, morning
 from programmes.scheduling.plan import Plan, Task
 from reviews.rules.facts import Fact, Kind, Unit
+from reviews.rules.kinds import is_movement
+from reviews.rules.method import Guarding
 from reviews.rules.network.forecast import Forecast
+from reviews.rules.network.guard import Guard
 from reviews.rules.state import State
 
 
-def apply(plan: Plan, state: State, facts: Sequence[Fact], /) -> State:
+def apply(
+    plan: Plan, state: State, facts: Sequence[Fact], /, guard: Guarding | None = None
+) -> State:
     undated = facts
     try:
-        forecast = Forecast(plan, state)
+        forecast = Forecast(plan, state, {fact.task for fact in facts if fact.spec.shows_start})
         blind = without_dates(forecast)
         waiting = [
             Fact(Kind.FORECAST, day, key, date=day)
@@ -25,13 +32,15 @@ def apply(plan: Plan, state: State, facts: Sequence[Fact], /) -> State:
             if key in forecast.network.places and key not in blind
         ]
         _count_note(forecast, waiting)
-        _count_note(forecast, [fact for fact in facts if fact.task not in blind])
+        dated = [fact for fact in facts if fact.task not in blind]
+        kept_days = _count_note(forecast, dated, guard and _guard(plan, *guard))
     except ValueError:
         pass  # No task has dates, and the reading says why (R-6).
     else:
         undated = [fact for fact in facts if fact.task in blind]
         still_waiting = {key: day for key, day in state.forecasts.items() if key in blind}
-        state = replace(forecast.state(), forecasts=still_waiting)
+        kept_days = dict(Counter(state.kept_days) + kept_days)
+        state = replace(forecast.state(), forecasts=still_waiting, kept_days=kept_days)
     for fact in undated:
         state = _count_without_dates(amended(plan, state.amendments), state, fact)
     return state
@@ -50,40 +59,106 @@ def without_dates(forecast: Forecast) -> set[str]:
     return {network.keys[task] for task in graph.following(network.predecessors, blind)}
 
 
-def _count_note(forecast: Forecast, facts: Sequence[Fact]) -> None:
-    network = forecast.network
+def _guard(plan: Plan, before: State, day: date) -> Guard | None:
+    try:
+        return Guard(Forecast(plan, before), day)
+    except ValueError:
+        return None  # No task had dates, so none is brought forward.
+
+
+def _count_note(
+    forecast: Forecast, facts: Sequence[Fact], guard: Guard | None = None
+) -> Counter[str]:
+    """Gives the days that the guard added to tasks of which the facts say nothing."""
+    keys, kept_days = forecast.network.keys, Counter[str]()
     by_task = defaultdict(list)
     for fact in facts:
-        by_task[network.places[fact.task]].append(fact)
+        by_task[forecast.network.places[fact.task]].append(fact)
     before = forecast.dates.finishes if facts else []
-    for task in forecast.each_in_turn(by_task):
+    for task in forecast.each_in_turn(range(len(keys)) if guard else by_task):
+        news = by_task.get(task, [])
+        has_begun = task in forecast.done or task in forecast.network.started
+        if (
+            guard
+            and not has_begun
+            and not any(f.spec.shows_start or f.kind == Kind.DONE for f in news)
+        ):
+            guard.hold_start(forecast, task)
         # Where the task stood as the note was written, for its first slip or recovery.
-        stood: int | None = before[task]
-        for fact in by_task[task]:
-            if fact.kind == Kind.DONE or task in forecast.done:
-                _finish(forecast, task, fact)
-            else:
-                _move(forecast, task, fact, stood or forecast.dates.finishes[task])
-            stood = None
+        stood: int | None = before[task] if news else None
+        for fact in news:
+            _count(forecast, task, fact, stood or forecast.dates.finishes[task])
+            stood = stood if fact.kind in (Kind.STARTED, Kind.WILL_START) else None
+            if guard and fact.kind == Kind.WILL_START and task not in forecast.network.started:
+                guard.hold_start(forecast, task)
+        if guard and task not in forecast.done and (days := guard.hold_finish(forecast, task)):
+            kept_days[keys[task]] += 0 if news else days
+    return kept_days
 
 
-def _move(forecast: Forecast, task: int, fact: Fact, stood: int) -> None:
-    finish, days = forecast.dates.finishes[task], fact.days or 0
-    if fact.kind == Kind.FORECAST and fact.date:
-        wanted = _finish_on(forecast, task, fact.date)
-    elif fact.kind == Kind.BEHIND:
-        wanted = _moved(forecast, task, forecast.baseline_finish(task), days, fact.unit)
-    elif fact.kind == Kind.SLIP:
-        # The figure includes any knock-on from the same note, but a slip never shortens a task.
-        wanted = max(finish, _moved(forecast, task, min(stood, finish), days, fact.unit))
-    else:
-        wanted = min(finish, _moved(forecast, task, max(stood, finish), -days, fact.unit))
+def _count(forecast: Forecast, task: int, fact: Fact, stood: int) -> None:
+    network, kind, days = forecast.network, fact.kind, fact.days or 0
+    finish = forecast.dates.finishes[task]
+    assert is_movement(kind)
+    if fact.spec.shows_start:
+        _begin(forecast, task, fact)
+    match kind:
+        case Kind.DONE:
+            _finish(forecast, task, fact)
+        case Kind.FORECAST if task in forecast.done:
+            _finish(forecast, task, fact)
+        case Kind.FORECAST:
+            _move(forecast, task, fact, _finish_on(forecast, task, fact.date or fact.on))
+        case Kind.BEHIND:
+            wanted = _moved(forecast, task, forecast.baseline_finish(task), days, fact.unit)
+            _move(forecast, task, fact, wanted)
+        case Kind.SLIP:
+            # The figure includes any knock-on from the same note, but a slip never shortens a task.
+            wanted = _moved(forecast, task, min(stood, finish), days, fact.unit)
+            _move(forecast, task, fact, max(finish, wanted))
+        case Kind.RECOVERY:
+            wanted = _moved(forecast, task, max(stood, finish), -days, fact.unit)
+            _move(forecast, task, fact, min(finish, wanted))
+        case Kind.STARTED:
+            pass
+        case Kind.WILL_START:
+            forecast.promise(task, fact.date or fact.on)
+        case Kind.REMAINING:
+            first = morning(fact.date) if fact.date else evening(fact.on)
+            _leave(forecast, task, network.evening_after(task, first, days))
+        case Kind.PERCENT:
+            days = ceil(network.durations[task] * (100 - (fact.percent or 0)) / 100)
+            if days:  # It only ever moves the finish later.
+                wanted = network.evening_after(task, evening(fact.on), days)
+                _leave(forecast, task, max(finish, wanted))
+        case _:
+            assert_never(kind)
 
+
+def _begin(forecast: Forecast, task: int, fact: Fact) -> None:
+    if fact.kind == Kind.STARTED and fact.date:
+        forecast.begin(task, fact.date)
+    elif task not in forecast.network.started:
+        # The day of a report is no evidence of lateness.
+        forecast.begin(task, min(day_of(forecast.dates.starts[task]), fact.on))
+
+
+def _leave(forecast: Forecast, task: int, wanted: int) -> None:
+    """Give a task that has begun the length that ends there, even ahead of its baseline."""
+    if wanted > forecast.dates.finishes[task] or not forecast.tasks[task].fixed_length:
+        days = forecast.network.worked_between(task, forecast.dates.starts[task], wanted)
+        forecast.set_length(task, max(days, min(1, forecast.network.durations[task])))
+
+
+def _move(forecast: Forecast, task: int, fact: Fact, wanted: int) -> None:
+    network, finish = forecast.network, forecast.dates.finishes[task]
     if wanted < finish:
         if forecast.tasks[task].fixed_length:
             return
         wanted = max(wanted, forecast.earliest_finish(task))
-    if gap := forecast.network.days_between(task, finish, wanted):
+    # A finish still to come allows for the days already blocked. One in the past meets them anew.
+    between = network.worked_between if wanted >= morning(fact.on) else network.days_between
+    if gap := between(task, finish, wanted):
         forecast.set_length(task, forecast.length(task) + gap)
     if gap < 0:
         # A link to its finish may have held it, and the days not won are not banked.
@@ -126,9 +201,14 @@ def _finish(forecast: Forecast, task: int, fact: Fact) -> None:
     due = day_of(forecast.dates.finishes[task])
     # The day of a report is no evidence of lateness, but nothing finishes after it is reported.
     day = fact.date or min(due, fact.on)
-    # Finishing early gives back delay and no more.
-    pin = max(day, day_of(forecast.earliest_finish(task)))
-    length = forecast.length(task)
+    if (start := forecast.network.started.get(task)) is None:
+        # Finishing early gives back delay and no more.
+        pin = max(day, day_of(forecast.earliest_finish(task)))
+    else:
+        pin = day  # What follows a task that has begun is held to its baseline already.
+        if day < day_of(start):
+            forecast.begin(task, day)
+    length = forecast.span(task)
     if pin != due:
         length = forecast.network.days_between(task, forecast.dates.starts[task], evening(pin))
     forecast.done[task], forecast.pins[task] = day, pin
@@ -139,13 +219,35 @@ def _count_without_dates(plan: Plan, state: State, fact: Fact) -> State:
     """R-6: changes still accumulate. A forecast waits until its task can be given dates."""
     key, task = fact.task, plan.task(fact.task) or Task(fact.task)
     forecasts = {other: day for other, day in state.forecasts.items() if other != key}
-    if fact.kind == Kind.DONE or key in state.done:
-        day = fact.date or min(state.forecasts.get(key, fact.on), fact.on)
-        return replace(state, done=state.done | {key: day}, forecasts=forecasts)
-    if fact.kind == Kind.FORECAST and fact.date:
-        return replace(state, forecasts=forecasts | {key: fact.date})
-
-    days = -(fact.days or 0) if fact.kind == Kind.RECOVERY else fact.days or 0
+    kind, days = fact.kind, fact.days or 0
+    assert is_movement(kind)
+    if fact.spec.shows_start:
+        given = fact.date if kind == Kind.STARTED else None
+        state = replace(
+            state, started=state.started | {key: given or state.start_of(task) or fact.on}
+        )
+    match kind:
+        case Kind.FORECAST if key not in state.done:
+            return replace(state, forecasts=forecasts | {key: fact.date or fact.on})
+        case Kind.DONE | Kind.FORECAST:
+            day = fact.date or min(state.forecasts.get(key, fact.on), fact.on)
+            return replace(state, done=state.done | {key: day}, forecasts=forecasts)
+        case Kind.REMAINING:
+            day = fact.date - timedelta(1) if fact.date else fact.on
+            day = (
+                day + timedelta(days) if task.elapsed else plan.calendar.add_working_days(day, days)
+            )
+            return replace(state, forecasts=forecasts | {key: day})
+        case Kind.WILL_START:
+            return replace(state, will_start=state.will_start | {key: fact.date or fact.on})
+        case Kind.STARTED | Kind.PERCENT:
+            return state
+        case Kind.RECOVERY:
+            days = -days
+        case Kind.SLIP | Kind.BEHIND:
+            pass
+        case _:
+            assert_never(kind)
     working = fact.unit == Unit.WORKING_DAYS or (fact.unit == Unit.DAYS and not task.elapsed)
     if key in state.forecasts and fact.kind != Kind.BEHIND:
         day = state.forecasts[key]

@@ -8,8 +8,11 @@ from functools import cached_property, lru_cache
 from programmes.scheduling.amend import amended
 from programmes.scheduling.amendments import AddTask, Amendment, ReplaceTask, SetDuration
 from programmes.scheduling.network import start_tick
-from programmes.scheduling.passes import Dates, Network, day_of, evening
+from programmes.scheduling.passes import EVER, Dates, Edges, Network, day_of, evening, morning
 from programmes.scheduling.plan import Plan
+from reviews.rules.blocks import spans_holding, spans_of
+from reviews.rules.network.live import LiveNetwork, linked
+from reviews.rules.network.shares import Share, shares_of
 from reviews.rules.state import State
 
 
@@ -59,11 +62,13 @@ def _first_durations(plan: Plan, amendments: tuple[Amendment, ...]) -> dict[str,
 class Forecast:
     """A working copy of the state, by each task's place in the amended playbook."""
 
-    def __init__(self, plan: Plan, state: State) -> None:
+    def __init__(self, plan: Plan, state: State, starting: Collection[str] = ()) -> None:
+        """`starting` has the tasks that are about to be told to `begin`."""
+        self._plan = plan
         self.frame = frame_of(plan, state.amendments)
         self.network = network = self.frame.network
         self.tasks = self.frame.plan.tasks
-        self._state = state
+        self.reported = state
         places = network.places
         self.delays = list(network.no_delays)
         for key, days in state.spent.items():
@@ -73,6 +78,72 @@ class Forecast:
         self.pins = self.done | {places[k]: day for k, day in state.held_to.items() if k in places}
         moved = state.moved_to_date
         self.target = evening(moved) if moved else self.frame.baseline_target
+        self.started = {places[k]: day for k, day in state.started.items() if k in places}
+        self.promised = {
+            places[k]: morning(day) for k, day in state.will_start.items() if k in places
+        }
+        self.floors = {places[k]: day for k, day in state.not_before.items() if k in places}
+        # `network` places the tasks. `links` is the same with no start, promise or block in it.
+        self.links = network
+        if (
+            starting
+            or self.started
+            or self.promised
+            or self.floors
+            or state.blocks
+            or network.started
+        ):
+            self._go_live({places[key] for key in starting})
+
+    def _go_live(self, starting: Collection[int] = ()) -> None:
+        state, plain = self.reported, self.frame.network
+        started = plain.started | {task: morning(day) for task, day in self.started.items()}
+        floors = {task: morning(day) for task, day in self.floors.items()}
+        self.links = linked(plain, self.planned, {*started, *starting}, floors)
+        named = {plain.places[each.task] for each in state.blocks if each.task in plain.places}
+        spans = [spans_holding(state, row) if state.blocks else [] for row in self.tasks]
+        resumes = {t: morning(max(end for _, end in spans_of(state, plain.keys[t]))) for t in named}
+        self.network = live = LiveNetwork(self.links, spans, resumes)
+        live.started = started
+        for task, tick in self.promised.items():
+            live.not_before[task] = max(live.not_before[task], tick)
+
+    def with_state(self, state: State) -> "Forecast":
+        return Forecast(self._plan, state)
+
+    @cached_property
+    def planned(self) -> Dates:
+        """The baseline's dates, or where amendments put a task if that is earlier."""
+        frame, network = self.frame, self.frame.network
+        if network is frame.baseline:
+            return frame.baseline_dates
+        dates = network.forward(frame.start, network.no_delays, network.done)
+        for key, task in network.places.items():
+            if (was := frame.baseline.places.get(key)) is not None:
+                dates.starts[task] = min(dates.starts[task], frame.baseline_dates.starts[was])
+                dates.finishes[task] = min(dates.finishes[task], frame.baseline_dates.finishes[was])
+        return dates
+
+    @cached_property
+    def shares(self) -> dict[int, Share]:
+        return shares_of(self)
+
+    @cached_property
+    def lengthened(self) -> list[int]:
+        """As `delays`, with the days that blocks have added to open tasks."""
+        days = list(self.delays)
+        for task, share in self.shares.items():
+            days[task] += share.lost
+        return days
+
+    def open_edges(self) -> Edges:
+        """The links along which a delay can still pass."""
+        edges = [
+            [] if task in self.done else links for task, links in enumerate(self.network.edges)
+        ]
+        for task in self.network.started:
+            edges[task] = [edge for edge in edges[task] if edge[2]]
+        return edges
 
     @cached_property
     def dates(self) -> Dates:
@@ -89,10 +160,20 @@ class Forecast:
         return max(0, (self.dates.end >> 1) - (self.target >> 1))
 
     def own_delay(self, task: int) -> int:
-        return self.delays[task] + self.frame.growth[task]
+        share = self.shares.get(task)
+        return self.delays[task] + self.frame.growth[task] + (share.own if share else 0)
+
+    def stopped_days(self, task: int) -> int:
+        return self.shares[task].stopped if task in self.shares else 0
+
+    def span(self, task: int) -> int:
+        return self.network.days_between(task, self.dates.starts[task], self.dates.finishes[task])
 
     def length(self, task: int) -> int:
-        return self.network.days_between(task, self.dates.starts[task], self.dates.finishes[task])
+        """The days of its span on which it is worked on."""
+        if task in self.done:
+            return self.span(task)
+        return self.network.worked_between(task, self.dates.starts[task], self.dates.finishes[task])
 
     def baseline_finish(self, task: int) -> int:
         """For a task added since the baseline, its finish with no delay of its own."""
@@ -115,6 +196,30 @@ class Forecast:
 
     def set_length(self, task: int, days: int) -> None:
         self.delays[task] = max(0, days) - self.network.durations[task]
+        self._place_again(task)
+
+    def begin(self, task: int, day: date) -> None:
+        self.started[task], self.network.started[task] = day, morning(day)
+        self._place_again(task)
+
+    def promise(self, task: int, day: date) -> None:
+        self.promised[task] = morning(day)
+        self._set_earliest_start(task)
+
+    def hold_back(self, task: int, day: date) -> None:
+        self.floors[task] = day
+        self._set_earliest_start(task)
+
+    def _set_earliest_start(self, task: int) -> None:
+        if self.network is self.frame.network:
+            self._go_live()
+        if task in self.floors:
+            self.links.not_before[task] = max(
+                self.links.not_before[task], morning(self.floors[task])
+            )
+        self.network.not_before[task] = max(
+            self.links.not_before[task], self.promised.get(task, EVER)
+        )
         self._place_again(task)
 
     def each_in_turn(self, tasks: Collection[int]) -> Iterator[int]:
@@ -142,8 +247,11 @@ class Forecast:
     def state(self) -> State:
         keys = self.network.keys
         return replace(
-            self._state,
+            self.reported,
             spent={keys[task]: days for task, days in enumerate(self.delays) if days},
             done={keys[task]: day for task, day in self.done.items()},
             held_to={keys[task]: day for task, day in self.pins.items() if day != self.done[task]},
+            started={keys[task]: day for task, day in self.started.items()},
+            will_start={keys[task]: day_of(tick) for task, tick in self.promised.items()},
+            not_before={keys[task]: day for task, day in self.floors.items()},
         )

@@ -84,7 +84,7 @@ def test_a_slip_is_handed_on_without_a_new_escalation_when_its_cause_is_done():
     assert (second.outcome.binding_task, second.outcome.escalate_now) == ("B", False)
     assert [notice.text for notice in second.notices] == [
         "This slip has passed from Ana to Ben. A had no float and has spent 1 working day, "
-        "leaving -1, so the date moves by 3 days to 22 Mar, "
+        "leaving -1, so the date moves by 3 calendar days to 22 Mar, "
         "and the first open task on that path is B."
     ]
 

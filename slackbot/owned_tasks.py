@@ -39,7 +39,7 @@ class OwnedTask:
     @property
     def float_days(self) -> int | None:
         """As of today: an overdue task has used float that its forecast does not show."""
-        return self.position.float_days
+        return (self.unconfirmed or self.position).float_days
 
     @property
     def threatens_date(self) -> bool:

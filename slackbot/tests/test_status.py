@@ -156,6 +156,13 @@ def test_own_delay_is_told_from_waiting_in_working_days(join, store):
     ]
 
 
+def test_overdue_tasks_float_is_as_of_today(programme, ingrid, clock):
+    clock.shift(date(2027, 6, 21) - MONDAY)
+    assert lines_of(ingrid.command("mine"))[1] == (
+        "*Utility connection*, was due on 15 Jun and is not reported done; 4 days past its float"
+    )
+
+
 def test_capped_recovery_says_why(store, maya):
     record(store, "slip", "PERMIT", 2)
     maya.command("note PRG-1 TAG: RECOVERED PERMIT 5d")

@@ -1,5 +1,6 @@
 """What the desk's pages share: the frame, the way back, and who may act."""
 
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from django import forms
@@ -22,6 +23,14 @@ from programmes.people import person_for_user
 from programmes.refusals import Refused
 
 Row = TypeVar("Row", bound=models.Model)
+
+
+def is_id(text: str) -> bool:
+    return text.isdecimal() and len(text) < 19
+
+
+class AskFirst(Exception):
+    """Raised by `act` before it saves anything, to show the preview instead."""
 
 
 @method_decorator([staff_member_required, never_cache], name="dispatch")
@@ -67,10 +76,11 @@ class ActionView(View):
         form = self.make_form(request.POST)
         try:
             if form.is_valid():
-                if "preview" in request.POST:
-                    return self.render(form, previewed=True, **self.preview(form))
-                messages.add_message(request, self.message_level, self.act(form))
-                return redirect(self.onward(form))
+                if "preview" not in request.POST:
+                    with suppress(AskFirst):
+                        messages.add_message(request, self.message_level, self.act(form))
+                        return redirect(self.onward(form))
+                return self.render(form, previewed=True, **self.preview(form))
         except Refused as refusal:
             form.add_error(None, str(refusal))
         return self.render(form)

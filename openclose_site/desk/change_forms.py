@@ -1,6 +1,6 @@
 """Forms that give facts: a change entered by hand, a proposal's decision, a question's answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django import forms
@@ -9,9 +9,11 @@ from openclose_site.desk.change_kinds import KINDS, ChangeKind, facts_of
 from openclose_site.desk.fields import (
     DayField,
     DaysField,
+    DelayReasonField,
     DurationField,
     PersonChoiceField,
     ReasonField,
+    TaskSelect,
     task_choices,
 )
 from programmes.formats.spelling import parse_links
@@ -19,11 +21,13 @@ from programmes.models import Calendar
 from programmes.scheduling.plan import KEY_LENGTH, NAME_LENGTH, Link
 from reviews.queries.snapshots import Snapshot
 from reviews.reader.interface import Ask
-from reviews.rules import Fact, Unit
+from reviews.rules import SITE, Fact, Unit
 from reviews.rules.kinds import About
 
 NOW, EDIT_FIRST, LATER = "now", "edit", "later"
 SOMETHING_ELSE, NO_CHANGE = "other", "none"
+NO_TASK = ("", "Choose a task")
+EMPTY = (None, "", (), (None, False))
 UNITS = [
     (Unit.DAYS.value, "The task's own days"),
     (Unit.WORKING_DAYS.value, "Working days"),
@@ -48,17 +52,54 @@ class RebaselineOffer(forms.Form):
     reason = ReasonField(label="Why it moved", required=False)
 
 
-class ChangeForm(RebaselineOffer):
-    """The fields of every kind of change. Only those of the chosen kind count."""
+class KindForm(forms.Form):
+    """The fields of several kinds of change. Only those of the chosen kind count."""
+
+    kinds: Mapping[str, ChangeKind]
+    # The fields that count whichever kind is chosen.
+    common_fields = ("kind", "option", "reported_date")
 
     kind = forms.ChoiceField(label="What has changed")
-    task = forms.ChoiceField(required=False)
+    days = DaysField(min_value=0, required=False)
+    percent = forms.IntegerField(label="Per cent done", min_value=1, max_value=99, required=False)
+    date = DayField(required=False)
+    delay_reason = DelayReasonField()
+
+    def fields_by_kind(self) -> Iterator[tuple[forms.BoundField, str]]:
+        """Each field that some kind asks for, with the names of those kinds."""
+        for field in self:
+            users = [
+                n for n, kind in self.kinds.items() if field.name in kind.needs + kind.may_have
+            ]
+            if users:
+                yield field, " ".join(users)
+
+    def clean(self) -> None:
+        kind = self.kinds.get(self.cleaned_data.get("kind", ""))
+        wanted = kind.needs + kind.may_have if kind else ()
+        for name in self.fields.keys() - {*self.common_fields, *wanted}:
+            self.errors.pop(name, None)  # It is hidden, so what it holds is left over.
+            self.cleaned_data.pop(name, None)
+        for name in kind.needs if kind else ():
+            if name in self.cleaned_data and self.cleaned_data[name] in EMPTY:
+                self.add_error(name, self.fields[name].error_messages["required"])
+        if kind and not kind.whole_site and self.cleaned_data.get("task") == SITE:
+            self.add_error("task", "That can be said of a task, but not of the whole site.")
+
+    def set_choices(self, name: str, choices: list[Any]) -> None:
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = choices
+
+
+class ChangeForm(KindForm, RebaselineOffer):
+    """Any one change to a programme or to its plan."""
+
+    task = forms.ChoiceField(required=False, widget=TaskSelect)
     key = forms.CharField(label="Id", max_length=KEY_LENGTH, required=False)
     name = forms.CharField(max_length=NAME_LENGTH, required=False)
-    days = DaysField(min_value=0, required=False)
     unit = forms.ChoiceField(label="Counted in", choices=UNITS, required=False)
     duration = DurationField(required=False, help_text="Such as 5d, 2 wks, or 10ed for elapsed.")
-    date = DayField(required=False)
     target_date = DayField(label="New target date", required=False)
     float_days = DaysField(label="Float allowance", min_value=0, required=False)
     links = forms.CharField(
@@ -78,6 +119,7 @@ class ChangeForm(RebaselineOffer):
     )
     reported_date = DayField(label="Reported on", required=False)
 
+    field_order = ["kind", "task", "key", "name", "days", "unit", "percent", "date", "target_date"]
     wide_fields = ("task", "name", "links", "predecessor", "chain", "rebaseline", "reason")
 
     def __init__(self, data: Any, *, snapshot: Snapshot, initial: dict[str, Any]) -> None:
@@ -85,27 +127,18 @@ class ChangeForm(RebaselineOffer):
         self.snapshot = snapshot
         self.plan, self.today = snapshot.current_plan, snapshot.on
         self.kinds = {name: kind for name, kind in KINDS.items() if self.offers(kind)}
-        self.order_fields([name for name in self.fields if name not in RebaselineOffer.base_fields])
-        self.fields["reported_date"] = self.fields.pop("reported_date")
-        tasks = [("", "Choose a task"), *task_choices(self.plan)]
-        for name in ("task", "predecessor", "follower"):
-            self._set_choices(name, tasks)
+        tasks = task_choices(self.plan)
+        self.set_choices("task", [NO_TASK, (SITE, "The whole site"), *tasks])
+        self.fields["task"].widget.site_kinds = [n for n, k in self.kinds.items() if k.whole_site]
+        for name in ("predecessor", "follower"):
+            self.set_choices(name, [NO_TASK, *tasks])
         groups: dict[str, list[tuple[str, str]]] = {}
         for name, kind in self.kinds.items():
             groups.setdefault(kind.about.value, []).append((name, kind.label))
-        self._set_choices("kind", list(groups.items()))
+        self.set_choices("kind", list(groups.items()))
 
     def offers(self, kind: ChangeKind) -> bool:
         return kind.method in (None, self.plan.method)
-
-    def fields_by_kind(self) -> Iterator[tuple[forms.BoundField, str]]:
-        """Each field that some kind asks for, with the names of those kinds."""
-        for field in self:
-            users = [
-                n for n, kind in self.kinds.items() if field.name in kind.needs + kind.may_have
-            ]
-            if users:
-                yield field, " ".join(users)
 
     def clean_links(self) -> tuple[Link, ...]:
         try:
@@ -113,24 +146,9 @@ class ChangeForm(RebaselineOffer):
         except ValueError as error:
             raise forms.ValidationError(f"{error}.") from None
 
-    def clean(self) -> None:
-        kind = self.kinds.get(self.cleaned_data.get("kind", ""))
-        wanted = kind.needs + kind.may_have if kind else ()
-        for name in self.fields.keys() - {"kind", "option", "reported_date", *wanted}:
-            self.errors.pop(name, None)  # It is hidden, so what it holds is left over.
-            self.cleaned_data.pop(name, None)
-        for name in kind.needs if kind else ():
-            if name not in self.errors and self.cleaned_data[name] in (None, "", (), (None, False)):
-                self.add_error(name, self.fields[name].error_messages["required"])
-
     def facts(self) -> list[Fact]:
         values = self.cleaned_data
         return facts_of(values["kind"], values, self.plan, values["reported_date"] or self.today)
-
-    def _set_choices(self, name: str, choices: list[Any]) -> None:
-        field = self.fields[name]
-        assert isinstance(field, forms.ChoiceField)
-        field.choices = choices
 
 
 class AnswerForm(ChangeForm):
@@ -143,7 +161,7 @@ class AnswerForm(ChangeForm):
         options = [(str(at), option.label) for at, option in enumerate(ask.options)]
         if all(option.facts for option in ask.options):
             options.append((NO_CHANGE, "No change"))
-        self._set_choices("option", [*options, (SOMETHING_ELSE, "Something else")])
+        self.set_choices("option", [*options, (SOMETHING_ELSE, "Something else")])
         self.fields["kind"].required = self["option"].data == SOMETHING_ELSE
         for name in RebaselineOffer.base_fields:  # From a note, a move is only proposed.
             del self.fields[name]
@@ -172,6 +190,8 @@ def _drafted(draft: Fact | None) -> dict[str, Any]:
         "task": draft.task,
         "days": draft.days,
         "unit": draft.unit.value,
+        "percent": draft.percent,
+        "delay_reason": draft.reason,
         "date": draft.date,
         "target_date": draft.date,
     }

@@ -30,6 +30,7 @@ class ChangeKind:
     # Offered only on programmes with this float method.
     method: Method | None = None
     about: About = About.PLAN
+    whole_site: bool = False
 
 
 def facts_of(kind: str, values: Values, plan: Plan, on: date) -> list[Fact]:
@@ -46,6 +47,8 @@ def facts_of(kind: str, values: Values, plan: Plan, on: date) -> list[Fact]:
         date=values.get("date") or values.get("target_date"),
         name=manager.name if manager else "",
         person_id=manager and manager.pk,
+        percent=values.get("percent"),
+        reason=values.get("delay_reason", ""),
     )
     return [fact]
 
@@ -58,13 +61,15 @@ def parse_chain(text: str, keys: Sequence[str]) -> tuple[str, ...]:
 
 
 def _as_entered(spec: KindSpec) -> ChangeKind:
-    names = {Field.NAME: "manager"}
+    names = {Field.NAME: "manager", Field.REASON: "delay_reason"}
     offer: tuple[str, ...] = ()
     if spec is SPECS[Kind.DATE_MOVED]:
         names[Field.DATE], offer = "target_date", ("rebaseline", "reason")
     needs = tuple(names.get(field, field.value) for field in spec.needs)
     may_have = tuple(names.get(field, field.value) for field in spec.may_have)
-    return ChangeKind(spec.label, spec.help, needs, may_have + offer, about=spec.about)
+    return ChangeKind(
+        spec.label, spec.help, needs, may_have + offer, about=spec.about, whole_site=spec.whole_site
+    )
 
 
 def _set_owner(values: Values, plan: Plan) -> list[Amendment]:

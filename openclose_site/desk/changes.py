@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
-from django.contrib import messages
 from django.db import transaction
 from django.urls import reverse
 
@@ -17,8 +16,9 @@ from openclose_site.desk.change_forms import (
     ChangeForm,
     RebaselineOffer,
 )
-from openclose_site.desk.effects import effect_of, rehearse
-from openclose_site.desk.fields import PersonChoiceField, ReasonField
+from openclose_site.desk.effects import rehearse
+from openclose_site.desk.fields import DelayReasonField, PersonChoiceField, ReasonField
+from openclose_site.desk.progress import RecordsChanges
 from programmes.access import Action, visible_to_user
 from programmes.actions.programmes import use_calendar
 from programmes.people import people_named
@@ -28,17 +28,16 @@ from reviews import rules
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import (
     confirm_proposal,
-    record_changes,
     reject_proposal,
-    try_changes,
     void_change,
 )
 from reviews.actions.notes import read_note, retry_note
 from reviews.actions.questions import answer_question
-from reviews.models import Change, Note, Question, Source
+from reviews.actions.reasons import set_reason
+from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
 from reviews.readers import reading_is_quick
-from reviews.rules import Kind
+from reviews.rules import Field, Kind
 
 
 class MayMoveTheDate(ProgrammeActionView):
@@ -60,7 +59,7 @@ class MayMoveTheDate(ProgrammeActionView):
         return self.back if is_visible else "/"
 
 
-class RecordChange(MayMoveTheDate):
+class RecordChange(RecordsChanges, MayMoveTheDate):
     template_name = "desk/record_change.html"
     title = "Record a change"
     button = "Record it"
@@ -76,30 +75,21 @@ class RecordChange(MayMoveTheDate):
         return ChangeForm(data, snapshot=snapshot, initial=initial)
 
     def preview(self, form: ChangeForm) -> dict[str, Any]:
-        if form.cleaned_data.get("rebaseline") == NOW:
-            effect = rehearse(self.programme, lambda: self.act(form))
-        else:
-            effect = effect_of(form.snapshot, try_changes(form.snapshot, form.facts()))
-        return {"effect": effect, "said": _said(form)}
+        shown = super().preview(form)
+        if form.cleaned_data.get("rebaseline") == NOW and not shown["effect"].warnings:
+            shown["effect"] = rehearse(self.programme, lambda: self.act(form))
+        return shown
 
     @transaction.atomic
     def act(self, form: ChangeForm) -> str:
-        changes = record_changes(
-            programme=self.programme,
-            facts=form.facts(),
-            author=self.person,
-            source=Source.WEB,
-            actor=self.request.user,
-        )
-        for caveat in filter(None, (change.caveat for change in changes)):
-            messages.warning(self.request, caveat)
+        self.record_entered(form)
         if "calendar" in form.cleaned_data:
             use_calendar(
                 programme=self.programme,
                 calendar=form.cleaned_data["calendar"],
                 actor=self.request.user,
             )
-        return f"Recorded: {_said(form)}.{self.rebaseline_if_chosen(form)}"
+        return f"Recorded: {self.said(form)}.{self.rebaseline_if_chosen(form)}"
 
 
 class AboutAChange(ProgrammeActionView):
@@ -197,6 +187,35 @@ class VoidChange(AboutAChange):
         void_change(change=self.change, person=self.person, reason=reason, actor=self.request.user)
 
 
+class ReasonForm(forms.Form):
+    reason = DelayReasonField()
+
+
+class ChangeReason(AboutAChange):
+    template_name = "desk/change_reason.html"
+    title = "Give the reason"
+    button = "Save the reason"
+
+    def load(self) -> None:
+        super().load()
+        self.require(Action.CORRECT, self.change.author)
+
+    def make_form(self, data: Any) -> ReasonForm:
+        return ReasonForm(data, initial={"reason": self.change.reason})
+
+    def context(self) -> dict[str, Any]:
+        if Field.REASON not in self.change.as_fact().spec.fields:
+            return {"closed": "Only a delay, a block or a risk has a reason."}
+        if self.change.status != Change.Status.ACCEPTED:
+            return {"closed": f"This change is {self.change.get_status_display().lower()}."}
+        return {"edits": self.change.reason_edits.select_related("author")}
+
+    def act(self, form: ReasonForm) -> str:
+        reason = form.cleaned_data["reason"]
+        set_reason(change=self.change, reason=reason, person=self.person, actor=self.request.user)
+        return f"The reason is now “{reason}”." if reason else "It now has no reason."
+
+
 class AnswerQuestion(ProgrammeActionView):
     template_name = "desk/answer_question.html"
     title = "Answer a question"
@@ -252,10 +271,6 @@ class RetryNote(ProgrammeActionView):
         if note.status == Note.Status.UNREAD:
             return "The note is waiting to be read."
         return "The note has been read."
-
-
-def _said(form: ChangeForm) -> str:
-    return "; ".join(rules.describe(fact, form.plan) for fact in form.facts())
 
 
 def _why(form: forms.Form) -> str:

@@ -19,6 +19,8 @@ class Effect:
     after: Summary
     # Whatever would not count just as it was given.
     caveats: Sequence[str] = ()
+    # What is unlikely to have been meant, and so is asked about first.
+    warnings: Sequence[str] = ()
 
     def rows(self) -> list[tuple[str, Any, Any]]:
         was, now = _figures(self.before), _figures(self.after)
@@ -27,7 +29,7 @@ class Effect:
 
 def effect_of(snapshot: Snapshot, trial: Trial) -> Effect:
     after = summary_if(snapshot, trial.outcome(snapshot.told), trial.state)
-    return Effect(summary_of(snapshot.programme), after, trial.caveats)
+    return Effect(summary_of(snapshot.programme), after, trial.caveats, trial.warnings)
 
 
 def rehearse(programme: Programme, action: Callable[[], object]) -> Effect:

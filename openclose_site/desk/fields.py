@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -12,6 +13,7 @@ from programmes.formats.spelling import parse_duration
 from programmes.models import Person
 from programmes.people import people_named
 from programmes.scheduling.plan import Plan
+from reviews.rules import REASONS, SITE
 from reviews.rules.objections import FIRST_YEAR, LAST_YEAR, MAX_PLANNED_DAYS
 
 UNLIKELY_DATE = "That is not a likely date; check the year."
@@ -51,6 +53,24 @@ class ReasonField(forms.CharField):
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(max_length=2000, **kwargs)
+
+
+class DelayReasonField(forms.ChoiceField):
+    def __init__(self) -> None:
+        choices = [("", "Not given"), *REASONS.items()]
+        super().__init__(label="Reason", choices=choices, required=False)
+
+
+class TaskSelect(forms.Select):
+    """Offers the whole site only while a kind that can be about it is chosen."""
+
+    site_kinds: Sequence[str] = ()
+
+    def create_option(self, name: str, value: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        option = super().create_option(name, value, *args, **kwargs)
+        if value == SITE:
+            option["attrs"] |= {"data-when": "kind", "data-is": " ".join(self.site_kinds)}
+        return option
 
 
 class PersonChoiceField(forms.ModelChoiceField):

@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.functional import cached_property
 
-from openclose_site.desk.base import ActionView
+from openclose_site.desk.base import ActionView, is_id
 from openclose_site.desk.fields import (
     DayField,
     PersonChoiceField,
@@ -154,7 +154,7 @@ class StartProgramme(ActionView):
     def load(self) -> None:
         require(self.request.user, Action.START)
         chosen = self.request.GET.get("playbook", "")
-        self.playbook = get_object_or_404(Playbook, pk=chosen) if _is_id(chosen) else None
+        self.playbook = get_object_or_404(Playbook, pk=chosen) if is_id(chosen) else None
 
     def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         return super().get(request) if self.playbook else self._choose_playbook()
@@ -237,7 +237,3 @@ def _on_file(person: Person) -> Person:
         return added[0]
     person.save()
     return person
-
-
-def _is_id(text: str) -> bool:
-    return text.isdecimal() and len(text) < 19

@@ -1,6 +1,15 @@
 from django.urls import URLPattern, path
 
-from openclose_site.desk import changes, handover, playbooks, rebaseline, start, status
+from openclose_site.desk import (
+    changes,
+    handover,
+    playbooks,
+    progress,
+    rebaseline,
+    sheet,
+    start,
+    status,
+)
 from openclose_site.desk.base import ActionView
 
 
@@ -15,12 +24,16 @@ urlpatterns = [
     _page("playbooks/<int:pk>/", playbooks.EditPlaybook, "edit-playbook"),
     _page("playbooks/<int:pk>/duplicate/", playbooks.NewPlaybook, "duplicate-playbook"),
     _page("programmes/<reference>/change/", changes.RecordChange, "record-change"),
+    _page("programmes/<reference>/update/", sheet.UpdateSheet, "update-sheet"),
+    _page("programmes/<reference>/done-as-planned/", progress.DoneAsPlanned, "done-as-planned"),
+    _page("programmes/<reference>/held/", progress.HeldTasks, "held-tasks"),
     _page("programmes/<reference>/rebaseline/", rebaseline.Rebaseline, "rebaseline"),
     _page("programmes/<reference>/status/<status>/", status.SetStatus, "set-status"),
     _page("programmes/<reference>/schedule/", status.PutOnSchedule, "put-on-schedule"),
     _page("programmes/<reference>/review/", status.ReviewProgramme, "review-programme"),
     _page("changes/<int:pk>/decide/", changes.DecideProposal, "decide-proposal"),
     _page("changes/<int:pk>/void/", changes.VoidChange, "void-change"),
+    _page("changes/<int:pk>/reason/", changes.ChangeReason, "change-reason"),
     _page("questions/<int:pk>/", changes.AnswerQuestion, "answer-question"),
     _page("notes/<int:pk>/retry/", changes.RetryNote, "retry-note"),
     _page("people/<int:pk>/hand-over/", handover.HandOver, "hand-over"),

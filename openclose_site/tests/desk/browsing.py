@@ -3,6 +3,11 @@
 from html.parser import HTMLParser
 
 from django.contrib.messages import get_messages
+from django.urls import reverse
+
+
+def enter(client, programme, **data):
+    return client.post(reverse("record-change", args=[programme.reference]), data)
 
 
 def said(response):

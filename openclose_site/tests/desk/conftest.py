@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from programmes import roles
@@ -39,3 +41,14 @@ def network(manager):
 @pytest.fixture
 def allowance(manager):
     return ProgrammeFactory(manager=manager)
+
+
+@pytest.fixture
+def on(client, clock, manager):
+    """Move to a day of 2027, on which the manager signs in again."""
+
+    def move_to(month, day):
+        clock.move_to(datetime(2027, month, day, 9, tzinfo=UTC))
+        client.force_login(manager.user)
+
+    return move_to

@@ -5,7 +5,7 @@ import pytest
 from django.urls import reverse
 
 from openclose_site.desk.change_kinds import KINDS
-from openclose_site.tests.desk.browsing import errors, said, typed
+from openclose_site.tests.desk.browsing import enter, errors, said, typed
 from programmes import roles
 from programmes.scheduling.amendments import Amendment
 from programmes.tests.factories import CalendarFactory, PersonFactory, ProgrammeFactory
@@ -42,6 +42,14 @@ ENTRIES = [
     ("network", {"kind": "set_duration", "task": "SIGN", "days": 8}, "set_duration"),
     ("network", {"kind": "set_link", "task": "SIGN", "links": "FITOUT SS+2d"}, "set_link"),
     ("network", {"kind": "cut_link", "task": "SIGN", "predecessor": "PERMIT"}, "cut_link"),
+    ("network", {"kind": "started", "task": "PERMIT"}, "started"),
+    ("network", {"kind": "will_start", "task": "SIGN", "date": "2027-04-05"}, "will_start"),
+    ("network", {"kind": "remaining", "task": "PERMIT", "days": 25}, "remaining"),
+    ("network", {"kind": "percent", "task": "PERMIT", "percent": 5}, "percent"),
+    ("network", {"kind": "blocked", "task": "*", "delay_reason": "contractor"}, "blocked"),
+    ("network", {"kind": "unblocked", "task": "SIGN"}, "unblocked"),
+    ("network", {"kind": "risk", "task": "SIGN"}, "risk"),
+    ("network", {"kind": "risk_closed", "task": "SIGN"}, "risk_closed"),
     ("network", {"kind": "drop_task", "task": "SIGN"}, "drop_task"),
     ("network", {"kind": "rename", "task": "SIGN", "name": "Fascia"}, "rename"),
     ("network", {"kind": "fixed_length", "task": "SIGN", "fixed_length": "on"}, "replace_task"),
@@ -49,10 +57,6 @@ ENTRIES = [
     ("network", {"kind": "set_end", "task": "FITOUT"}, "set_end"),
     ("network", {"kind": "set_calendar"}, "set_calendar"),
 ]
-
-
-def enter(client, programme, **data):
-    return client.post(reverse("record-change", args=[programme.reference]), data)
 
 
 def say(programme, kind, author=None, **details):
@@ -72,11 +76,13 @@ def test_the_table_below_enters_every_kind_of_change_and_amendment():
 @pytest.mark.parametrize(("method", "data", "stored"), ENTRIES)
 def test_a_change_entered_by_hand_counts_at_once(client, request, manager, method, data, stored):
     programme = request.getfixturevalue(method)
+    if opening := {"unblocked": "blocked", "risk_closed": "risk"}.get(stored):
+        record(programme, opening, data["task"])
 
     response = enter(client, programme, manager=PersonFactory().pk, **data)
 
     assert response.status_code == 302
-    change = programme.changes.get()
+    change = programme.changes.exclude(author=None).get()
     assert (change.amendment["op"] if change.amendment else change.kind) == stored
     assert (change.status, change.author) == ("accepted", manager)
 

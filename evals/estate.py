@@ -77,6 +77,12 @@ class Estate:
         return baseline
 
 
+def analyse() -> None:
+    """Give the query planner the statistics that a database in use would have."""
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")
+
+
 def _copy_plans() -> None:
     """Give each empty baseline the rows of the one with its start date: the ORM takes minutes."""
     columns = ["position", *BASELINE_TASK_FIELDS]

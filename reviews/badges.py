@@ -23,6 +23,7 @@ class Badge:
         return replace(self, tone="", icon="pending") if self.tone == "good" else self
 
 
+BLOCKED = Badge("blocked", "Blocked", "front_hand", 0, "bad")
 SLIPPING = Badge(Verdict.CRITICAL_PATH_SLIP.value, "Date is slipping", "error", 0, "bad")
 FLAGGED = Badge("flagged", "Unconfirmed", "help", 1, "bad")
 # For a week in which a programme had no reading.
@@ -32,6 +33,7 @@ UNREAD = Badge("unread", "Not yet read", "hourglass_empty", 5, "warn")
 BADGES = {
     badge.key: badge
     for badge in (
+        BLOCKED,
         SLIPPING,
         FLAGGED,
         Badge(Verdict.FLOAT_EXHAUSTED.value, "Out of float", "warning", 2, "warn"),
@@ -57,8 +59,12 @@ VERDICT_LABELS: Mapping[str, str] = {
 }
 
 
-def badge_of(verdict: str, *, flagged: bool, status: str = Status.LIVE) -> Badge:
-    """One that is not being watched shows its status. A flag outranks every verdict but a slip."""
+def badge_of(
+    verdict: str, *, flagged: bool, blocked: bool = False, status: str = Status.LIVE
+) -> Badge:
+    """A status outranks a block, a block any verdict, and a flag any verdict but a slip."""
     if status != Status.LIVE:
         return BADGES[Verdict.COMPLETE if status == Status.COMPLETE else status]
+    if blocked:
+        return BLOCKED
     return FLAGGED if flagged and verdict != SLIPPING.key else BADGES[verdict]

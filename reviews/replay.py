@@ -26,6 +26,8 @@ COMPARED = (
     "forecast_date",
     "late_count",
     "least_float_days",
+    "flagged",
+    "blocked",
 )
 
 

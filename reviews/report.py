@@ -85,7 +85,9 @@ def _cells(reading: Reading) -> tuple[str, ...]:
         row["programme"],
         reading.programme.store,
         row["review_date"],
-        row["verdict"] + (" *" if row["caveats"] else ""),
+        row["verdict"]
+        + (" *" if row["caveats"] else "")
+        + ("\nBLOCKED" if reading.blocked else ""),
         row["binding_task"],
         row["owner"],
         str(row["date_impact_days"]),

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from programmes.models import ProgrammeKind
 from programmes.scheduling.words import count_days, counted
 from reviews.badges import FLAGGED, VERDICT_LABELS
-from reviews.rules import Unconfirmed, Verdict
-from reviews.rules.phrases import day
+from reviews.rules import SITE, Unconfirmed, Verdict
+from reviews.rules.outcome import OpenBlock, OpenRisk
+from reviews.rules.phrases import because, day, float_of
 
 if TYPE_CHECKING:
     from reviews.models.standings import Standing
@@ -30,6 +31,8 @@ LOOSE_ENDS = {
     CaveatKind.OPEN_QUESTION: "open question",
     CaveatKind.PROPOSAL: "waiting proposal",
 }
+# Of the blocks, or the risks, in a list of doubts. The caveats give them all.
+MOST_NAMED = 2
 WAS = {
     Verdict.CRITICAL_PATH_SLIP.value: "slipping",
     Verdict.CONTEXT_INCOMPLETE.value: "not judged",
@@ -40,10 +43,15 @@ WAS = {
 
 def doubts(standing: "Standing") -> list[str]:
     """What the verdict could not count, in a few words each."""
-    kinds = Counter(each["kind"] for each in standing.caveats)
-    said = [counted(kinds[kind], noun) for kind, noun in LOOSE_ENDS.items() if kinds[kind]]
-    if standing.unconfirmed:
-        said.append(counted(len(standing.unconfirmed), "unconfirmed task"))
+    on, kinds = standing.as_of_date, Counter(each["kind"] for each in standing.caveats)
+    said = _first_few([_block_in_brief(each, on) for each in standing.open_blocks], "block")
+    said += [counted(kinds[kind], noun) for kind, noun in LOOSE_ENDS.items() if kinds[kind]]
+    unstarted = sum(task.not_started for task in standing.unconfirmed_tasks)
+    if unfinished := len(standing.unconfirmed) - unstarted:
+        said.append(counted(unfinished, "unconfirmed task"))
+    if unstarted:
+        said.append(f"{counted(unstarted, 'task')} not reported started")
+    said += _first_few([_risk_in_brief(each) for each in standing.tight_risks], "risk")
     overrun = (standing.forecast_date or date.min) - (standing.target_date or date.max)
     if standing.verdict == Verdict.DATE_MOVED and overrun.days > 0:
         said.append(f"{count_days(overrun.days)} past the new date")
@@ -55,9 +63,13 @@ def doubts(standing: "Standing") -> list[str]:
 def caveat_lines(standing: "Standing") -> list[str]:
     """Everything that qualifies the verdict, in full. Tasks that float covers share one line."""
     unconfirmed, on = standing.unconfirmed_tasks, standing.as_of_date
-    lines = [_overdue(task, on) for task in unconfirmed if task.moves_target]
-    if covered := [task.name for task in unconfirmed if not task.moves_target]:
-        lines.append(f"Unconfirmed, within float: {', '.join(covered)}.")
+    lines = [_block_in_full(block, standing) for block in standing.open_blocks]
+    lines += [_overdue(task, on) for task in unconfirmed if task.moves_target]
+    for heading, not_started in (("Unconfirmed", False), ("Not reported started", True)):
+        covered = (t for t in unconfirmed if not t.moves_target and t.not_started == not_started)
+        if names := ", ".join(task.name for task in covered):
+            lines.append(f"{heading}, within float: {names}.")
+    lines += [f"{_risk_in_brief(r)}, since {day(r.since_date, on)}." for r in standing.open_risks]
     return lines + [each["text"] for each in standing.caveats]
 
 
@@ -75,11 +87,14 @@ def lateness(standing: "Standing") -> str:
     own, waiting = len(standing.delayed), standing.waiting_count
     if not standing.is_judged:
         return ""
+    if standing.stopped_count and waiting and not own:
+        return f"{counted(waiting, 'task')} held up by the stoppage"
     if not own or waiting is None:
         return counted(standing.late_count, "late task") if standing.late_count else "No late tasks"
     their, them = ("its", "it") if own == 1 else ("their", "them")
     said = f"{counted(own, 'task')} with {their} own delay"
-    return f"{said}, {waiting} waiting on {them}" if waiting else said
+    stoppage = " or on the stoppage" if standing.stopped_count else ""
+    return f"{said}, {waiting} waiting on {them}{stoppage}" if waiting else said
 
 
 def completion(standing: "Standing") -> str:
@@ -123,7 +138,54 @@ def _days_later(before: "Standing", after: "Standing") -> int:
 
 def _overdue(task: Unconfirmed, on: date) -> str:
     moves = f"moves to {day(task.would_end_date, on)}" if task.would_end_date else "moves"
+    if task.start_date:
+        return (
+            f"Not reported started: {task.name} was to start on {day(task.start_date, on)}; "
+            f"if it starts today, the date {moves}."
+        )
     return (
         f"Unconfirmed: {task.name} was due on {day(task.finish_date, on)}; "
         f"if it is still open, the date {moves}."
     )
+
+
+def _block_in_brief(block: OpenBlock, on: date) -> str:
+    moves = (
+        f", moves the date from {day(block.moves_from_date, on)}" if block.moves_from_date else ""
+    )
+    name = "Site" if block.task == SITE else block.name
+    return f"{name} blocked since {_since_and_lost(block, on)}{moves}"
+
+
+def _block_in_full(block: OpenBlock, standing: "Standing") -> str:
+    on = standing.as_of_date
+    if block.moves_from_date:
+        outlook = f"If it lasts, it begins to move the date on {day(block.moves_from_date, on)}."
+    elif not block.critical:
+        outlook = "It does not lead to the end, so it cannot move the date."
+    elif standing.forecast_date:
+        outlook = f"The date is no earlier than {day(standing.forecast_date, on)}."
+    else:
+        outlook = "What that does to the date is not known."
+    name = "the site" if block.task == SITE else block.name
+    return f"Blocked: {name}, since {_since_and_lost(block, on)}. {outlook}"
+
+
+def _since_and_lost(block: OpenBlock, on: date) -> str:
+    days = count_days(block.lost_days, "working" if block.in_working_days else "")
+    lost = f", {days} lost" if block.lost_days else ""
+    return f"{day(block.since_date, on)}{because(block.reason)}{lost}"
+
+
+def _risk_in_brief(risk: OpenRisk) -> str:
+    said = f"At risk: {risk.name}{because(risk.reason)}"
+    if risk.float_days is None:
+        return said
+    kind = "working" if risk.in_working_days else ""
+    return f"{said}, with {float_of(max(0, risk.float_days), kind)}"
+
+
+def _first_few(phrases: list[str], noun: str) -> list[str]:
+    if len(phrases) <= MOST_NAMED + 1:
+        return phrases
+    return [*phrases[:MOST_NAMED], counted(len(phrases) - MOST_NAMED, f"more {noun}")]

@@ -21,7 +21,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from evals.estate import WEEK, Estate
+from evals.estate import WEEK, Estate, analyse
 from evals.scratch import scratch_database
 from programmes import roles
 from programmes.models import Person, Programme
@@ -67,7 +67,7 @@ def run(options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 def _build(count: int, weeks: int, today: date) -> None:
     estate = Estate(count, today - timedelta(1))
     estate.report_week(today)
-    _analyse()
+    analyse()
     run_review(on=today)
     managers = [Person.objects.create(name=f"Manager {n}") for n in range(MANAGERS)]
     programmes = list(Programme.objects.all())
@@ -78,7 +78,7 @@ def _build(count: int, weeks: int, today: date) -> None:
     with transaction.atomic():
         _copy_history(weeks, today)
     turn_days()
-    _analyse()
+    analyse()
 
 
 def _copy_history(weeks: int, today: date) -> None:
@@ -99,11 +99,6 @@ def _copy_history(weeks: int, today: date) -> None:
 
 def _rows(model: type[Model]) -> list[dict[str, Any]]:
     return [row | {"id": None} for row in model._default_manager.values()]
-
-
-def _analyse() -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("ANALYZE")
 
 
 def _signed_in_as(role: str) -> Client:

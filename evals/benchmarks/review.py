@@ -24,7 +24,7 @@ from django_q.models import Schedule, Success
 from django_q.tasks import async_task
 
 from evals.benchmarks._timing import timed
-from evals.estate import WEEK, Estate
+from evals.estate import WEEK, Estate, analyse
 from evals.scratch import scratch_database
 from programmes.models import Baseline, Link, Programme, Task
 from programmes.plans import BASELINE_TASK_FIELDS
@@ -58,8 +58,7 @@ def run(options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         for week in range(1, weeks + 1):
             on = last_date - (weeks - week) * WEEK
             estate.report_week(on)
-            with connection.cursor() as cursor:
-                cursor.execute("ANALYZE")
+            analyse()
             figures = _through_cluster(workers, environment) if workers else _in_process(on)
             if Reading.objects.filter(review_date=on).count() != count:
                 raise CommandError("The review did not read every programme.")

@@ -119,11 +119,12 @@ def _in_week(programmes: QuerySet[Programme], week: date, words: list[str]) -> I
     late = weeks.late_reviews(lacking, week)
     in_week = Reading.objects.latest_of(programmes, review_date__range=weeks.days_of(week))
     afterwards = Reading.objects.filter(pk__in=[pk for pk, _ in late.values()])
-    columns = ("pk", "programme", "verdict", "flagged", "impact_days", *_texts(words))
+    columns = ("pk", "programme", "verdict", "flagged", "blocked", "impact_days", *_texts(words))
     for readings in (in_week, afterwards):
-        for reading_id, pk, verdict, flagged, impact_days, *text in readings.values_list(*columns):
+        for row in readings.values_list(*columns):
+            reading_id, pk, verdict, flagged, blocked, impact_days, *text = row
             if _matches(words, text):
-                badge = badge_of(verdict, flagged=flagged)
+                badge = badge_of(verdict, flagged=flagged, blocked=blocked)
                 yield Entry(pk, text[0], text[1], badge, impact_days, reading_id=reading_id)
     missed = Programme.objects.filter(pk__in=weeks.owed_in(lacking, week) - late.keys())
     for pk, *text in missed.values_list("pk", *NAMES):

@@ -64,8 +64,8 @@ def publish(
     # A reading of an earlier day leaves the summary stale, to be worked out when it is wanted.
     summaries.store(
         [
-            summary_after(reading, snapshot)
-            for snapshot, _, reading in judged
+            summary_after(reading, snapshot, judgement.outcome)
+            for snapshot, judgement, reading in judged
             if snapshot.on >= snapshot.programme.today()
         ]
     )

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
+from django.conf import settings
 from django.db import models
 from pydantic import TypeAdapter
 
@@ -9,7 +10,7 @@ from programmes.models import Person, Programme
 from programmes.scheduling.plan import KEY_LENGTH, NAME_LENGTH
 from reviews import wording
 from reviews.badges import VERDICT_LABELS, Badge, badge_of
-from reviews.rules.outcome import Unconfirmed, Verdict
+from reviews.rules.outcome import OpenBlock, OpenRisk, Unconfirmed, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,8 @@ class Delay:
     done: bool
 
 
+BLOCKS_JSON = TypeAdapter(tuple[OpenBlock, ...])
+RISKS_JSON = TypeAdapter(tuple[OpenRisk, ...])
 DELAYS_JSON = TypeAdapter(tuple[Delay, ...])
 UNCONFIRMED_JSON = TypeAdapter(tuple[Unconfirmed, ...])
 
@@ -50,12 +53,18 @@ class Standing(models.Model):
     delayed = models.JSONField(default=list)
     # Open tasks that are late with no delay of their own. Unknown in the first release's readings.
     waiting_count = models.PositiveIntegerField(null=True, blank=True)
+    # Tasks that have lost days with the whole site, which are nobody's own delay.
+    stopped_count = models.PositiveIntegerField(default=0)
     least_float_days = models.IntegerField(null=True, blank=True)
     driving_path = models.JSONField(default=list)
     next_task = models.CharField(max_length=KEY_LENGTH, blank=True)
     missing = models.JSONField(default=list)
     unconfirmed = models.JSONField(default=list)
-    # An unconfirmed task would move the target, so the programme is ranked with the slips.
+    blocks = models.JSONField(default=list)
+    risks = models.JSONField(default=list)
+    # A block is on the site or holds the date.
+    blocked = models.BooleanField(default=False)
+    # It is blocked, or an unconfirmed task would move the target, so it is ranked with the slips.
     flagged = models.BooleanField(default=False)
     rank = models.PositiveSmallIntegerField(help_text="0 is the worst.")
     # What it could not count or has corrected, as {"kind": ..., "text": ...}.
@@ -80,7 +89,7 @@ class Standing(models.Model):
     @property
     def verdict_badge(self) -> Badge:
         """What it would show if it were being watched."""
-        return badge_of(self.verdict, flagged=self.flagged)
+        return badge_of(self.verdict, flagged=self.flagged, blocked=self.blocked)
 
     @property
     def plain_badge(self) -> Badge:
@@ -108,6 +117,29 @@ class Standing(models.Model):
     @property
     def unconfirmed_tasks(self) -> tuple[Unconfirmed, ...]:
         return UNCONFIRMED_JSON.validate_python(self.unconfirmed)
+
+    @property
+    def open_blocks(self) -> tuple[OpenBlock, ...]:
+        return BLOCKS_JSON.validate_python(self.blocks)
+
+    @property
+    def open_risks(self) -> tuple[OpenRisk, ...]:
+        return RISKS_JSON.validate_python(self.risks)
+
+    @property
+    def tight_risks(self) -> list[OpenRisk]:
+        """Those on tasks with little float, or whose float is not on file."""
+        return [
+            risk
+            for risk in self.open_risks
+            if not self.is_judged
+            or (risk.float_days is not None and risk.float_days <= settings.SHORT_FLOAT_DAYS)
+        ]
+
+    @property
+    def no_earlier_than(self) -> bool:
+        """Whether the forecast assumes that blocked work resumes on the day judged."""
+        return self.blocked and self.forecast_date is not None
 
     @property
     def delayed_tasks(self) -> tuple[Delay, ...]:

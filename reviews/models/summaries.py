@@ -45,6 +45,8 @@ class Summary(Standing):
     review_due_at = models.DateTimeField(null=True, blank=True)
     # What is new since the last reading, in a few words each.
     news = models.JSONField(default=list)
+    # A block may have brought news since the daily job last looked. Only that job clears this.
+    awaits_notices = models.BooleanField(default=False)
 
     # It is true between these two times, while the programme's `updated_at` is still this.
     worked_out_at = models.DateTimeField()

@@ -7,21 +7,29 @@ from programmes.models import Baseline, Person
 from reviews import rules
 from reviews.badges import badge_of
 from reviews.caveats import caveats_of
-from reviews.models.standings import DELAYS_JSON, UNCONFIRMED_JSON, Delay, Standing
+from reviews.models.standings import (
+    BLOCKS_JSON,
+    DELAYS_JSON,
+    RISKS_JSON,
+    UNCONFIRMED_JSON,
+    Delay,
+    Standing,
+)
 from reviews.queries.snapshots import Snapshot
-from reviews.rules import PLAN, Outcome
+from reviews.rules import PLAN, SITE, Outcome
+
+OTHER_CAUSES = {PLAN: "The plan itself", SITE: "A stoppage of the site"}
 
 
 def fields_of(outcome: Outcome) -> dict[str, Any]:
     """The fields of a standing that follow from the outcome alone."""
-    flagged = any(task.moves_target for task in outcome.unconfirmed)
-    names = {task.key: task.name for task in outcome.positions} | {PLAN: "The plan itself"}
+    names = {task.key: task.name for task in outcome.positions} | OTHER_CAUSES
     delays = tuple(
-        Delay(task.key, task.name, task.owner, task.spent_days, task.in_working_days, task.done)
+        Delay(task.key, task.name, task.owner, task.own_days, task.in_working_days, task.done)
         for task in outcome.positions
-        if task.spent_days > 0
+        if task.own_days > 0
     )
-    waiting = [t for t in outcome.positions if not t.done and t.spent_days <= 0 and t.is_late]
+    waiting = [t for t in outcome.positions if not t.done and t.own_days <= 0 and t.is_late]
     return {
         "verdict": outcome.verdict.value,
         "binding_task": outcome.binding_task,
@@ -38,13 +46,17 @@ def fields_of(outcome: Outcome) -> dict[str, Any]:
         "late_count": outcome.late_count,
         "delayed": DELAYS_JSON.dump_python(delays, mode="json"),
         "waiting_count": len(waiting),
+        "stopped_count": sum(task.stopped_days > 0 for task in outcome.positions),
         "least_float_days": outcome.least_float_days,
         "driving_path": list(outcome.driving_path),
         "next_task": outcome.next_task,
         "missing": list(outcome.missing),
         "unconfirmed": UNCONFIRMED_JSON.dump_python(outcome.unconfirmed, mode="json"),
-        "flagged": flagged,
-        "rank": badge_of(outcome.verdict, flagged=flagged).rank,
+        "blocks": BLOCKS_JSON.dump_python(outcome.blocks, mode="json"),
+        "risks": RISKS_JSON.dump_python(outcome.risks, mode="json"),
+        "blocked": outcome.blocked,
+        "flagged": outcome.flagged,
+        "rank": badge_of(outcome.verdict, flagged=outcome.flagged, blocked=outcome.blocked).rank,
         "rules_version": rules.VERSION,
     }
 

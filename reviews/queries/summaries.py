@@ -12,6 +12,7 @@ from programmes.models import Programme
 from reviews import rules
 from reviews.models import Summary
 from reviews.models.summaries import SummaryQuerySet
+from reviews.queries.expiry import expire_before_later_news
 from reviews.queries.snapshots import Snapshot, snapshot_of, snapshots_of
 from reviews.queries.summarising import summarise, summary_of_fault
 from reviews.rules import Outcome, State
@@ -58,7 +59,7 @@ def snapshots_now(programmes: Collection[Programme]) -> list[Snapshot]:
 
 
 def stale(programmes: QuerySet[Programme]) -> QuerySet[Programme]:
-    """Those whose summary is missing, is of another day, or is older than a write."""
+    """Those whose summary is missing, has expired, or is older than a write."""
     now = timezone.now()
     return programmes.filter(
         Q(summary=None)
@@ -73,7 +74,8 @@ def stale(programmes: QuerySet[Programme]) -> QuerySet[Programme]:
 
 
 def refresh_stale(programmes: QuerySet[Programme]) -> None:
-    for batch in batches(stale(programmes)):
+    for ids in batches(stale(programmes)):
+        batch = Programme.objects.filter(pk__in=ids)
         with transaction.atomic():
             held = locked(batch)
             # Looked at again under the locks: another reader may have got here first.
@@ -89,15 +91,16 @@ def refresh_summary(programme: Programme) -> None:
 
 def store(summaries: Sequence[Summary]) -> None:
     """The caller holds the programmes' locks, so no write can fall between the sum and this."""
+    expire_before_later_news(summaries)
     Summary.objects.bulk_create(
         summaries, update_conflicts=True, unique_fields=["programme"], update_fields=COLUMNS
     )
 
 
-def batches(programmes: QuerySet[Programme]) -> Iterator[QuerySet[Programme]]:
+def batches(programmes: QuerySet[Programme]) -> Iterator[list[int]]:
     ids = sorted(programmes.order_by().values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH_SIZE):
-        yield Programme.objects.filter(pk__in=ids[start : start + BATCH_SIZE])
+        yield ids[start : start + BATCH_SIZE]
 
 
 def locked(programmes: QuerySet[Programme]) -> list[Programme]:

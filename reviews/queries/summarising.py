@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, time, timedelta
-from zoneinfo import ZoneInfo
+from datetime import timedelta
 
 from django.utils import timezone
 
@@ -14,6 +13,7 @@ from reviews.badges import badge_of
 from reviews.caveats import lasting_caveats
 from reviews.models import Reading, Summary
 from reviews.models.standings import Standing
+from reviews.queries.expiry import expiry_of
 from reviews.queries.snapshots import Snapshot
 from reviews.queries.standings import fields_of, fill_in
 from reviews.rules import Outcome, Verdict
@@ -28,10 +28,10 @@ SHARED_FIELDS = [field.attname for field in Standing._meta.fields]
 def summarise(snapshots: Sequence[Snapshot], outcomes: Sequence[Outcome]) -> list[Summary]:
     summaries = [Summary(**fields_of(outcome)) for outcome in outcomes]
     fill_in(summaries, snapshots)
-    return [_placed(*pair) for pair in zip(summaries, snapshots, strict=True)]
+    return [_placed(*each) for each in zip(summaries, snapshots, outcomes, strict=True)]
 
 
-def summary_after(reading: Reading, snapshot: Snapshot) -> Summary:
+def summary_after(reading: Reading, snapshot: Snapshot, outcome: Outcome) -> Summary:
     """How a programme stands once this reading of it is published, with no second judging."""
     summary = Summary(**{name: getattr(reading, name) for name in SHARED_FIELDS})
     summary.escalate_now = False  # R-9: the reading has done so.
@@ -39,7 +39,8 @@ def summary_after(reading: Reading, snapshot: Snapshot) -> Summary:
     summary.caveats = [
         each for each in reading.caveats if each["kind"] in LOOSE_ENDS and each not in lasting
     ]
-    return _placed(summary, replace(snapshot, last_reading=reading, new_changes=[], corrections=[]))
+    read = replace(snapshot, last_reading=reading, new_changes=[], corrections=[])
+    return _placed(summary, read, outcome)
 
 
 def summary_of_fault(programme: Programme, error: Exception) -> Summary:
@@ -59,15 +60,14 @@ def summary_of_fault(programme: Programme, error: Exception) -> Summary:
     return summary
 
 
-def _placed(summary: Summary, snapshot: Snapshot) -> Summary:
+def _placed(summary: Summary, snapshot: Snapshot, outcome: Outcome) -> Summary:
     """Set a judged summary in its programme's life: its status, its reviews, and its news."""
     programme, reading = snapshot.programme, snapshot.last_reading
     summary.baseline, summary.worked_out_date = snapshot.baseline, snapshot.on
     summary.complete_date = snapshot.state.complete_date
     _stamp(summary, programme, reading)
-    summary.expires_at = datetime.combine(
-        snapshot.on + timedelta(1), time.min, ZoneInfo(programme.time_zone)
-    )
+    summary.expires_at = expiry_of(snapshot, outcome)
+    summary.awaits_notices = summary.status == Status.LIVE and bool(outcome.blocks)
     if reading:
         summary.caveats = [*lasting_caveats(reading), *summary.caveats]
         summary.news = wording.differences(reading, summary) + [
@@ -85,7 +85,9 @@ def _stamp(summary: Summary, programme: Programme, reading: Reading | None) -> N
     is_complete = summary.complete_date and programme.status != Status.CANCELLED
     summary.programme, summary.time_zone = programme, programme.time_zone
     summary.status = Status.COMPLETE if is_complete else programme.status
-    badge = badge_of(summary.verdict, flagged=summary.flagged, status=summary.status)
+    badge = badge_of(
+        summary.verdict, flagged=summary.flagged, blocked=summary.blocked, status=summary.status
+    )
     summary.badge_key, summary.rank = badge.key, badge.rank
     summary.last_reading = reading
     summary.last_read_date = reading.review_date if reading else None

@@ -60,11 +60,12 @@ def what_if(request: HttpRequest, reference: str, body: Supposition) -> dict[str
     refuse_leavers(change.person_named() for change in body.changes)
     facts = [change.fact(snapshot.on) for change in body.changes]
     trial = actions.try_changes(snapshot, facts, in_turn=True)
-    before = {task["key"]: task for task in tasks_of(snapshot.baseline_plan, snapshot.state)}
-    after = tasks_of(snapshot.baseline_plan, trial.state)
+    before = {task["key"]: task for task in tasks_of(snapshot.current_plan, snapshot.outcome)}
+    then = trial.outcome(snapshot.told)
+    after = tasks_of(trial.current_plan, then)
     return {
         "now": summary_of(snapshot.programme),
-        "then": summary_if(snapshot, trial.outcome(snapshot.told), trial.state),
+        "then": summary_if(snapshot, then, trial.state),
         "caveats": trial.caveats,
         "moved_tasks": [task for task in after if task != before.get(task["key"])],
         "ways_back": ways_back(snapshot.baseline_plan, trial.state, snapshot.on),

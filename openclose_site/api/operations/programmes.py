@@ -84,7 +84,7 @@ def list_tasks(
     wanted = filters.model_dump(exclude_none=True).items()
     return [
         task
-        for task in tasks_of(snapshot.baseline_plan, snapshot.state)
+        for task in tasks_of(snapshot.current_plan, snapshot.outcome)
         if all(str(task[name]).casefold() == str(value).casefold() for name, value in wanted)
     ]
 

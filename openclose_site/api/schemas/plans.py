@@ -11,7 +11,7 @@ from programmes import models
 from programmes.plans import playbook_plan
 from programmes.scheduling import plan
 from programmes.scheduling.plan import LinkKind, Method
-from reviews import rules
+from reviews.rules import Outcome
 
 
 class Link(Schema):
@@ -28,6 +28,7 @@ class PlannedTask(Schema):
     duration_days: int | None
     elapsed: bool = Field(description="Runs on days that are not worked too.")
     fixed_length: bool
+    off_site: bool = Field(description="A block on the whole site does not hold it.")
     links: list[Link]
 
 
@@ -54,14 +55,31 @@ class Task(PlannedTask):
     in_working_days: bool = Field(description="Whether float and days spent are working days.")
     done: bool
     late: bool
+    own_days: int = Field(description="Its own delay, without what it inherited or a stoppage.")
+    stopped_days: int = Field(description="Days lost with the whole site.")
+    float_today_days: int | None = Field(
+        description="As `float_days`, less the days by which it is overdue and unconfirmed."
+    )
+    started_date: date | None
+    will_start_date: date | None
+    blocked_since_date: date | None = Field(description="While a block holds it.")
+    at_risk_since_date: date | None
 
 
-def tasks_of(baseline_plan: plan.Plan, state: rules.State) -> list[dict[str, Any]]:
+def tasks_of(current_plan: plan.Plan, outcome: Outcome) -> list[dict[str, Any]]:
     """Each task of the amended plan with its position, as `Task` reads it."""
-    planned = {task.key: task for task in rules.current_plan(baseline_plan, state).tasks}
+    planned = {task.key: task for task in current_plan.tasks}
+    overdue = {task.task: task.float_days for task in outcome.unconfirmed}
+    at_risk = {risk.task: risk.since_date for risk in outcome.risks}
     return [
-        asdict(planned[position.key]) | asdict(position) | {"late": position.is_late}
-        for position in rules.positions(baseline_plan, state)
+        asdict(planned[position.key])
+        | asdict(position)
+        | {
+            "late": position.is_late,
+            "float_today_days": overdue.get(position.key, position.float_days),
+            "at_risk_since_date": at_risk.get(position.key),
+        }
+        for position in outcome.positions
     ]
 
 

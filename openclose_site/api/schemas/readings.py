@@ -3,15 +3,18 @@ from typing import Annotated, Literal
 
 from django.db.models import Q
 from ninja import Field, FilterLookup, Schema
+from pydantic import BeforeValidator
 
 from openclose_site.api.schemas.base import Body, Day, OfProgrammeFilters, Parameters, listed
 from reviews import models
 from reviews.models import standings
-from reviews.rules import NoticeKind, Verdict
+from reviews.rules import NoticeKind, Reason, Verdict
+
+Given = Annotated[Reason | None, BeforeValidator(lambda reason: reason or None)]
 
 
 class Unconfirmed(Schema):
-    """An open task past its forecast finish, and the end date if it is really still open."""
+    """An open task past its forecast finish or promised start, and the end date if it is late."""
 
     task: str
     name: str
@@ -19,6 +22,37 @@ class Unconfirmed(Schema):
     finish_date: date
     would_end_date: date | None
     moves_target: bool
+    float_days: int | None = Field(description="As of the day judged, not of the day it was due.")
+    not_started: bool = Field(description="It is the start that is overdue.")
+    start_date: date | None
+
+
+class Block(Schema):
+    """A block that has not been cleared."""
+
+    task: str = Field(description="A task's key, or * for the site.")
+    name: str
+    owner: str
+    since_date: date
+    reason: Given
+    lost_days: int
+    in_working_days: bool
+    critical: bool = Field(description="It is on the site or the driving path, or moves the date.")
+    moves_from_date: date | None = Field(description="When any other will begin to move the date.")
+    held: list[str] = Field(description="The keys of the tasks that it holds.")
+
+
+class Risk(Schema):
+    """An open risk. It moves nothing."""
+
+    task: str
+    name: str
+    owner: str
+    since_date: date
+    reason: Given
+    float_days: int | None
+    in_working_days: bool
+    expires_date: date = Field(description="The first day on which it is no longer open.")
 
 
 class Delay(Schema):
@@ -49,18 +83,24 @@ class Judged(Schema):
     driving_path: list[str]
     missing: list[str]
     unconfirmed: list[Unconfirmed] = Field(validation_alias="unconfirmed_tasks")
-    flagged: bool = Field(description="An unconfirmed task would move the target.")
+    flagged: bool = Field(
+        description="It is blocked, or an unconfirmed task would move the target."
+    )
+    blocked: bool = Field(description="A block is on the site or holds the date.")
+    no_earlier_than: bool = Field(description="The forecast assumes that work resumes today.")
+    blocks: list[Block] = Field(validation_alias="open_blocks")
+    risks: list[Risk] = Field(validation_alias="open_risks")
     caveats: list[str] = Field(
         validation_alias="caveat_lines",
         description="What could not be counted, and what was corrected.",
     )
     state: str = Field(
         validation_alias="badge.key",
-        description="What the pages show: the verdict, `flagged`, or a status other than live.",
+        description="What the pages show: the verdict, `blocked`, `flagged`, or a status.",
     )
     label: str = Field(validation_alias="badge.label", description="The state, in words.")
     doubts: list[str] = Field(description="Each doubt in a few words. With any, it is not green.")
-    cause_name: str = Field(description="The task whose own delay moves the date.")
+    cause_name: str = Field(description="The task whose own delay moves the date, or a stoppage.")
     first_target_date: date | None
     delayed_tasks: list[Delay]
     waiting_count: int | None = Field(

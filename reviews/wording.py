@@ -51,7 +51,7 @@ def doubts(standing: "Standing") -> list[str]:
         said.append(counted(unfinished, "unconfirmed task"))
     if unstarted:
         said.append(f"{counted(unstarted, 'task')} not reported started")
-    said += _first_few([_risk_in_brief(each) for each in standing.tight_risks], "risk")
+    said += _first_few([f"At risk: {_risk(each)}" for each in standing.tight_risks], "risk")
     overrun = (standing.forecast_date or date.min) - (standing.target_date or date.max)
     if standing.verdict == Verdict.DATE_MOVED and overrun.days > 0:
         said.append(f"{count_days(overrun.days)} past the new date")
@@ -69,7 +69,7 @@ def caveat_lines(standing: "Standing") -> list[str]:
         covered = (t for t in unconfirmed if not t.moves_target and t.not_started == not_started)
         if names := ", ".join(task.name for task in covered):
             lines.append(f"{heading}, within float: {names}.")
-    lines += [f"{_risk_in_brief(r)}, since {day(r.since_date, on)}." for r in standing.open_risks]
+    lines += [f"At risk since {day(r.since_date, on)}: {_risk(r)}." for r in standing.open_risks]
     return lines + [each["text"] for each in standing.caveats]
 
 
@@ -140,7 +140,7 @@ def _overdue(task: Unconfirmed, on: date) -> str:
     moves = f"moves to {day(task.would_end_date, on)}" if task.would_end_date else "moves"
     if task.start_date:
         return (
-            f"Not reported started: {task.name} was to start on {day(task.start_date, on)}; "
+            f"Not reported started: {task.name} was due to start on {day(task.start_date, on)}; "
             f"if it starts today, the date {moves}."
         )
     return (
@@ -177,8 +177,8 @@ def _since_and_lost(block: OpenBlock, on: date) -> str:
     return f"{day(block.since_date, on)}{because(block.reason)}{lost}"
 
 
-def _risk_in_brief(risk: OpenRisk) -> str:
-    said = f"At risk: {risk.name}{because(risk.reason)}"
+def _risk(risk: OpenRisk) -> str:
+    said = f"{risk.name}{because(risk.reason)}"
     if risk.float_days is None:
         return said
     kind = "working" if risk.in_working_days else ""

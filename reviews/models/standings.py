@@ -2,7 +2,6 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
-from django.conf import settings
 from django.db import models
 from pydantic import TypeAdapter
 
@@ -11,6 +10,9 @@ from programmes.scheduling.plan import KEY_LENGTH, NAME_LENGTH
 from reviews import wording
 from reviews.badges import VERDICT_LABELS, Badge, badge_of
 from reviews.rules.outcome import OpenBlock, OpenRisk, Unconfirmed, Verdict
+
+# A risk on a task with no more float than this casts doubt on the programme.
+LITTLE_FLOAT_DAYS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,7 +135,7 @@ class Standing(models.Model):
             risk
             for risk in self.open_risks
             if not self.is_judged
-            or (risk.float_days is not None and risk.float_days <= settings.SHORT_FLOAT_DAYS)
+            or (risk.float_days is not None and risk.float_days <= LITTLE_FLOAT_DAYS)
         ]
 
     @property

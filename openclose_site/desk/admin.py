@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
 
+from openclose_site.desk.effects import forecast_of
 from programmes.access import Action, can
 from programmes.actions.programmes import NEXT_STATUSES
 from programmes.admin import people, playbooks, programmes
@@ -20,6 +21,7 @@ from reviews.actions.changes import ENDED
 from reviews.admin import changes, notes, readings
 from reviews.models import Change, Note, Question, Reading, ReviewRun
 from reviews.queries.summaries import refresh_stale
+from reviews.rules import Field
 
 Status = Programme.Status
 STATUS_BUTTONS = {
@@ -104,8 +106,8 @@ class ProgrammeAdmin(RunsTheReview, programmes.ProgrammeAdmin):
         return programme.summary.target_date
 
     @admin.display(ordering="summary__forecast_date")
-    def forecast(self, programme: Programme) -> date | None:
-        return programme.summary.forecast_date
+    def forecast(self, programme: Programme) -> str | None:
+        return forecast_of(programme.summary)
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect("start-programme")
@@ -131,8 +133,11 @@ class ChangeAdmin(changes.ChangeAdmin):
         button = _next_step(change, reverse("admin:reviews_change_changelist"))
         return button.in_cell() if button else ""
 
-    def detail_buttons(self, request: HttpRequest, obj: Change) -> Iterator[Button]:
+    def detail_buttons(self, request: HttpRequest, obj: Any) -> Iterator[Button]:
         yield from super().detail_buttons(request, obj)
+        is_counted = obj.status == Change.Status.ACCEPTED
+        if obj.is_writable and is_counted and Field.REASON in obj.as_fact().spec.fields:
+            yield Button.to("Give the reason", "change-reason", obj.pk, back=request.path)
         if button := _next_step(obj, request.path):
             yield button
 
@@ -170,6 +175,7 @@ class ReviewRunAdmin(RunsTheReview, readings.ReviewRunAdmin):
 def _action_buttons(programme: Programme, back: str) -> Iterator[Button]:
     reference = programme.reference
     if programme.status not in ENDED:
+        yield Button.to("Update sheet", "update-sheet", reference, back=back)
         yield Button.to("Record a change", "record-change", reference, back=back)
         yield Button.to("Add a note", "admin:reviews_note_add", programme=programme.pk)
         yield Button.to("Re-baseline", "rebaseline", reference, back=back)

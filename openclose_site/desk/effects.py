@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.utils.formats import date_format
 
 from programmes.models import Programme
 from reviews.models import Summary
@@ -42,11 +43,18 @@ def rehearse(programme: Programme, action: Callable[[], object]) -> Effect:
     return Effect(before, after)
 
 
+def forecast_of(summary: Summary) -> str | None:
+    if summary.forecast_date is None:
+        return None
+    shown = date_format(summary.forecast_date)
+    return f"No earlier than {shown}" if summary.no_earlier_than else shown
+
+
 def _figures(summary: Summary) -> dict[str, Any]:
     return {
         "Verdict": summary.badge.label,
         "Target": summary.target_date,
-        "Forecast": summary.forecast_date,
+        "Forecast": forecast_of(summary),
         "Impact, in calendar days": summary.impact_days if summary.is_judged else "Unknown",
         "Binding task": summary.binding_task_name or None,
         "Owner": summary.owner_name,

@@ -51,7 +51,7 @@ class RecordsChanges(ProgrammeActionView):
         address = super().onward(form)
         reference = [self.programme.reference]
         if self.recorded and snapshot_of(self.programme).overdue_before(self.recorded):
-            query = [*(("after", change.pk) for change in self.recorded), ("next", address)]
+            query = {"after": str(self.recorded[0].pk), "next": address}
             address = reverse("done-as-planned", args=reference, query=query)
         if any((each.kind, each.task) == (Kind.BLOCKED, SITE) for each in self.recorded):
             address = reverse("held-tasks", args=reference, query={"next": address})
@@ -101,6 +101,8 @@ class Offer(RecordsChanges):
 
 
 class DoneAsPlanned(Offer):
+    """`after` names a change, and stands for all that were reported with it."""
+
     title = "Are the tasks before it done?"
     explanation = (
         "Later work suggests that these overdue tasks are finished, but does not prove it. "
@@ -113,7 +115,8 @@ class DoneAsPlanned(Offer):
     def make_form(self, data: Any) -> OfferForm:
         snapshot = snapshot_of(self.programme)
         ids = [pk for pk in self.request.GET.getlist("after") if is_id(pk)]
-        later = self.programme.changes.filter(pk__in=ids, status=Change.Status.ACCEPTED)
+        changes = self.programme.changes.filter(status=Change.Status.ACCEPTED)
+        later = changes.filter(report_id__in=changes.filter(pk__in=ids).values("report_id"))
         names = {task.key: task.name or task.key for task in snapshot.positions}
         offers = [
             (fact, f"{fact.task}:{fact.date}", f"{names[fact.task]}, on {day(fact.date, fact.on)}")

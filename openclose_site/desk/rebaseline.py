@@ -1,6 +1,7 @@
 """Re-baselining: today's forecast, with a person's edits, as the new plan."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -59,7 +60,10 @@ class RebaselineForm(forms.Form):
 
     def rows(self, plan: Plan) -> Iterator[dict[str, Any]]:
         was = {position.key: position for position in self.snapshot.positions}
-        fresh = rules.positions(plan, rules.opening_state(plan, manager=""))
+        on = self.snapshot.on
+        kept = rules.carried_over(self.snapshot.state, plan, on)
+        opening = replace(kept, done=rules.opening_state(plan, manager="").done)
+        fresh = rules.positions(plan, rules.as_of(opening, on))
         editable = {task.key for task in self.editable}
         for task, position in zip(plan.tasks, fresh, strict=True):
             if task.key in editable:

@@ -31,6 +31,7 @@ class RowForm(KindForm):
     ) -> None:
         self.snapshot, self.position, self.due = snapshot, position, due
         self.key = position.key if position else SITE
+        self.name = (position.name or position.key) if position else "The whole site"
         super().__init__(data, prefix=f"row:{self.key}")
         outcome = snapshot.outcome
         self.block = next((each for each in outcome.blocks if each.task == self.key), None)
@@ -46,13 +47,13 @@ class RowForm(KindForm):
         if (due and not due.is_stopped) or self.chosen == AS_PLANNED:
             choices.insert(0, (AS_PLANNED, self._as_planned_label()))
         self.set_choices("kind", [("", "No news"), *choices])
-        self.fields["kind"].required, self.fields["kind"].label = False, "News"
+        self.fields["kind"].required = False
         is_working = position is None or position.in_working_days
         self.fields["days"].label = "Working days" if is_working else "Calendar days"
 
     @property
     def as_planned(self) -> Fact | None:
-        return self.due and self.due.as_planned
+        return self.due.as_planned if self.due else None
 
     def facts(self) -> list[Fact]:
         if self.chosen == AS_PLANNED:

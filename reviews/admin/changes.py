@@ -11,12 +11,25 @@ from reviews.models import Change
 @admin.register(Change)
 class ChangeAdmin(NamesTasks):
     list_display = ["what", "programme", "reported_date", "status", "author", "source"]
-    list_filter = ["status", "kind", "source", "reported_date"]
+    list_filter = ["status", "kind", "reason", "source", "reported_date"]
     list_select_related = ["programme", "author", "baseline"]
     search_fields = ["programme__reference", "programme__store", "task", "quote"]
     ordering = ["-pk"]
     fieldsets = [
-        (None, {"fields": ["programme", "what", "reported_date", "status", "counted_in"]}),
+        (
+            None,
+            {
+                "fields": [
+                    "programme",
+                    "what",
+                    "reason",
+                    "caveat",
+                    "reported_date",
+                    "status",
+                    "counted_in",
+                ]
+            },
+        ),
         ("Where it came from", {"fields": ["source", "author", "note", "quote", "reader"]}),
         ("Decided", {"fields": ["decided_by", "decided_at"]}),
         ("Voided", {"fields": ["voided_by", "voided_at", "void_reason", "corrected_in"]}),

@@ -6,6 +6,8 @@ from django.http import HttpRequest
 from programmes.admin.base import RecordAdmin
 from reviews.queries.names import plans_for_names
 from reviews.queries.snapshots import snapshots_of
+from reviews.rules import SITE
+from reviews.rules.blocks import SITE_NAME
 
 
 class NamesTasks(RecordAdmin):
@@ -23,6 +25,8 @@ class NamesTasks(RecordAdmin):
 
 
 def task_name(row: Any, key: str) -> str:
+    if key == SITE:
+        return SITE_NAME
     task = row.plan.task(key)
     return (task and task.name) or key
 

@@ -22,7 +22,7 @@ def test_the_sheet_is_filled_in_on_a_phone(live_server, administrator, clock):
         visitor.follow("Update")
         row = page.get_by_role("group", name="Fit-out construction")
         expect(row.get_by_label("Working days")).to_be_hidden()
-        row.get_by_label("News").select_option("remaining")
+        row.get_by_label("What has changed").select_option("remaining")
         row.get_by_label("Working days").fill("20")
         visitor.inspect()
 

@@ -100,3 +100,29 @@ def test_a_reason_is_added_later_with_who_did(client, network, manager, sign_in)
 def test_good_news_has_no_reason(client, network):
     url = reverse("change-reason", args=[record(network, "done", "PERMIT").pk])
     assert client.get(url).context["closed"] == "Only a delay, a block or a risk has a reason."
+
+
+def test_a_stoppage_never_previews_or_lists_as_on_track(client, network):
+    effect = enter(client, network, kind="blocked", task="*", preview="").context["effect"]
+    after = {label: value for label, _, value in effect.rows()}
+    assert (after["Verdict"], after["Forecast"]) == ("Blocked", "No earlier than 26 Apr 2027")
+
+    record(network, "blocked", "*")
+    listed = client.get(reverse("admin:programmes_programme_changelist")).text
+    assert "No earlier than 26 Apr 2027" in listed
+    assert "The site" in client.get(reverse("admin:reviews_escalation_changelist")).text
+
+
+def test_the_page_for_re_baselining_shows_the_dates_that_it_will_give(client, network, on):
+    on(3, 10)
+    record(network, "blocked", "PERMIT")
+    record(network, "will_start", "SIGN", date=date(2027, 4, 12))
+    on(3, 17)
+    url = reverse("rebaseline", args=[network.reference])
+    shown = [
+        (row["now"].finish_date, row["now"].float_days) for row in client.get(url).context["rows"]
+    ]
+
+    client.post(url, typed(client.get(url)) | {"reason": "Agreed"})
+
+    assert [(each.finish_date, each.float_days) for each in snapshot_of(network).positions] == shown

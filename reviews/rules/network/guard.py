@@ -26,8 +26,9 @@ class Guard:
         floor = min(
             self._before.dates.finishes[was], network.evening_after(task, morning(self._day), 1)
         )
-        if day_of(finish) >= day_of(floor):
-            return 0
-        days = network.worked_between(task, finish, floor | 1)
-        forecast.set_length(task, forecast.length(task) + days)
-        return days
+        delay = forecast.delays[task]
+        # Twice if it had no length, since only then does it take a place among the blocked days.
+        while day_of(finish := forecast.dates.finishes[task]) < day_of(floor):
+            days = max(1, network.worked_between(task, finish, floor | 1))
+            forecast.set_length(task, forecast.length(task) + days)
+        return forecast.delays[task] - delay

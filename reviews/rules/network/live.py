@@ -82,8 +82,10 @@ class LiveNetwork(Network):
             for span in self.spans[task]:
                 if morning(span[0]) <= tick < morning(span[1]):
                     resumes = max(resumes, morning(span[1]))
-            tick = self.morning_of(task, self.number(task, resumes)) if tick < resumes else tick
-            return tick, tick
+            if tick >= resumes:
+                return tick, tick
+            tick = self.morning_of(task, self.number(task, resumes))
+            return tick, tick + (task in self.started)
         last = _unworked(first + length - 1, gaps)
         if finish > start:
             last = max(last, self.number(task, finish) - 1)

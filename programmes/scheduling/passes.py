@@ -161,6 +161,8 @@ class Network:
         if length <= 0:
             tick = due if due == morning(day) else finish
             return tick, tick
+        if task in self.started:
+            return min(self.started[task], finish), finish
         if self.elapsed[task]:
             return finish + 1 - 2 * length, finish
         return self.lagged(finish, -length, False), finish

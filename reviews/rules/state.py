@@ -75,7 +75,8 @@ class State:
     @property
     def today(self) -> date:
         """The day on which an open block is taken to end, so that work resumes."""
-        return self.judged_date or self.through_date or date.min
+        today = self.judged_date or self.through_date or date.min
+        return min(today, self.complete_date or today)
 
     @property
     def open_blocks(self) -> list[Block]:

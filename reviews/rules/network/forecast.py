@@ -195,6 +195,11 @@ class Forecast:
         return self.network.place(task, self.frame.start, dates.starts, dates.finishes, delay)
 
     def set_length(self, task: int, days: int) -> None:
+        start = self.dates.starts[task]
+        is_a_moment = start == self.dates.finishes[task] and task not in self.done
+        if days > 0 and is_a_moment and spans_of(self.reported, self.network.keys[task]):
+            # A milestone's work begins where its block has left it, not where it was first due.
+            self.promise(task, day_of(start + 1))
         self.delays[task] = max(0, days) - self.network.durations[task]
         self._place_again(task)
 

@@ -27,7 +27,7 @@ class Guard:
             self._before.dates.finishes[was], network.evening_after(task, morning(self._day), 1)
         )
         delay = forecast.delays[task]
-        # Twice if it had no length, since only then does it take a place among the blocked days.
+        # More than once only where giving it a length moves its start.
         while day_of(finish := forecast.dates.finishes[task]) < day_of(floor):
             days = max(1, network.worked_between(task, finish, floor | 1))
             forecast.set_length(task, forecast.length(task) + days)

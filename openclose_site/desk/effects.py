@@ -58,5 +58,4 @@ def _figures(summary: Summary) -> dict[str, Any]:
         "Impact, in calendar days": summary.impact_days if summary.is_judged else "Unknown",
         "Binding task": summary.binding_task_name or None,
         "Owner": summary.owner_name,
-        "In doubt": ", ".join(summary.doubts) or None,
     }

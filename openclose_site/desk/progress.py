@@ -16,7 +16,10 @@ from reviews.actions.changes import ENDED, record_changes, try_changes
 from reviews.models import Change, Source
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.rules import SITE, Fact, Kind
+from reviews.rules.kinds import is_movement
 from reviews.rules.phrases import day
+
+STILL_STOPPED = "The site still counts as stopped. If it is working again, record that too."
 
 
 class RecordsChanges(ProgrammeActionView):
@@ -46,6 +49,9 @@ class RecordsChanges(ProgrammeActionView):
         )
         for caveat in filter(None, (change.caveat for change in self.recorded)):
             messages.warning(self.request, caveat)
+        at_work = {each.task for each in trial.facts if is_movement(each.kind)}
+        if trial.state.open_block(SITE) and at_work & _held(form.snapshot):
+            messages.warning(self.request, STILL_STOPPED)
 
     def onward(self, form: Any) -> str:
         address = super().onward(form)
@@ -140,7 +146,7 @@ class HeldTasks(Offer):
 
     def make_form(self, data: Any) -> OfferForm:
         snapshot = snapshot_of(self.programme)
-        held = {key for each in snapshot.outcome.blocks if each.task == SITE for key in each.held}
+        held = _held(snapshot)
         offers = [
             (
                 Fact(Kind.PLAN_AMENDED, snapshot.on, amendment=SetOffSite(task.key, True)),
@@ -151,3 +157,7 @@ class HeldTasks(Offer):
             if task.key in held
         ]
         return OfferForm(data, snapshot=snapshot, label="Off site", offers=offers)
+
+
+def _held(snapshot: Snapshot) -> set[str]:
+    return {key for block in snapshot.outcome.blocks if block.task == SITE for key in block.held}

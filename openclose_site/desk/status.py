@@ -30,7 +30,7 @@ STATUS_WORDS: dict[str, tuple[str, str]] = {
     ),
     Status.ON_HOLD: (
         "Put it on hold",
-        "Reviews stop until it is resumed. Its dates do not move, and changes are still recorded.",
+        "Reviews stop until it is resumed. Its target stays, and changes are still recorded.",
     ),
     Status.CANCELLED: (
         "Cancel the programme",

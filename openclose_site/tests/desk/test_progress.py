@@ -126,3 +126,11 @@ def test_the_page_for_re_baselining_shows_the_dates_that_it_will_give(client, ne
     client.post(url, typed(client.get(url)) | {"reason": "Agreed"})
 
     assert [(each.finish_date, each.float_days) for each in snapshot_of(network).positions] == shown
+
+
+def test_news_of_one_task_says_that_the_site_is_still_stopped(client, network):
+    record(network, "blocked", "*")
+
+    page = client.get(enter(client, network, kind="remaining", task="PERMIT", days=25).url)
+
+    assert "The site still counts as stopped." in page.text

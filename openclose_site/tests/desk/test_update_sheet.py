@@ -1,12 +1,19 @@
 """On the network: PERMIT 1 to 26 March, then FITOUT to 23 April and SIGN to 2 April, then OPEN."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import date
+from threading import Barrier
 
 import pytest
+from django.db import connection
+from django.test import Client
 from django.urls import reverse
 
 from openclose_site.tests.desk.browsing import errors, said, typed
 from programmes import roles
+from programmes.actions.programmes import set_status
+from reviews.actions.changes import void_change
 from reviews.queries.snapshots import snapshot_of
 from reviews.queries.summaries import summary_of
 from reviews.tests.recording import record
@@ -96,6 +103,23 @@ def test_a_double_click_saves_once(client, network, sheet):
     assert list(network.changes.values_list("days", "reason")) == [(2, "contractor")]
 
 
+@pytest.mark.postgres
+@pytest.mark.django_db(transaction=True)
+def test_two_clicks_that_arrive_together_save_once(client, network, sheet):
+    entries, together = typed(client.get(sheet)) | news("FITOUT", "slip", days=2), Barrier(2)
+
+    def click(_):
+        tab = Client()
+        tab.cookies.update(client.cookies)
+        with closing(connection):
+            together.wait(timeout=30)
+            return tab.post(sheet, entries).status_code
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(click, range(2))) == [302, 302]
+    assert network.changes.count() == 1
+
+
 @pytest.mark.parametrize(
     "fault", [news("SIGN", "percent", percent=100), news("SIGN", "done", date="2027-04-09")]
 )
@@ -170,3 +194,12 @@ def test_a_store_that_has_opened_has_no_sheet(client, network, sheet):
 def test_a_viewer_has_no_sheet(client, sheet, sign_in):
     sign_in(roles.VIEWER)
     assert (client.get(sheet).status_code, client.post(sheet, ALL).status_code) == (403, 403)
+
+
+def test_it_works_on_hold_and_lists_a_task_again_once_its_finish_is_voided(client, network, sheet):
+    set_status(programme=network, status="on_hold", author=None)
+    save(client, sheet, ALL)
+    assert "PERMIT" not in dict(stages(client.get(sheet)))
+
+    void_change(change=network.changes.get(kind="done"), person=network.manager, reason="Not yet")
+    assert ("PERMIT", "Overdue") in stages(client.get(sheet))

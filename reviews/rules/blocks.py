@@ -107,15 +107,12 @@ def with_progress(
         return position
     block, finish_date = state.open_block(task.key), position.finish_date
     site = state.open_block(SITE) if stoppage_holds(task) and not position.done else None
-    if due_to_start is None or finish_date is None:
-        return replace(position, blocked_since_date=block and block.since_date)
-    if site and due_to_start <= state.today and finish_date >= site.first_lost_date:
-        block = block or site
-    return replace(
-        position,
-        blocked_since_date=block and block.since_date,
-        blocked_spans=within(spans_holding(state, task), due_to_start, finish_date + timedelta(1)),
-    )
+    if due_to_start and finish_date:
+        if site and due_to_start <= state.today and finish_date >= site.first_lost_date:
+            block = block or site
+        spans = within(spans_holding(state, task), due_to_start, finish_date + timedelta(1))
+        position = replace(position, blocked_spans=spans)
+    return replace(position, blocked_since_date=block.since_date) if block else position
 
 
 def open_block(

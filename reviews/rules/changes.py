@@ -95,8 +95,6 @@ def _in_order(movements: Sequence[Fact]) -> list[Fact]:
 
 def _count_for_either_method(plan: Plan, state: State, fact: Fact) -> State:
     kind = fact.kind
-    if is_movement(kind):  # Only a slip of the whole site comes this way.
-        return blocks.site_slipped(state, fact, current_plan(plan, state).calendar)
     match kind:
         case Kind.BLOCKED:
             return blocks.blocked(blocks.without_risk(state, fact.task), fact)
@@ -114,6 +112,8 @@ def _count_for_either_method(plan: Plan, state: State, fact: Fact) -> State:
             return replace(state, manager=fact.name, manager_id=fact.person_id)
         case Kind.PLAN_AMENDED:
             return _amend(plan, state, fact.amendment) if fact.amendment else state
+        case _ if is_movement(kind):  # Only a slip of the whole site comes this way.
+            return blocks.site_slipped(state, fact, current_plan(plan, state).calendar)
         case _:
             assert_never(kind)
 

@@ -28,7 +28,8 @@ def _finished_before(plan: Plan, later: Collection[str]) -> set[str]:
         last = max((chain.index(key) for key in later if key in chain), default=0)
         return set(chain[:last]) - set(later)
     links = {task.key: task.links for task in plan.tasks}
-    found, queue = set(), [key for key in later if key in links]
+    found: set[str] = set()
+    queue = [key for key in later if key in links]
     for key in queue:
         new = {link.predecessor for link in links[key]} - found
         found |= new

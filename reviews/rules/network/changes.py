@@ -33,13 +33,13 @@ def apply(
         ]
         _count_note(forecast, waiting)
         dated = [fact for fact in facts if fact.task not in blind]
-        kept_days = _count_note(forecast, dated, guard and _guard(plan, *guard))
+        added = _count_note(forecast, dated, guard and _guard(plan, *guard))
     except ValueError:
         pass  # No task has dates, and the reading says why.
     else:
         undated = [fact for fact in facts if fact.task in blind]
         still_waiting = {key: day for key, day in state.forecasts.items() if key in blind}
-        kept_days = dict(Counter(state.kept_days) + kept_days)
+        kept_days = dict(Counter(state.kept_days) + added)
         state = replace(forecast.state(), forecasts=still_waiting, kept_days=kept_days)
     for fact in undated:
         state = _count_without_dates(amended(plan, state.amendments), state, fact)

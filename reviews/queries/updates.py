@@ -9,7 +9,7 @@ from programmes.scheduling.graph import following
 from programmes.scheduling.plan import Method, Plan
 from reviews.queries.snapshots import Snapshot
 from reviews.rules import SITE, Fact, Kind, TaskPosition
-from reviews.rules.allowance import UNDER_WAY_FOR
+from reviews.rules.spending import UNDER_WAY_FOR
 
 LOOK_AHEAD = timedelta(days=7)
 

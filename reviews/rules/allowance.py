@@ -1,6 +1,6 @@
 """The allowance method: each task has a baseline finish and a float of its own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import assert_never
@@ -8,10 +8,8 @@ from typing import assert_never
 from programmes.scheduling.amend import amended
 from programmes.scheduling.plan import Plan, Task
 from reviews.rules.blocks import (
-    Span,
     merged,
     open_block,
-    spans_holding,
     spans_of,
     stoppage_holds,
     with_progress,
@@ -21,10 +19,17 @@ from reviews.rules.facts import Fact, Kind
 from reviews.rules.kinds import SITE, is_movement
 from reviews.rules.method import Calculation, Guarding
 from reviews.rules.outcome import OpenBlock, TaskPosition, Unconfirmed
+from reviews.rules.spending import (
+    days_in,
+    days_spent,
+    finish_of,
+    is_done,
+    later,
+    lost_spans,
+    spend,
+    under_way_date,
+)
 from reviews.rules.state import State, as_of
-
-# Allowances have no starts, so a task counts as under way this long before its forecast finish.
-UNDER_WAY_FOR = timedelta(days=14)
 
 
 def apply(
@@ -59,7 +64,7 @@ def calculate(plan: Plan, state: State, /) -> Calculation:
     return Calculation(
         positions,
         baseline_target_date=plan.target_date,
-        forecast_date=_later(state.moved_to_date or plan.target_date, overrun_days),
+        forecast_date=later(state.moved_to_date or plan.target_date, overrun_days),
         overrun_days=overrun_days,
         cause=SITE
         if binding and tightest[0].stopped_days >= max(1, tightest[0].own_days)
@@ -89,7 +94,7 @@ def unconfirmed(
                 owner=each.owner,
                 owner_id=each.owner_id,
                 finish_date=each.finish_date,
-                would_end_date=_later(target_date, max(overrun_days, standing.overrun_days)),
+                would_end_date=later(target_date, max(overrun_days, standing.overrun_days)),
                 moves_target=overrun_days > 0,
                 float_days=(each.float_days or 0) - (on - each.finish_date).days,
             )
@@ -133,11 +138,11 @@ def rebaselined(plan: Plan, state: State, on: date, target_date: date | None, /)
 
 
 def _count(task: Task, state: State, fact: Fact) -> State:
-    kind, days, spent_days = fact.kind, fact.days or 0, _spent_days(task, state)
+    kind, days, spent_days = fact.kind, fact.days or 0, days_spent(task, state)
     assert is_movement(kind)
     if fact.spec.shows_start:
         given = fact.date if kind == Kind.STARTED else None
-        day = given or state.start_of(task) or min(_under_way_date(task, state) or fact.on, fact.on)
+        day = given or state.start_of(task) or min(under_way_date(task, state) or fact.on, fact.on)
         state = replace(state, started=state.started | {task.key: day})
     match kind:
         case Kind.FORECAST if task.key not in state.done:
@@ -148,24 +153,24 @@ def _count(task: Task, state: State, fact: Fact) -> State:
             reported = fact.date - timedelta(1) if fact.date else fact.on
             moved = _forecast(task, state, reported + timedelta(days))
         case Kind.BEHIND:
-            moved = _spend(task, state, days)
+            moved = spend(task, state, days)
         case Kind.SLIP | Kind.RECOVERY:
             days = -days if kind == Kind.RECOVERY else days
             if task.baseline_finish_date is None and task.key in state.forecasts:
                 moved = _forecast(task, state, state.forecasts[task.key] + timedelta(days))
             else:
-                moved = _spend(task, state, spent_days + days)
+                moved = spend(task, state, spent_days + days)
         case Kind.STARTED | Kind.PERCENT | Kind.WILL_START:
             return state
         case _:
             assert_never(kind)
-    return state if task.fixed_length and _spent_days(task, moved) < spent_days else moved
+    return state if task.fixed_length and days_spent(task, moved) < spent_days else moved
 
 
 def _finish(task: Task, state: State, fact: Fact) -> State:
     # The day of a report is no evidence of lateness, but nothing finishes after it is reported.
-    finish_date = fact.date or min(_finish_date(task, state) or fact.on, fact.on)
-    if _lost_spans(task, state) and (first := _under_way_date(task, state)):
+    finish_date = fact.date or min(finish_of(task, state) or fact.on, fact.on)
+    if lost_spans(task, state) and (first := under_way_date(task, state)):
         state = replace(state, under_way=state.under_way | {task.key: first})
     return _forecast(task, replace(state, done=state.done | {task.key: finish_date}), finish_date)
 
@@ -173,82 +178,16 @@ def _finish(task: Task, state: State, fact: Fact) -> State:
 def _forecast(task: Task, state: State, finish_date: date) -> State:
     if task.baseline_finish_date is None:
         return replace(state, forecasts=state.forecasts | {task.key: finish_date})
-    return _spend(task, state, (finish_date - task.baseline_finish_date).days)
-
-
-def _spend(task: Task, state: State, total_days: int) -> State:
-    """Make that the task's total, of which the days that blocks have cost it are a part."""
-    # R-1: a surplus recovery cannot be banked against a later slip.
-    days = max(0, total_days)
-    spans = spans_holding(state, task) if task.key not in state.done else []
-    if spans and task.baseline_finish_date and (first := _under_way_date(task, state)):
-        finish_date = task.baseline_finish_date + timedelta(days)
-        if not within(spans, first, state.today):
-            # It has lost nothing, and its new finish must not find it under way in a past block.
-            first = max(finish_date - UNDER_WAY_FOR, *(stop for _, stop in spans))
-        days -= _days_in(within(spans, first, finish_date))
-        state = replace(state, under_way=state.under_way | {task.key: first})
-    spent = {key: each for key, each in (state.spent | {task.key: days}).items() if each}
-    forecasts = {key: day for key, day in state.forecasts.items() if key != task.key}
-    return replace(state, spent=spent, forecasts=forecasts)
-
-
-def _reported_days(task: Task, state: State) -> int:
-    """The days spent, but for those that blocks have cost it while it is open."""
-    if task.baseline_finish_date and task.key in state.forecasts:
-        return max(0, (state.forecasts[task.key] - task.baseline_finish_date).days)
-    return state.spent.get(task.key, 0)
-
-
-def _spent_days(task: Task, state: State) -> int:
-    days = _reported_days(task, state)
-    if not state.blocks or _is_done(task, state) or task.baseline_finish_date is None:
-        return days
-    # A task that is blocked by name has a day of work left, even if it is overdue.
-    resumes = ((stop - task.baseline_finish_date).days for _, stop in spans_of(state, task.key))
-    return max(0, days + _days_in(_lost_spans(task, state)), *resumes)
-
-
-def _lost_spans(task: Task, state: State) -> list[Span]:
-    """The days on which an open task has been both under way and blocked."""
-    finish_date = _later(task.baseline_finish_date, _reported_days(task, state))
-    first, lost = _under_way_date(task, state), []
-    if finish_date and first and not _is_done(task, state):
-        for span in within(spans_holding(state, task), first, date.max):
-            if span[0] <= finish_date:
-                finish_date += span[1] - span[0]
-                lost.append(span)
-    return lost
-
-
-def _under_way_date(task: Task, state: State) -> date | None:
-    finish_date = _later(task.baseline_finish_date, _reported_days(task, state))
-    return state.under_way.get(task.key) or (finish_date and finish_date - UNDER_WAY_FOR)
-
-
-def _days_in(spans: Iterable[Span]) -> int:
-    return sum((stop - first).days for first, stop in spans)
-
-
-def _is_done(task: Task, state: State) -> bool:
-    return task.key in state.done or task.done_date is not None
-
-
-def _finish_date(task: Task, state: State) -> date | None:
-    return (
-        state.done.get(task.key, task.done_date)
-        or _later(task.baseline_finish_date, _spent_days(task, state))
-        or state.forecasts.get(task.key)
-    )
+    return spend(task, state, (finish_date - task.baseline_finish_date).days)
 
 
 def _position(task: Task, state: State) -> TaskPosition:
-    spent_days, finish_date = _spent_days(task, state), _finish_date(task, state)
-    first = _under_way_date(task, state) if state.blocks else None
+    spent_days, finish_date = days_spent(task, state), finish_of(task, state)
+    first = under_way_date(task, state) if state.blocks else None
     stopped_days = 0
     if first and finish_date and stoppage_holds(task):
         stoppages = within(merged(spans_of(state, SITE)), first, finish_date)
-        stopped_days = min(spent_days, _days_in(stoppages))
+        stopped_days = min(spent_days, days_in(stoppages))
     position = TaskPosition(
         key=task.key,
         name=task.name or task.key,
@@ -261,7 +200,7 @@ def _position(task: Task, state: State) -> TaskPosition:
         baseline_float_days=task.float_days,
         spent_days=spent_days,
         float_days=None if task.float_days is None else task.float_days - spent_days,
-        done=_is_done(task, state),
+        done=is_done(task, state),
         deadline_date=task.deadline_date,
         own_days=spent_days - stopped_days,
         stopped_days=stopped_days,
@@ -290,11 +229,11 @@ def _open_blocks(
         critical, moves_from_date = True, None
         if task := tasks.get(block.task):
             room = (task.float_days or 0) + granted
-            spare = room + overrun_days - _spent_days(task, state)
-            critical = room + overrun_if_free == _spent_days(task, free) or (
+            spare = room + overrun_days - days_spent(task, state)
+            critical = room + overrun_if_free == days_spent(task, free) or (
                 spare == 0 and overrun_days > overrun_if_free
             )
-            first = max(state.today, _under_way_date(task, state) or state.today)
+            first = max(state.today, under_way_date(task, state) or state.today)
             moves_from_date = first + timedelta(spare + 1)
         found.append(
             open_block(
@@ -324,10 +263,6 @@ def _days_granted(plan: Plan, target_date: date | None) -> int:
     if target_date is None or plan.target_date is None:
         return 0
     return max(0, (target_date - plan.target_date).days)
-
-
-def _later(day: date | None, days: int) -> date | None:
-    return day + timedelta(days) if day and days else day
 
 
 # Released names.

@@ -120,7 +120,13 @@ def _latest_failures(due_ids: Sequence[int]) -> dict[int, int]:
 
 def _flagged(running: QuerySet[Programme]) -> QuerySet[Summary]:
     live = Summary.objects.filter(programme__in=running, status=Programme.Status.LIVE)
-    return live.filter(flagged=True).select_related(MANAGER).order_by("pk")
+    only_blocked = [
+        pk
+        for pk, tasks in live.filter(blocked=True).values_list("pk", "unconfirmed")
+        if not any(task["moves_target"] for task in tasks)
+    ]
+    flagged = live.filter(flagged=True).exclude(pk__in=only_blocked)
+    return flagged.select_related(MANAGER).order_by("pk")
 
 
 def _proposals(running: QuerySet[Programme]) -> QuerySet[Change]:

@@ -1,7 +1,7 @@
 """How each thing that waits for a person is worded, and the button that settles it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.urls import reverse
@@ -15,6 +15,7 @@ from reviews import rules
 from reviews.models import Change, Note, Question, RunEntry, Summary
 from reviews.queries.snapshots import snapshot_of
 from reviews.rules.phrases import day, listed
+from reviews.rules.rationale import unreported
 from slackbot.models import Delivery
 
 
@@ -56,15 +57,13 @@ def unconfirmed_tasks(summary: Summary) -> Item:
     first, *others = (task for task in summary.unconfirmed_tasks if task.moves_target)
     reference, on = summary.programme.reference, summary.as_of_date
     moves = f" to {day(first.would_end_date, on)}" if first.would_end_date else ""
-    text = (
-        f"{_short(first.name, 60)} was due on {day(first.finish_date, on)}. "
-        f"If it is still open, the date moves{moves}."
-    )
+    text = f"{unreported(replace(first, name=_short(first.name, 60)), on)}, the date moves{moves}."
     if others:
-        text += f" The same goes for {counted(len(others), 'other task')}."
+        text += f" {counted(len(others), 'other task')} would move it too."
         url = reverse("programme", args=[reference], fragment="unconfirmed")
     else:
-        url = reverse("record-change", args=[reference], query={"kind": "done", "task": first.task})
+        query = {"kind": "started" if first.not_started else "done", "task": first.task}
+        url = reverse("record-change", args=[reference], query=query)
     return Item("Unconfirmed", "help", text, summary.programme, Button("Confirm", url))
 
 

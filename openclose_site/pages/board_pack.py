@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from openclose_site.pages.rows import Row
 from programmes.formats.tables import Value, write_csv, write_xlsx
+from reviews.rules import OpenBlock
+from reviews.rules.phrases import because
 
 # Programs read these by position, so a new column goes last.
 HEADER = (
@@ -14,6 +16,8 @@ HEADER = (
     *("Read on", "Verdict", "Why", "Caveats"),
     *("Confidential", "Warnings", "New since the review", "As of"),
     *("Cause", "Tasks with own delay", "Tasks waiting", "Completed on", "Completed late (days)"),
+    *("Forecast is the earliest", "Blocked", "Blocked since", "Days lost to the block"),
+    *("Days lost are", "Block reason", "Open risks"),
 )
 CONFIDENTIAL = "This pack names programmes that only their members may know of."
 KEY = (
@@ -61,6 +65,8 @@ def _line(row: Row) -> dict[str, Value]:
     if standing.is_judged and standing.waiting_count is not None:
         line["Tasks with own delay"] = len(standing.delayed)
         line["Tasks waiting"] = standing.waiting_count
+    if standing.blocks:
+        line |= _block_cells(standing.open_blocks)
     finished = " (finished)" if standing.binding_task_done else ""
     return line | {
         "Manager": standing.manager_name,
@@ -83,4 +89,18 @@ def _line(row: Row) -> dict[str, Value]:
         "Cause": standing.cause_name,
         "Completed on": standing.complete_date,
         "Completed late (days)": standing.days_late,
+        "Forecast is the earliest": "Yes" if standing.no_earlier_than else "",
+        "Open risks": "; ".join(each.name + because(each.reason) for each in standing.open_risks),
+    }
+
+
+def _block_cells(blocks: Sequence[OpenBlock]) -> dict[str, Value]:
+    """The figures are those of the block that matters most. The caveats have every one's."""
+    first = blocks[0]
+    return {
+        "Blocked": "; ".join(each.name for each in blocks),
+        "Blocked since": first.since_date,
+        "Days lost to the block": first.lost_days,
+        "Days lost are": "working days" if first.in_working_days else "calendar days",
+        "Block reason": first.reason,
     }

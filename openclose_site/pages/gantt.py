@@ -1,4 +1,4 @@
-"""The geometry of the Gantt chart: each task's baseline, forecast and float."""
+"""The geometry of the Gantt chart: each task's baseline, progress, forecast and float."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from openclose_site.pages.axes import Scale, Tick, date_ticks
 from programmes.scheduling.plan import Method, Plan, Task
-from reviews.rules import Outcome, TaskPosition
+from reviews.rules import Outcome, TaskPosition, Unconfirmed
 
 VIEWS = {"open": "Open or delayed", "driving": "Driving path", "all": "All"}
 # With more open tasks than this, the chart opens on the driving path.
@@ -34,8 +34,14 @@ class Bar:
     deadline: Span | None
     driving: bool
     binding: bool
-    unconfirmed: bool
-    # A finished task has no float to run out of.
+    unconfirmed: Unconfirmed | None
+    at_risk: bool
+    # The part of the forecast that has been worked, and the days within it lost to blocks.
+    actual: Span | None
+    lost: list[Span]
+    blocked_since: Span | None
+    will_start: Span | None
+    # As of today. A finished task has no float to run out of.
     float_days: int | None
 
 
@@ -57,8 +63,9 @@ class Gantt:
 def gantt_of(plan: Plan, outcome: Outcome, on: date, view: str) -> Gantt:
     """`plan` is as amended. An unknown or empty `view` gives the one that suits the plan."""
     positions, driving = outcome.positions, set(outcome.driving_path)
-    unconfirmed = {each.task for each in outcome.unconfirmed}
-    telling = [each for each in positions if not each.done or each.spent_days > 0]
+    unconfirmed = {each.task: each for each in outcome.unconfirmed}
+    at_risk = {each.task for each in outcome.risks}
+    telling = [each for each in positions if not each.done or each.has_lost_days]
     by_view = {
         "open": telling,
         "driving": [each for each in telling if each.key in driving],
@@ -73,7 +80,8 @@ def gantt_of(plan: Plan, outcome: Outcome, on: date, view: str) -> Gantt:
     def bar(position: TaskPosition) -> Bar:
         task = tasks[position.key]
         has_length = task.duration_days != 0 or position.spent_days > 0
-        spare = _spare_until(position, task, plan)
+        spare, overdue = _spare_until(position, task, plan), unconfirmed.get(position.key)
+        float_days = overdue.float_days if overdue else position.float_days
         return Bar(
             task=position,
             baseline=_span(
@@ -84,8 +92,13 @@ def gantt_of(plan: Plan, outcome: Outcome, on: date, view: str) -> Gantt:
             deadline=_span(scale, position.deadline_date),
             driving=position.key in driving,
             binding=position.key == outcome.binding_task,
-            unconfirmed=position.key in unconfirmed,
-            float_days=None if position.done else position.float_days,
+            unconfirmed=overdue,
+            at_risk=position.key in at_risk,
+            actual=_worked(scale, position, on),
+            lost=[_days(scale, first, stop) for first, stop in position.blocked_spans],
+            blocked_since=_morning(scale, position.blocked_since_date),
+            will_start=_morning(scale, position.will_start_date),
+            float_days=None if position.done else float_days,
         )
 
     return Gantt(
@@ -93,7 +106,7 @@ def gantt_of(plan: Plan, outcome: Outcome, on: date, view: str) -> Gantt:
         views=[(key, VIEWS[key], len(found)) for key, found in by_view.items() if found],
         bars=[bar(position) for position in shown],
         ticks=[tick for tick in date_ticks(scale, most=8) if tick.at < 94],
-        today=_span(scale, on) if scale.low <= on.toordinal() < scale.high else None,
+        today=_morning(scale, on) if scale.low <= on.toordinal() < scale.high else None,
         target=_span(scale, outcome.target_date),
     )
 
@@ -103,6 +116,8 @@ def _scale(shown: Sequence[TaskPosition], target_date: date | None, on: date) ->
     for task in shown:
         dates += [task.baseline_start_date, task.baseline_finish_date]
         dates += [task.start_date, task.finish_date, task.deadline_date]
+        dates += [task.started_date, task.will_start_date, task.blocked_since_date]
+        dates += [day for span in task.blocked_spans for day in span]
     days = [day.toordinal() for day in dates if day] or [on.toordinal()]
     # Today is worth a little empty space, but not enough to squash the bars.
     reach = (max(days) - min(days)) // 3
@@ -120,6 +135,24 @@ def _span(
     end = min(100, scale.at(last.toordinal() + 1))
     start = scale.at(first.toordinal()) if first and has_length else end
     return Span(start, round(end - start, 2))
+
+
+def _days(scale: Scale, first: date, stop: date) -> Span:
+    """From one day up to, but not including, another."""
+    start = scale.at(first.toordinal())
+    return Span(start, round(scale.at(stop.toordinal()) - start, 2))
+
+
+def _morning(scale: Scale, day: date | None) -> Span | None:
+    return _days(scale, day, day) if day else None
+
+
+def _worked(scale: Scale, position: TaskPosition, on: date) -> Span | None:
+    """From a reported start to this morning. With no report, nothing is taken to have begun."""
+    if position.done or not (position.started_date and position.finish_date):
+        return None
+    stop = min(on, position.finish_date + timedelta(1))
+    return _days(scale, position.started_date, max(stop, position.started_date + timedelta(1)))
 
 
 def _spare_until(position: TaskPosition, task: Task, plan: Plan) -> date | None:

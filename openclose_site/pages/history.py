@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from django.db.models import Min, Prefetch, QuerySet
 
 from programmes.models import Programme
-from reviews.models import Change, Question, RunEntry
+from reviews.models import Change, Question, ReasonEdit, RunEntry
 from slackbot.queries import deliveries_of
 
 # What each tab of the history holds.
@@ -93,7 +93,10 @@ def _with_companions(programme: Programme, firsts: dict[int, Change]) -> dict[in
 
 
 def _changes() -> QuerySet[Change]:
-    return Change.objects.select_related("author", "decided_by", "voided_by")
+    edits = Prefetch("reason_edits", ReasonEdit.objects.select_related("author"))
+    return Change.objects.select_related("author", "decided_by", "voided_by").prefetch_related(
+        edits
+    )
 
 
 def _sources(programme: Programme) -> dict[str, QuerySet[Any]]:

@@ -4,18 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
 from statistics import mean
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
-from programmes.models import Baseline, Programme, Task
-from programmes.plans import baseline_plans
+from openclose_site.pages.replays import replays_of
+from programmes.models import Programme, Task
 from programmes.scheduling.plan import Method
 from reviews import rules
 from reviews.models import Change, Escalation, Reading
-from reviews.queries.snapshots import Snapshot, opening_state, snapshots_of
-from reviews.rules import PLAN, NoticeKind, Outcome, Policy, Told, Verdict
+from reviews.queries.snapshots import Snapshot, snapshots_of
+from reviews.queries.standings import OTHER_CAUSES
+from reviews.rules import SITE, NoticeKind, Verdict
 
 # Each programme's schedule is worked out afresh, so durations come from the newest only.
 PROGRAMMES_SAMPLED = 200
@@ -28,6 +28,10 @@ class Cost:
     days: int
     programmes: int
     worst_days: int
+
+    @property
+    def is_task(self) -> bool:
+        return self.key not in OTHER_CAUSES
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ def costs_of(programmes: QuerySet[Programme]) -> list[Cost]:
     examples = {next(iter(each)) for each in days.values()}
     tasks = Task.objects.filter(baseline__programme__in=examples, key__in=days)
     additions = Change.objects.filter(programme__in=examples, amendment__op="add_task")
-    names = {PLAN: "The plan itself"} | dict(tasks.order_by("pk").values_list("key", "name"))
+    names = OTHER_CAUSES | dict(tasks.order_by("pk").values_list("key", "name"))
     names |= dict(additions.values_list("task", "amendment__added__name"))
     costs = [
         Cost(key, names.get(key) or key, each.total(), len(each), max(each.values()))
@@ -91,71 +95,47 @@ def durations_of(programmes: QuerySet[Programme]) -> list[Duration]:
 
 
 def _days_added(programmes: QuerySet[Programme]) -> Iterator[tuple[int, str, int]]:
-    """Each rise in impact between readings: to any task that added to it, the rest to its cause."""
-    added = defaultdict(list)
-    told = Escalation.objects.filter(programme__in=programmes, kind=NoticeKind.ADDED_DELAY)
-    for reading_id, task, days in told.values_list("reading", "task", "impact_days"):
-        added[reading_id].append((task, days))
-    corrected = dict(_without_voids(programmes))
+    """Each rise in impact between readings: to whatever added to it, and the rest to its cause."""
+    told = defaultdict(list)
+    notices = Escalation.objects.filter(programme__in=programmes, kind=NoticeKind.ADDED_DELAY)
+    for reading_id, task, days in notices.values_list("reading", "task", "impact_days"):
+        told[reading_id].append((task, days))
+    replays = replays_of(programmes)
     readings = Reading.objects.filter(programme__in=programmes)
-    columns = ("pk", "programme", "baseline", "verdict", "cause", "impact_days")
-    impacts: dict[int, int] = {}
+    columns = ("pk", "programme", "baseline", "review_date", "verdict", "cause", "impact_days")
+    earlier: dict[int, tuple[date | None, int]] = {}
     for row in readings.order_by("programme_id", "review_date").values_list(*columns, named=True):
-        found, shares = corrected.get(row.pk) or (row, added[row.pk])
+        (last, was), on = earlier.get(row.baseline, (None, 0)), row.review_date
+        replay = replays.get(row.baseline)
+        found, shares = (replay and replay.corrected(last, on)) or (row, told[row.pk])
         if found.verdict == Verdict.CONTEXT_INCOMPLETE:
             continue
         impact_days = found.impact_days if found.verdict == Verdict.CRITICAL_PATH_SLIP else 0
-        rise, impacts[row.baseline] = impact_days - impacts.get(row.baseline, 0), impact_days
+        earlier[row.baseline], rise = (on, impact_days), impact_days - was
+        if replay and rise > 0:
+            shares = [(SITE, replay.stoppage_days(on) - replay.stoppage_days(last)), *shares]
         for task, days in [*shares, (found.cause, rise)]:
             if (share := min(rise, days)) > 0:
                 rise -= share
                 yield row.programme, task, share
 
 
-def _without_voids(
-    programmes: QuerySet[Programme],
-) -> Iterator[tuple[int, tuple[Outcome, list[tuple[str, int]]]]]:
-    """By reading id, the outcome and the added delays had no voided change ever been counted."""
-    counted = Change.objects.filter(programme__in=programmes).exclude(counted_in=None)
-    counted = counted.annotate(since=F("counted_in__review_date"))
-    voided = counted.filter(status=Change.Status.VOIDED)
-    spoilt = defaultdict(list)
-    for pk, since, until in voided.values_list("baseline", "since", "corrected_in__review_date"):
-        spoilt[pk].append((since, until or date.max))
-    baselines = list(Baseline.objects.filter(pk__in=spoilt).select_related("manager"))
-    plans, facts, readings = baseline_plans(baselines), defaultdict(list), defaultdict(list)
-    for change in counted.filter(baseline__in=spoilt, status=Change.Status.ACCEPTED):
-        facts[change.baseline_id].append((change.since, change.as_fact()))
-    published = Reading.objects.filter(baseline__in=spoilt).order_by("review_date")
-    for baseline_id, pk, on in published.values_list("baseline", "pk", "review_date"):
-        readings[baseline_id].append((pk, on))
-
-    for baseline in baselines:
-        plan, known = plans[baseline.pk], facts[baseline.pk]
-        opening = opening_state(baseline, plan)
-        for (_, last), (pk, on) in pairwise([(0, date.min), *readings[baseline.pk]]):
-            if any(since <= on <= until for since, until in spoilt[baseline.pk]):
-                before, after = (
-                    rules.advance(plan, opening, [fact for since, fact in known if since <= day])
-                    for day in (last, on)
-                )
-                judged = rules.review(plan, before, after, Told(), on, Policy())
-                added = [each for each in judged.notices if each.kind == NoticeKind.ADDED_DELAY]
-                yield pk, (judged.outcome, [(each.task, each.impact_days) for each in added])
-
-
 def _samples(snapshot: Snapshot, first_plan: dict[str, Task] | None) -> Iterator[Sample]:
+    # The days of a stoppage say nothing about the task that they fell on.
+    stopped = {each.key: each.stopped_days for each in snapshot.positions if snapshot.state.blocks}
     for task in rules.rebaselined(snapshot.baseline_plan, snapshot.state, on=snapshot.on).tasks:
         was = first_plan.get(task.key) if first_plan else snapshot.baseline_plan.task(task.key)
         # One that was finished before the watch began says nothing about the plan.
         if was is None or was.done_date or task.done_date is None:
             continue
-        name = task.name or task.key
+        name, lost = task.name or task.key, stopped.get(task.key, 0)
         if snapshot.baseline_plan.method == Method.ALLOWANCE:
             if was.baseline_finish_date:
-                yield Sample(task.key, name, None, (task.done_date - was.baseline_finish_date).days)
+                late_days = (task.done_date - was.baseline_finish_date).days
+                yield Sample(task.key, name, None, late_days - lost)
         elif was.duration_days is not None and task.duration_days is not None:
-            yield Sample(task.key, name, was.duration_days, task.duration_days - was.duration_days)
+            over_days = task.duration_days - lost - was.duration_days
+            yield Sample(task.key, name, was.duration_days, over_days)
 
 
 def _average(days: list[int]) -> float:

@@ -17,7 +17,7 @@ from openclose_site.pages import weeks
 from openclose_site.pages.filters import PortfolioFilters
 from programmes.models import Programme
 from programmes.scheduling.words import counted
-from reviews.badges import BADGES, FLAGGED, UNREAD, Badge, badge_of
+from reviews.badges import BADGES, BLOCKED, FLAGGED, SLIPPING, UNREAD, Badge, badge_of
 from reviews.models import Reading
 from reviews.queries.summaries import overdue, summaries_of
 from reviews.rules import Verdict
@@ -74,8 +74,13 @@ def headline_of(entries: list[Entry]) -> str:
     if not entries:
         return "No programme matches"
     whole = counted(len(entries), "programme")
-    if slipping := counts[Verdict.CRITICAL_PATH_SLIP]:
-        return f"{slipping} of {whole} {'is' if slipping == 1 else 'are'} slipping past target"
+    blocked, slipping = counts[BLOCKED.key], counts[SLIPPING.key]
+    past_target = f"{'is' if slipping == 1 else 'are'} slipping past target"
+    if blocked:
+        others = f", and {slipping} more {past_target}" if slipping else ""
+        return f"{blocked} of {whole} {'is' if blocked == 1 else 'are'} blocked{others}"
+    if slipping:
+        return f"{slipping} of {whole} {past_target}"
     if unknown := sum(each.owed or each.unread or each.badge.key in UNKNOWN for each in entries):
         return f"{unknown} of {whole} cannot be vouched for"
     if moved := counts[Verdict.DATE_MOVED]:

@@ -12,16 +12,17 @@ from django.utils import timezone
 from openclose_site.pages.portfolio import Entry
 from openclose_site.pages.weeks import days_of, late_reviews
 from programmes.models import Programme
-from reviews.badges import FLAGGED, SLIPPING, Badge
+from reviews.badges import BLOCKED, FLAGGED, SLIPPING, Badge
 from reviews.models import Escalation, Reading, Summary
-from reviews.rules import FOLLOW_UPS, NoticeKind, Verdict
+from reviews.rules import FOLLOW_UPS, SITE, NoticeKind, Verdict
 from reviews.rules.phrases import day
 from reviews.wording import movement_between
 from slackbot.models import Delivery
 
 # The notices that ask someone for an answer, by the badge that they stand beside.
 ASKED_BY_BADGE = {
-    SLIPPING.key: {NoticeKind.SLIP, *FOLLOW_UPS},
+    BLOCKED.key: {NoticeKind.BLOCKED, NoticeKind.SLIP, *FOLLOW_UPS},
+    SLIPPING.key: {NoticeKind.BLOCKED, NoticeKind.SLIP, *FOLLOW_UPS},
     Verdict.DATE_MOVED.value: {NoticeKind.MOVED_DATE_OVERRUN},
     FLAGGED.key: {NoticeKind.UNCONFIRMED},
 }
@@ -121,6 +122,9 @@ def _replies(
         baseline__in=[standings[pk].baseline_id for pk in keys],
         kind__in=set().union(*ASKED_BY_BADGE.values()),
     )
+    # A block that was told while another slip stood did not escalate that slip.
+    slipping = [pk for pk, key in keys.items() if key == SLIPPING.key]
+    raised = raised.exclude(programme__in=slipping, kind=NoticeKind.BLOCKED, noticed__cause="")
     columns = ("pk", "programme", "kind", "person", "answered_at", "reading__review_date")
     latest: dict[int, Any] = {}
     answered = set()
@@ -141,7 +145,7 @@ def _replies(
     sent = Delivery.objects.filter(escalation__in=asked, status=Delivery.Status.SENT)
     sendings = sent.values_list("escalation", "escalation__programme", "sent_at")
     sent_ids = {escalation_id for escalation_id, pk, at in sendings if is_known(pk, at)}
-    replies = {pk: Reply("Not yet told") for pk, key in keys.items() if key == SLIPPING.key}
+    replies = dict.fromkeys(slipping, Reply("Not yet told"))
     for each in asked:
         if not _still_applies(each, standings[each.programme_id]):
             continue
@@ -157,10 +161,14 @@ def _still_applies(escalation: Escalation, standing: Summary | Reading) -> bool:
     """Between reviews a slip can come back, change its cause or pass to another owner."""
     if escalation.kind == NoticeKind.UNCONFIRMED:
         return any(each.task == escalation.task for each in standing.unconfirmed_tasks)
-    if standing.verdict != Verdict.CRITICAL_PATH_SLIP:
+    if escalation.kind == NoticeKind.MOVED_DATE_OVERRUN:
         return True
+    if any(
+        each.task == (escalation.notice.cause or escalation.task) for each in standing.open_blocks
+    ):
+        return escalation.kind != NoticeKind.CLEARED
     return (
         escalation.kind != NoticeKind.CLEARED
         and escalation.notice.cause == standing.cause
-        and standing.owner_id in (None, escalation.person_id)
+        and (standing.cause == SITE or standing.owner_id in (None, escalation.person_id))
     )

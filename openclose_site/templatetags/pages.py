@@ -4,6 +4,7 @@ from datetime import date
 from urllib.parse import urlencode
 
 from django import template
+from django.urls import reverse
 from django.utils.html import format_html
 
 from programmes.scheduling.plan import Plan
@@ -35,6 +36,19 @@ def badge(shown: Badge | Standing) -> str:
     )
 
 
+@register.simple_tag(takes_context=True)
+def record_url(context: template.Context, kind: str, task: str) -> str:
+    """The desk's form for this change, which comes back to the programme's page."""
+    reference = [context["programme"].reference]
+    query = {"kind": kind, "task": task, "next": reverse("programme", args=reference)}
+    return reverse("record-change", args=reference, query=query)
+
+
+@register.filter
+def in_its_days(subject: rules.OpenBlock | rules.OpenRisk, days: int) -> str:
+    return count_days(days, "working" if subject.in_working_days else "calendar")
+
+
 @register.filter
 def day(value: date | None) -> str:
     return f"{value.day} {value:%b %Y}".replace(" ", "\N{NO-BREAK SPACE}") if value else UNKNOWN
@@ -59,6 +73,11 @@ def signed_days(days: int) -> str:
 @register.filter
 def described(change: Change, plan: Plan) -> str:
     return rules.describe(change.as_fact(), plan)
+
+
+@register.filter
+def takes_reason(change: Change) -> bool:
+    return rules.Field.REASON in rules.SPECS[rules.Kind(change.kind)].fields
 
 
 @register.filter

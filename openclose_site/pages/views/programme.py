@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from openclose_site.pages.attention import attention_for
+from openclose_site.pages.blocks import blocks_of
 from openclose_site.pages.gantt import gantt_of
 from openclose_site.pages.history import SHELVES, events_of, marks_of, notes_in_full
 from openclose_site.pages.trend import trend_of
@@ -40,6 +41,7 @@ def render_overview(
         status=400 if refusal else 200,
         here=reverse("programme", args=[programme.reference], query=request.GET),
         summary=summary,
+        blocks=blocks_of(summary, snapshot),
         unconfirmed=sorted(summary.unconfirmed_tasks, key=lambda each: not each.moves_target),
         attention=attention_for(request.user, alone, due_ids, most=ATTENTION_SHOWN, flags=False),
         working=working_of(snapshot, task) if task else None,

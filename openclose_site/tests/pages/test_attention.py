@@ -102,7 +102,10 @@ def test_an_unconfirmed_task_is_listed_until_someone_reports_on_it(client, manag
     programme = ProgrammeFactory(manager=manager, plan=replace(allowance_plan(), tasks=tasks))
     run_review()
     programme.escalations.update(released=False)
-    text = "Lease execution was due on 25 Feb. If it is still open, the date moves to 6 Aug."
+    text = (
+        "Lease execution was due on 25 Feb and is not reported done; "
+        "if it is still open, the date moves to 6 Aug."
+    )
     assert said(client) == [("Unconfirmed", text, "Confirm")]
 
     record(programme, "done", "LEASE")

@@ -54,6 +54,9 @@ def test_the_sheet_has_the_filtered_portfolio_with_its_caveats(client, manager):
         "Tasks waiting": "0",
         "Completed on": "",
         "Completed late (days)": "",
+        **dict.fromkeys(("Forecast is the earliest", "Blocked", "Blocked since"), ""),
+        **dict.fromkeys(("Days lost to the block", "Days lost are", "Block reason"), ""),
+        "Open risks": "",
     }
 
 

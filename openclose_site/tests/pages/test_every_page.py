@@ -87,11 +87,11 @@ def test_markup_in_a_name_or_a_note_shows_as_text(client, administrator):
 
 
 QUERIES = {
-    "portfolio": 26,
+    "portfolio": 27,
     "board-pack": 16,
     "insights": 18,
-    "programme": 42,
-    "programme-history": 32,
+    "programme": 44,
+    "programme-history": 34,
     "what-if": 17,
 }
 

@@ -243,5 +243,8 @@ def test_a_capped_recovery_says_why(client, allowance):
     record(allowance, "slip", "UTIL", 1)
     capped = record(allowance, "recovery", "UTIL", 5)
 
-    assert capped.caveat
-    assert text_of(client.get(page("programme", allowance, task="UTIL"))).count(capped.caveat) == 2
+    response = client.get(page("programme", allowance, task="UTIL"))
+
+    assert "recovers only 1 of the 5" in capped.caveat
+    assert capped.caveat in table_of(response, "working")[-1][0]
+    assert capped.caveat in text_of(client.get(page("programme-history", allowance)))

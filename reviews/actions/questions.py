@@ -17,7 +17,7 @@ from reviews.actions.notes import store_screened
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
 from reviews.reader.interface import ReadNote, Unclear
-from reviews.rules import SITE, Fact
+from reviews.rules import Fact
 from reviews.screening import screen
 from reviews.task_words import task_words, trimmed
 
@@ -55,7 +55,7 @@ def answer_question(
 
     facts = [replace(fact, quote=fact.quote or ask.quote) for fact in facts]
     if option is not None and ask.about in (Unclear.SITE_WORKING, Unclear.EARLIER_WORK):
-        facts = _still_open(facts, programme)
+        facts = _still_open(facts, note)
     _add_to_note(note, facts, programme, person, answered=ask.about)
     offered = {fact.task for choice in ask.options for fact in choice.facts}
     is_a_choice = len(offered) > 1 and ask.about != Unclear.EARLIER_WORK
@@ -83,14 +83,11 @@ def correct_change(*, change: Change, person: Person, fact: Fact, actor: Actor =
         suggest_alias(programme=programme, task=fact.task, words=task_words(change.quote))
 
 
-def _still_open(facts: Sequence[Fact], programme: Programme) -> list[Fact]:
-    """Leave out what someone else has settled since it was offered."""
-    snapshot = snapshot_of(programme)
-    changed = snapshot.baseline.changes.filter(status=Change.Status.ACCEPTED)
-    if facts:
-        changed = changed.filter(reported_date__gt=facts[0].on)
-    has_news = set(changed.values_list("task", flat=True)) - {SITE}
-    trial = snapshot.trial()
+def _still_open(facts: Sequence[Fact], note: Note) -> list[Fact]:
+    """Leave out any task that has had other news since it was offered."""
+    changes = note.programme.changes.filter(status=Change.Status.ACCEPTED).exclude(note=note)
+    has_news = set(changes.filter(arrived_at__gte=note.created_at).values_list("task", flat=True))
+    trial = snapshot_of(note.programme).trial()
     return [fact for fact in facts if fact.task not in has_news and not trial.objection(fact)]
 
 

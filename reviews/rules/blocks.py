@@ -50,6 +50,11 @@ def without_risk(state: State, task: str) -> State:
     return replace(state, risks={key: risk for key, risk in state.risks.items() if key != task})
 
 
+def ended(state: State, task: str) -> State:
+    """A task that is no longer to be done is neither blocked nor at risk."""
+    return without_risk(unblocked(state, task, state.today), task)
+
+
 def settled_by(state: State, fact: Fact, task: Task) -> State:
     """Any news of a task closes its risk, and some news clears its block."""
     state = without_risk(state, task.key)

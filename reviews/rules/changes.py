@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import groupby
 from typing import TypeVar, assert_never
 
-from programmes.scheduling.amendments import Amendment, DropTask, SetDuration
+from programmes.scheduling.amendments import Amendment, DropTask, ReplaceTask, SetDuration
 from programmes.scheduling.plan import Method, Plan
 from reviews.rules import blocks
 from reviews.rules.facts import Fact, Kind
@@ -80,7 +80,7 @@ def _is_movement(fact: Fact) -> bool:
 
 def _in_order(movements: Sequence[Fact]) -> list[Fact]:
     """Starts first and finishes last. A per cent beside a firmer figure only shows a start."""
-    firm = {fact.task for fact in movements if fact.days is not None or fact.kind == Kind.FORECAST}
+    firm = {fact.task for fact in movements if fact.is_firm}
     facts = [
         replace(fact, kind=Kind.STARTED)
         if fact.kind == Kind.PERCENT and fact.task in firm
@@ -134,10 +134,12 @@ def _amend(plan: Plan, state: State, amendment: Amendment) -> State:
         spent = state.spent | {amendment.task: state.spent.get(amendment.task, 0) - kept}
         spent = {task: days for task, days in spent.items() if days}
         return replace(state, spent=spent, kept_days=_without(state.kept_days, amendment.task))
+    if isinstance(amendment, ReplaceTask) and amendment.replacement.done_date:
+        return blocks.ended(state, amendment.task)
     if not isinstance(amendment, DropTask):
         return state
     task = amendment.task
-    state = blocks.without_risk(blocks.unblocked(state, task, state.today), task)
+    state = blocks.ended(state, task)
     # A row that leaves an allowance table and returns is the same work, with the same days spent.
     if plan.method == Method.ALLOWANCE:
         return state

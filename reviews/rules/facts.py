@@ -56,6 +56,11 @@ class Fact:
         """The task that it is about, or that its amendment is."""
         return self.task or getattr(self.amendment, "task", "")
 
+    @property
+    def is_firm(self) -> bool:
+        """Whether it gives days or a finish, which a per cent beside it gives way to."""
+        return self.days is not None or self.kind == Kind.FORECAST
+
     def lacks(self, field: Field) -> bool:
         value = getattr(self, field)
         return value is None or (isinstance(value, str) and not value.strip())

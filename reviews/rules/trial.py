@@ -93,7 +93,7 @@ class Trial:
         """
         trial, causes = self, []
         finishing = {fact.task for fact in facts if fact.kind == Kind.DONE}
-        for report in [[fact] for fact in facts] if in_turn else [facts]:
+        for report in _one_by_one(facts) if in_turn else [facts]:
             if found := trial.objections(report):
                 causes += [reason for _, reason in found]
             elif report:
@@ -178,3 +178,17 @@ class Trial:
         opening, counted = self.history()
         facts = (fact for fact in (*counted, *self.facts, *more) if fact.on <= through)
         return advance(self.baseline_plan, opening, facts)
+
+
+def _one_by_one(facts: Sequence[Fact]) -> list[list[Fact]]:
+    """A per cent stays with a firmer figure that came before it for its task, so that this wins."""
+    reports: list[list[Fact]] = []
+    firm: dict[tuple[str, date], list[Fact]] = {}
+    for fact in facts:
+        if fact.kind == Kind.PERCENT and (report := firm.get((fact.task, fact.on))):
+            report.append(fact)
+            continue
+        reports.append([fact])
+        if fact.is_firm:
+            firm[fact.task, fact.on] = reports[-1]
+    return reports

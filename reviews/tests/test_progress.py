@@ -217,6 +217,14 @@ def test_news_of_one_task_asks_whether_the_site_is_working_again(programme, go_t
     assert snapshot_of(programme).outcome.blocks == ()
 
 
+def test_work_with_news_since_it_was_offered_is_not_closed_as_planned(programme, go_to):
+    go_to(3, 30)
+    note = tell(programme, "started", "FITOUT")
+    record(programme, "slip", "PERMIT", 1)
+    choose(note, 0)
+    assert snapshot_of(programme).state.done == {}
+
+
 def test_a_start_offers_the_overdue_work_before_it_in_one_step(programme, go_to):
     go_to(4, 27)
     note = tell(programme, "started", "OPEN")

@@ -83,6 +83,14 @@ def test_what_if_gives_what_recording_then_does_for_every_kind(manager, network,
     assert picked(then, *answers) == picked(now, *answers)
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_firmer_figure_in_the_same_call_wins_over_a_per_cent(manager, network, clock, step):
+    clock.move_to(datetime(2027, 3, 24, 9, tzinfo=UTC))
+    left = {"kind": "remaining", "task": "PERMIT", "days": 3}
+    changes = [left, {"kind": "percent", "task": "PERMIT", "percent": 10}][::step]
+    assert send(manager, "changes", *changes).json()["now"]["forecast_date"] == "2027-04-27"
+
+
 def test_a_capped_recovery_says_why(manager, network, clock):
     record(network, "slip", "PERMIT", 10)
     clock.move_to(datetime(2027, 4, 6, 9, tzinfo=UTC))

@@ -84,10 +84,6 @@ class CarriedState(models.Model):
         return f"Carried from {self.reading}"
 
 
-# Released names.
-UNCONFIRMED_JSON, VERDICT_LABELS = standings.UNCONFIRMED_JSON, badges.VERDICT_LABELS
-
-
 class OpeningState(models.Model):
     """What a baseline keeps from the one before: open blocks and risks, and `will_start` dates."""
 
@@ -99,3 +95,7 @@ class OpeningState(models.Model):
 
     def __str__(self) -> str:
         return f"Carried into {self.baseline}"
+
+
+# Released names.
+UNCONFIRMED_JSON, VERDICT_LABELS = standings.UNCONFIRMED_JSON, badges.VERDICT_LABELS

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from django.db.models import QuerySet
@@ -117,11 +118,12 @@ def _task(row: dict[str, Any], links: Mapping[int, list[Link]]) -> Task:
 
 def _links(rows: QuerySet[Any], task_rows: list[dict[str, Any]]) -> dict[int, list[Link]]:
     keys = {row["pk"]: row["key"] for row in task_rows}
-    links = defaultdict(list)
+    # Plans from one playbook have the same links, which are values and can be shared.
+    links, link = defaultdict(list), cache(Link)
     for successor, predecessor, kind, lag_days, elapsed in rows.order_by("pk").values_list(
         "successor_id", "predecessor_id", "kind", "lag_days", "elapsed"
     ):
-        links[successor].append(Link(keys[predecessor], LINK_KINDS[kind], lag_days, elapsed))
+        links[successor].append(link(keys[predecessor], LINK_KINDS[kind], lag_days, elapsed))
     return links
 
 

@@ -82,5 +82,9 @@ class Plan:
     # `None` means that the dependency map is not on file.
     chain: tuple[str, ...] | None = ()
 
+    def __hash__(self) -> int:
+        """Plans key the caches of their dates, and hashing every link took a tenth of a review."""
+        return hash((len(self.tasks), self.start_date, self.target_date, self.end_key))
+
     def task(self, key: str) -> Task | None:
         return next((task for task in self.tasks if task.key == key), None)

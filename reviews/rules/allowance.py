@@ -10,6 +10,7 @@ from programmes.scheduling.plan import Plan, Task
 from reviews.rules.blocks import (
     merged,
     open_block,
+    spans_holding,
     spans_of,
     stoppage_holds,
     with_progress,
@@ -151,7 +152,10 @@ def _count(task: Task, state: State, fact: Fact) -> State:
             return _finish(task, state, fact)
         case Kind.REMAINING:
             reported = fact.date - timedelta(1) if fact.date else fact.on
-            moved = _forecast(task, state, reported + timedelta(days))
+            finish_date = reported + timedelta(days)
+            for first, stop in within(spans_holding(state, task), fact.date or fact.on, date.max):
+                finish_date += stop - first if first <= finish_date else timedelta()
+            moved = _forecast(task, state, finish_date)
         case Kind.BEHIND:
             moved = spend(task, state, days)
         case Kind.SLIP | Kind.RECOVERY:

@@ -125,7 +125,7 @@ def _count(forecast: Forecast, task: int, fact: Fact, stood: int) -> None:
             forecast.promise(task, fact.date or fact.on)
         case Kind.REMAINING:
             first = morning(fact.date) if fact.date else evening(fact.on)
-            _leave(forecast, task, network.evening_after(task, first, days))
+            _leave(forecast, task, first, days)
         case Kind.PERCENT:
             days = ceil(network.durations[task] * (100 - (fact.percent or 0)) / 100)
             if days:  # It only ever moves the finish later.
@@ -143,10 +143,10 @@ def _begin(forecast: Forecast, task: int, fact: Fact) -> None:
         forecast.begin(task, min(day_of(forecast.dates.starts[task]), fact.on))
 
 
-def _leave(forecast: Forecast, task: int, wanted: int) -> None:
-    """Give a task that has begun the length that ends there, even ahead of its baseline."""
-    if wanted > forecast.dates.finishes[task] or not forecast.tasks[task].fixed_length:
-        days = forecast.network.worked_between(task, forecast.dates.starts[task], wanted)
+def _leave(forecast: Forecast, task: int, since: int, days: int = 0) -> None:
+    """Give a task that has begun so many days of work from a tick, even ahead of its baseline."""
+    days += forecast.network.worked_between(task, forecast.dates.starts[task], since)
+    if days > forecast.length(task) or not forecast.tasks[task].fixed_length:
         forecast.set_length(task, max(days, min(1, forecast.network.durations[task])))
 
 

@@ -22,7 +22,11 @@ PURPOSES = {
 }
 NEEDED = {"copy": "programme", "programme": "manager"}
 # The answers that the page shows for each purpose. One that it hides must not count.
-SHOWN = {"playbook": ("end",), "programme": ("end", "start_date", "target_date")}
+SHOWN = {
+    "playbook": ("end",),
+    "programme": ("end", "start_date", "target_date", "status_date"),
+    "copy": ("status_date",),
+}
 
 
 def purposes_for(user: AnyUser) -> dict[str, str]:
@@ -33,10 +37,10 @@ def _text(label: str, help_text: str = "") -> forms.CharField:
     return forms.CharField(label=label, help_text=help_text, required=False, widget=Text)
 
 
-def _date(label: str) -> forms.DateField:
+def _date(label: str, meaning: str = "") -> forms.DateField:
     return forms.DateField(
         label=label,
-        help_text="Empty: as in the file.",
+        help_text=f"{meaning} Empty: as in the file.".lstrip(),
         required=False,
         validators=[MinValueValidator(EARLIEST), MaxValueValidator(LATEST)],
         widget=Text(attrs={"type": "date"}),
@@ -61,7 +65,13 @@ class ImportForm(forms.Form):
     manager = _text("Programme manager", "A name or an email.")
     confidential = forms.NullBooleanField(
         required=False,
-        widget=Select(choices=[("", "Only if it is a closure"), ("true", "Yes"), ("false", "No")]),
+        widget=Select(
+            choices=[
+                ("", "If it is a closure, or the file says so"),
+                ("true", "Yes"),
+                ("false", "No"),
+            ]
+        ),
     )
     calendar = forms.ModelChoiceField(
         Calendar.objects.all(),
@@ -76,6 +86,7 @@ class ImportForm(forms.Form):
     )
     start_date = _date("Start")
     target_date = _date("Target")
+    status_date = _date("Status date", "Work left, and work not begun, count from this day.")
     end = _text("End task", "The ID or name of the opening or handback. Empty: the last to finish.")
     sheet = _text("Sheet", "For a workbook. Empty: the one that looks most like a plan.")
     project = _text("Project", "For an XER file that holds several.")

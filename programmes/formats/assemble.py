@@ -8,8 +8,9 @@ from functools import cache
 
 from programmes.formats.file_dates import ONE_DAY, rough_timings, with_file_dates
 from programmes.formats.headings import Linker, Timings, tasks_of
-from programmes.formats.imported import ImportedPlan, Notes, Progress
+from programmes.formats.imported import ImportedPlan, Notes
 from programmes.formats.outline import Item, Outline
+from programmes.formats.progress import first_day_left, progress_in
 from programmes.formats.spelling import MAX_DAYS, Length
 from programmes.formats.text import FormatError
 from programmes.scheduling.calendars import WorkCalendar
@@ -29,6 +30,8 @@ class Choices:
     calendar: WorkCalendar | None = None
     sheet: str = ""
     project: str = ""
+    # A datetime where it has a time.
+    status_date: date | None = None
 
     def applied_to(self, calendar: WorkCalendar) -> WorkCalendar:
         return replace(
@@ -57,18 +60,18 @@ def assemble(outline: Outline, choices: Choices) -> ImportedPlan:
         target_date=choices.target_date or plan.target_date,
         end_key=_end_key(choices.end or outline.end_key, plan, linker),
     )
+    status = choices.status_date or outline.status_date
+    status_date = status and first_day_left(status, outline, plan.calendar)
     return ImportedPlan(
         plan,
         outline.name,
-        tuple(
-            Progress(item.key, item.done, item.progress_date)
-            for item in items
-            if item.done or item.progress_date
-        ),
+        progress_in(items, status_date, plan.calendar, notes),
         notes.all(),
         silent_on=outline.silent_on | (set() if outline.calendar else {"calendar"}),
         emails=outline.emails,
         places={item.key: item.place for item in items},
+        status_date=status_date,
+        confidential=outline.confidential,
     )
 
 
@@ -96,6 +99,7 @@ def _task(item: Item) -> Task:
         off_site=item.off_site,
         deadline_date=item.deadline_date,
         done_date=item.baseline_done_date,
+        started_date=item.baseline_started_date,
     )
 
 
@@ -118,7 +122,8 @@ def _network_plan(
         for item, task in zip(items, tasks, strict=True)
         if (start := _start_in_file(item, task, calendar))
     }
-    plan = replace(plan, start_date=outline.start_date or min(starts.values(), default=None))
+    known = starts.values() or [item.started_date for item in items if item.started_date]
+    plan = replace(plan, start_date=outline.start_date or min(known, default=None))
 
     def linked(timings: Timings | None) -> Plan:
         links = linker.links(
@@ -127,7 +132,11 @@ def _network_plan(
         return replace(plan, tasks=tuple(replace(task, links=links[task.key]) for task in tasks))
 
     plan = linked(None)
-    held = {item.key: starts[item.key] for item in items if item.held and item.key in starts}
+    held = {
+        item.key: starts[item.key]
+        for item in items
+        if item.held and item.key in starts and not item.baseline_started_date
+    }
     return with_file_dates(plan, items, held, notes, new_start)
 
 

@@ -55,6 +55,6 @@ def parse_flag(text: str) -> bool:
 
 
 def parse_number(text: str) -> float:
-    if not (number := re.fullmatch(r"(\d{1,9}(?:[.,]\d+)?) ?%?", text)):
+    if not (number := re.fullmatch(r"(\d{1,9}(?:[.,]\d+)?|[.,]\d+) ?%?", text)):
         raise ValueError(f"“{text}” is not a number")
     return float(number[1].replace(",", "."))

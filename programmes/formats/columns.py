@@ -66,23 +66,37 @@ _SPELLINGS = {
     "off_site": "Off site, Is off site, Off site work, Off site task",
     "aliases": "Also called, Aliases",
     "status": "Status, Activity status, Task status, State",
-    "percent": "% complete, Activity % complete, % completed, % done, Pct complete, Progress, "
-    "% progress, Progress %, Complete %, Completion, Completion %, % abgeschlossen, % achevé, "
-    "% completado",
+    "percent": "% complete, Activity % complete, Duration % complete, Percentage complete, "
+    "Percentage completed, Percentage done, Per cent complete, % comp, % compl, % completed, "
+    "% done, Pct complete, Progress, % progress, Progress %, Complete %, Done %, Completion, "
+    "Completion %, % completion, Physical % complete, % work complete, % abgeschlossen, "
+    "% achevé, % completado",
     "done": "Done, Complete, Completed, Finished",
-    "actual_start": "Actual start, Actual start date",
+    "actual_start": "Actual start, Actual start date, Act start, Start actual, Started on, "
+    "Started at, Date started, Started date, Actual begin, Aktueller Anfang, Ist-Anfang, "
+    "Début réel, Comienzo real, Inicio real",
+    "started": "Started",
+    "remaining": "Remaining duration, Rem duration, Rem dur, Remaining dur, Duration remaining, "
+    "Remaining days, Days remaining, Days left, Days to go, Duration left, Time remaining, "
+    "Remaining working days, Working days left, Remaining duration days, Remaining weeks, "
+    "Weeks left, Remaining, Verbleibende Dauer, Restdauer, Durée restante, Duración restante",
+    "expected_start": "Forecast start, Forecast start date, Revised start, Will start",
     "actual_finish": "Actual finish, Actual finish date, Actual end, Actual end date, "
     "Completed at, Completed on, Completed date, Completion date, Date completed, Done date, "
-    "Done on, Finished on, Actual",
+    "Done on, Finished on, Act finish, Finish actual, Actual completion, Actual completion date, "
+    "Date finished, Aktuelles Ende, Ist-Ende, Fin réelle, Fin real, Actual",
     "expected_finish": "Expected finish, Expected finish date, Forecast finish, "
     "Forecast finish date, Expected end, Forecast end, Revised finish, Forecast date, Forecast, "
     "Expected",
+    "baseline_started": "Started before baseline",
     "baseline_done": "Finished before baseline",
     # These describe the whole plan, and are filled in on any one row.
     "plan_name": "Plan name",
     "plan_method": "Plan method",
     "plan_start": "Plan start, Project start, Programme start, Project start date",
     "plan_target": "Plan target, Programme target, Opening date",
+    "plan_status": "Status date, Data date, Plan status date, Project status date, Status as of, "
+    "Progress as of, Statusdatum, Date d'état, Fecha de estado",
     "plan_end": "Plan end task, End task",
     "plan_weekdays": "Plan working days",
     "plan_holidays": "Plan public holidays",
@@ -120,7 +134,10 @@ DATE_FIELDS = (
     "actual_start",
     "actual_finish",
     "expected_finish",
+    "expected_start",
+    "baseline_started",
     "baseline_done",
+    "plan_status",
     "plan_start",
     "plan_target",
 )

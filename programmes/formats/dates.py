@@ -33,6 +33,7 @@ TIME = re.compile(
     r"(?:t|,? (?:at )?)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?"
     r"(?:z|utc|gmt|[+-]\d\d:?\d\d)?$"
 )
+CLOCK = re.compile(r"(\d{1,2}):(\d\d)(?::\d\d(?:[.,]\d+)?)?\s*(?:([ap])\.?m)?")
 # P6 marks an actual date with A and a constrained one with a star.
 P6_MARK = re.compile(r"(?: a|\s?\*)$")
 YEAR_FIRST = re.compile(r"(\d{4})[-/. ]?(\d\d)[-/. ]?(\d\d)|(\d{4})[-/. ](\d\d?)[-/. ](\d\d?)")
@@ -40,6 +41,7 @@ YEAR_LAST = re.compile(r"(?:([^\W\d]+)[.,]* )?(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?'?(\
 SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
 WORKING_DAY_BEGINS = time(9, 30)
 WORKING_DAY_ENDS = time(15)
+USUAL_END_OF_DAY = time(17)
 
 
 def readings(text: str) -> dict[bool, date]:
@@ -72,6 +74,16 @@ def parse_date(text: str, *, day_first: bool) -> date:
     return found.get(day_first) or found[not day_first]
 
 
+def with_time(day: date, text: str) -> date:
+    """The day that was read from `text`, as a datetime if that also gives a time."""
+    if not (clock := CLOCK.search(text.lower())):
+        return day
+    hour, minute = int(clock[1]), int(clock[2])
+    if clock[3]:
+        hour = hour % 12 + (12 if clock[3] == "p" else 0)
+    return datetime.combine(day, time(hour, minute) if hour < 24 and minute < 60 else time.max)
+
+
 def parse_moment(text: str) -> datetime:
     """A date and time from an XML or XER file, on the plan's own clock."""
     with suppress(ValueError):
@@ -89,6 +101,23 @@ def first_day(start: datetime) -> date:
 def last_day(finish: datetime) -> date:
     """The last day worked before a moment: 00:00 or 08:00 on Tuesday gives Monday."""
     return finish.date() - timedelta(finish.time() <= WORKING_DAY_BEGINS)
+
+
+def actual_days(start: datetime | None, finish: datetime | None) -> tuple[date | None, date | None]:
+    """The first and the last day worked. A milestone is on its own day, whatever the time."""
+    if start and start == finish:
+        return start.date(), start.date()
+    first, last = start and first_day(start), finish and last_day(finish)
+    if start and finish and first and last and start < finish:
+        return (first, last) if first <= last else (start.date(), start.date())
+    return first, last
+
+
+def end_of_day(shift_ends: Iterable[str]) -> time:
+    """The latest of times such as `17:00`. One at midnight is the day's last minute."""
+    clocks = [clock for text in shift_ends if (clock := CLOCK.match(text))]
+    minutes = [(int(clock[1]) * 60 + int(clock[2])) % 1440 or 1439 for clock in clocks]
+    return time(*divmod(max(minutes), 60)) if minutes else USUAL_END_OF_DAY
 
 
 def is_mid_day(moment: datetime) -> bool:

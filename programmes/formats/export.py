@@ -19,7 +19,14 @@ ALWAYS = {
     Method.NETWORK: ("key", "name", "role", "duration", "links", "off_site"),
     Method.ALLOWANCE: ("key", "name", "role", "float", "off_site"),
 }
-FOR_A_PROGRAMME = ("owner", "actual_finish", "expected_finish")
+FOR_A_PROGRAMME = (
+    "owner",
+    "actual_start",
+    "actual_finish",
+    "remaining",
+    "percent",
+    "expected_finish",
+)
 
 
 def write_plan(
@@ -77,8 +84,13 @@ def _task_row(task: Task, progress: Progress | None) -> dict[str, Value]:
         "off_site": "yes" if task.off_site else "",
         "aliases": "; ".join(task.aliases),
         "done": "yes" if progress.done and not progress.finish_date else "",
+        "actual_start": progress.started_date,
         "actual_finish": progress.finish_date if progress.done else None,
+        "remaining": format_duration(progress.remaining_days, task.elapsed),
+        "percent": "100%" if progress.done else "",
+        "expected_start": progress.expected_start_date,
         "expected_finish": None if progress.done else progress.finish_date,
+        "baseline_started": task.started_date,
         "baseline_done": task.done_date,
     }
 

@@ -21,7 +21,6 @@ def with_file_dates(
     holds = _holds(plan, starts)
     if holds:
         notes.assumed("These may not start before the date that the file gives them", *holds)
-    plan = _caught_up(plan, holds, items)
     _compare(_held(plan, holds), items, notes)
     if new_start and plan.start_date:
         shift = plan.calendar.working_days_between(plan.start_date - ONE_DAY, new_start - ONE_DAY)
@@ -73,25 +72,6 @@ def _held(plan: Plan, holds: dict[str, date]) -> Plan:
         for task in plan.tasks
     )
     return replace(plan, tasks=tasks)
-
-
-def _caught_up(plan: Plan, holds: dict[str, date], items: list[Item]) -> Plan:
-    """Shorten each task that began out of sequence to the work left once its links are met."""
-    finishes = {i.key: i.finish_date for i in items if i.under_way and i.finish_date}
-    if not finishes:
-        return plan
-    free = _held(plan, holds)
-    pinned = tuple(replace(t, done_date=finishes.get(t.key, t.done_date)) for t in free.tasks)
-    timings, _ = _free_timings(free, replace(free, tasks=pinned), finishes)
-    tasks = []
-    for task in plan.tasks:
-        if task.key in timings and task.duration_days and not task.elapsed:
-            over = plan.calendar.working_days_between(
-                finishes[task.key], timings[task.key].finish_date
-            )
-            task = replace(task, duration_days=max(1, task.duration_days - max(over, 0)))
-        tasks.append(task)
-    return replace(plan, tasks=tuple(tasks))
 
 
 def _compare(plan: Plan, items: list[Item], notes: Notes) -> None:

@@ -28,11 +28,17 @@ class ImportNote:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """A task's actual finish if it is `done`, or else its expected finish."""
+    """What a file says of one task."""
 
     key: str
     done: bool = False
+    # The actual finish if it is done, or else the expected one.
     finish_date: date | None = None
+    started_date: date | None = None
+    expected_start_date: date | None = None
+    # For an open task that has begun: its own days left from the status date, and how much is done.
+    remaining_days: int | None = None
+    percent: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +54,9 @@ class ImportedPlan:
     # Owners' email addresses by name, and where each task is in the file by key.
     emails: Mapping[str, str] = field(default_factory=dict)
     places: Mapping[str, str] = field(default_factory=dict)
+    # The first day on which any work is left to do, if the file reports everything as of one day.
+    status_date: date | None = None
+    confidential: bool = False
 
     def at(self, key: str, message: str) -> str:
         """A message about a task, begun with where it is in the file."""

@@ -12,9 +12,9 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from programmes.formats.dates import first_day, is_mid_day, last_day, parse_moment
+from programmes.formats.dates import actual_days, first_day, is_mid_day, last_day, parse_moment
 from programmes.formats.limits import MAX_TASKS, check_count
-from programmes.formats.mspdi_calendars import read_calendar
+from programmes.formats.mspdi_calendars import day_ends, read_calendar
 from programmes.formats.outline import Item, Outline, nest
 from programmes.formats.spelling import Length, TypedLink
 from programmes.formats.text import FormatError
@@ -110,6 +110,7 @@ class _Reader:
         finish = self._field(project, "FinishDate", parse_moment)
         if finish and project.findtext("ScheduleFromStart") in ("0", "false"):
             outline.target_date = last_day(finish)
+        outline.status_date = self._field(project, "StatusDate", parse_moment)
         own = project.findtext("CalendarUID") or "1"
         uids = [t.findtext("CalendarUID") or "-1" for t in tasks if not _is_set(t, "Summary")]
         used = Counter(own if uid in ("-1", "0") else uid for uid in uids)
@@ -118,6 +119,7 @@ class _Reader:
             outline.calendar, self.calendar_minutes = read_calendar(
                 project, self.calendar_uid, self.notes
             )
+            outline.day_ends = day_ends(project, self.calendar_uid)
         except ValueError as error:
             self.problems.append(f"Calendar {self.calendar_uid}: {error}.")
         for task in tasks:
@@ -151,7 +153,7 @@ class _Reader:
         if minutes and not elapsed and start and finish:
             self._fit_hours(item, minutes, midnights=start.time() == finish.time() == time())
         self._constraint(task, item)
-        self._progress(task, item)
+        self._progress(task, item, minutes)
         if _is_set(task, "Manual") and not item.heading:
             self.notes.approximated("Manually scheduled tasks move with their links", item.key)
         levelled = self._field(task, "LevelingDelay", _number)
@@ -196,23 +198,29 @@ class _Reader:
             # Typed with no time, a deadline means the end of that day.
             item.deadline_date = min(deadline.date(), item.deadline_date or deadline.date())
 
-    def _progress(self, task: Element, item: Item) -> None:
+    def _progress(self, task: Element, item: Item, minutes: Fraction | None) -> None:
+        started = self._field(task, "ActualStart", parse_moment)
         finished = self._field(task, "ActualFinish", parse_moment)
-        percent = self._field(task, "PercentComplete", _number) or 0
-        item.done = bool(finished) or percent >= 100
+        percent = self._field(task, "PercentComplete", _number)
+        if not (started or finished or percent):
+            return
+        item.percent = None if percent is None else float(percent)
+        item.done = bool(finished) or percent == 100
+        item.started_date, finish = actual_days(started, finished)
         if item.done:
-            item.finish_date = item.finish_date or (finished and last_day(finished))
-            item.progress_date = item.baseline_done_date = item.finish_date
-        elif percent or task.findtext("ActualStart"):
-            item.held = item.under_way = True
-            if (
-                item.start_date
-                and item.finish_date
-                and task.findtext("Stop") != task.findtext("Resume")
-            ):
-                item.length = None
-            if not item.heading:
-                self.notes.approximated("Tasks under way finish when the file expects", item.key)
+            item.progress_date = finish or item.finish_date
+        if (left := self._field(task, "RemainingDuration", _minutes)) is not None:
+            length = item.length or Length(Fraction(0))
+            in_days = left * length.days / minutes if minutes else left / self.day_minutes
+            item.remaining = Length(in_days, length.elapsed)
+        # MS Project moves a task to its actual dates, and works out the others around them.
+        if item.done and item.progress_date == item.finish_date:
+            item.baseline_done_date = item.finish_date
+        if item.started_date == item.start_date or not (item.started_date or item.done):
+            item.baseline_started_date = item.start_date
+        is_split = task.findtext("Stop") != task.findtext("Resume")
+        if is_split and item.start_date and item.finish_date and not item.done:
+            item.length = None
 
     def _links(self, task: Element, item: Item, uids: Counter[str]) -> None:
         for link in task.iterfind("PredecessorLink"):

@@ -2,10 +2,10 @@
 
 import calendar
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from xml.etree.ElementTree import Element
 
-from programmes.formats.dates import EARLIEST, LATEST
+from programmes.formats.dates import EARLIEST, LATEST, end_of_day
 from programmes.formats.imported import Notes
 from programmes.formats.outline import with_exceptions
 from programmes.scheduling.calendars import MONDAY_TO_FRIDAY, WorkCalendar
@@ -19,12 +19,7 @@ MOST_DAYS_EXAMINED = 2_000_000
 
 def read_calendar(project: Element, uid: str, notes: Notes) -> tuple[WorkCalendar | None, int]:
     """The calendar with this UID, over those it is based on, and its longest day in minutes."""
-    calendars = {each.findtext("UID"): each for each in project.iterfind("Calendars/Calendar")}
-    chain: list[Element] = []
-    while uid in calendars and calendars[uid] not in chain:
-        chain.insert(0, calendars[uid])
-        uid = calendars[uid].findtext("BaseCalendarUID", "")
-    if not chain:
+    if not (chain := _chain(project, uid)):
         return None, 0
     weekdays, hours = set(MONDAY_TO_FRIDAY), {}
     exceptions: dict[date, bool] = {}
@@ -39,6 +34,27 @@ def read_calendar(project: Element, uid: str, notes: Notes) -> tuple[WorkCalenda
     if not weekdays:
         raise ValueError("it has no working days")
     return with_exceptions(frozenset(weekdays), exceptions), max(lengths, default=0)
+
+
+def day_ends(project: Element, uid: str) -> dict[int, time]:
+    """When work ends on each weekday, where the file says."""
+    usual = project.findtext("DefaultFinishTime")
+    ends = dict.fromkeys(range(7), end_of_day([usual])) if usual else {}
+    for element in _chain(project, uid):
+        for weekday, day in _weekdays(element):
+            if times := [each.text for each in day.iterfind(".//ToTime") if each.text]:
+                ends[weekday] = end_of_day(times)
+    return ends
+
+
+def _chain(project: Element, uid: str) -> list[Element]:
+    """The calendars that this one is based on, and then itself."""
+    calendars = {each.findtext("UID"): each for each in project.iterfind("Calendars/Calendar")}
+    chain: list[Element] = []
+    while uid in calendars and calendars[uid] not in chain:
+        chain.insert(0, calendars[uid])
+        uid = calendars[uid].findtext("BaseCalendarUID", "")
+    return chain
 
 
 def _weekdays(element: Element) -> Iterator[tuple[int, Element]]:

@@ -1,7 +1,7 @@
 """A plan as its file lays it out. Every format is read into this, and `assemble` does the rest."""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, time
 
 from programmes.formats.dates import first_day, last_day
 from programmes.formats.imported import Notes
@@ -27,7 +27,6 @@ class Item:
     owner: str = ""
     aliases: tuple[str, ...] = ()
     fixed_length: bool = False
-    off_site: bool = False
 
     length: Length | None = None
     links: list[TypedLink] = field(default_factory=list)
@@ -39,7 +38,7 @@ class Item:
     start_date: date | None = None
     finish_date: date | None = None
     held: bool = False
-    # Work has begun, so the finish in the file stands, whatever the task was to wait for.
+    # The file says that work has begun, though it may not say when.
     under_way: bool = False
 
     not_before_date: date | None = None
@@ -54,6 +53,14 @@ class Item:
     progress_date: date | None = None
     # Set when the file's own dates were worked out around the actual finish.
     baseline_done_date: date | None = None
+    started_date: date | None = None
+    # Set when they were worked out around the actual start, whatever the task was to wait for.
+    baseline_started_date: date | None = None
+    expected_start_date: date | None = None
+    remaining: Length | None = None
+    percent: float | None = None
+
+    off_site: bool = False
 
     def constrain(self, field: str, moment: datetime) -> None:
         """Set one of the four constraint dates from a moment on the task's start or finish."""
@@ -88,6 +95,10 @@ class Outline:
     silent_on: frozenset[str] = frozenset({"role", "aliases", "fixed_length", "off_site"})
     emails: dict[str, str] = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)
+    # A datetime where it has a time, to be set against when work ends on that weekday.
+    status_date: date | None = None
+    day_ends: dict[int, time] = field(default_factory=dict)
+    confidential: bool = False
 
 
 def nest(items: list[Item], levels: list[int]) -> None:

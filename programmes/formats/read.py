@@ -24,7 +24,14 @@ def read_plans(
     Raises FormatError with every fault at once. Loops are left for the plan check to name.
     """
     check_size(len(data))
-    outlines = _outlines(data, PurePath(name), day_first, choices)
+    try:
+        outlines = _outlines(data, PurePath(name), day_first, choices)
+        return [assemble(outline, choices) for outline in _chosen(outlines, choices)]
+    except (OutOfRange, OverflowError):
+        raise FormatError(f"The plan runs off the calendar. {OutOfRange()}") from None
+
+
+def _chosen(outlines: list[Outline], choices: Choices) -> list[Outline]:
     if choices.project:
         names = [outline.name for outline in outlines]
         outlines = [each for each in outlines if each.name.lower() == choices.project.lower()]
@@ -32,10 +39,7 @@ def read_plans(
             raise FormatError(f"The file has no project “{choices.project}”, only {listed(names)}.")
     if choices.end and sum(bool(outline.items) for outline in outlines) > 1:
         raise FormatError("The file holds several projects. Say which one the end task is in.")
-    try:
-        return [assemble(outline, choices) for outline in outlines]
-    except (OutOfRange, OverflowError):
-        raise FormatError(f"The plan runs off the calendar. {OutOfRange()}") from None
+    return outlines
 
 
 def _outlines(data: bytes, path: PurePath, day_first: bool, choices: Choices) -> list[Outline]:
@@ -51,7 +55,7 @@ def _outlines(data: bytes, path: PurePath, day_first: bool, choices: Choices) ->
     if top.startswith("<"):
         return [read_mspdi(text, path.stem)]
     if top.startswith(("ERMHDR", "%T\t")):
-        return read_xer(text)
+        return read_xer(text, choices.status_date)
     return [
         read_spreadsheet(
             data, path.stem, day_first=day_first, weekdays=choices.weekdays, sheet=choices.sheet

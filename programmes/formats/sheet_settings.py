@@ -4,8 +4,8 @@ import re
 from datetime import date
 from itertools import pairwise
 
-from programmes.formats.cells import Cells
-from programmes.formats.dates import WEEKDAYS, parse_date, readings
+from programmes.formats.cells import YES, Cells
+from programmes.formats.dates import WEEKDAYS, parse_date, readings, with_time
 from programmes.formats.outline import Outline
 from programmes.formats.tables import Record, Table, squash
 from programmes.scheduling.calendars import MONDAY_TO_FRIDAY, WorkCalendar
@@ -15,6 +15,7 @@ NO_CHAIN = "not on file"
 LABELS = {
     "start_date": re.compile(r"(project|programme|program|plan)?start(date)?"),
     "target_date": re.compile(r"(project|programme|program|plan)?target(date)?|openingdate"),
+    "status_date": re.compile(r"(project|plan)?(status|data)date|(status|progress)as(of|at)"),
 }
 
 
@@ -58,9 +59,25 @@ def read_settings(cells: Cells, outline: Outline, *, linked: bool) -> None:
     outline.target_date = (
         cells.date(setting(table, "plan_target"), "plan_target") or outline.target_date
     )
+    outline.status_date = _status_date(cells) or outline.status_date
+    mark = setting(table, "plan_confidential")["plan_confidential"]
+    outline.confidential = mark.lower() in YES | {"confidential"}
     chain = setting(table, "plan_chain")["plan_chain"]
     keys = tuple(filter(None, map(str.strip, chain.split("->"))))
     outline.chain = None if chain.lower() == NO_CHAIN else keys
+
+
+def _status_date(cells: Cells) -> date | None:
+    found = {
+        with_time(day, record["plan_status"]): f"{day} (row {record.row.number})"
+        for record in reversed(cells.table.records)
+        if (day := cells.date(record, "plan_status"))
+    }
+    if len(found) > 1:
+        text = f"The column “{cells.table.title('plan_status')}”, as a plan has only one"
+        cells.notes.ignored(text, *reversed(found.values()))
+        return None
+    return next(iter(found), None)
 
 
 def _method(cells: Cells) -> Method:
@@ -109,7 +126,10 @@ def _read_lines_above(cells: Cells, outline: Outline) -> None:
         parts = [part.strip() for cell in row.cells for part in cell.split(": ") if part.strip()]
         for label, value in pairwise(parts):
             for field, pattern in LABELS.items():
+                is_status = field == "status_date"
                 if pattern.fullmatch(squash(label)) and readings(value):
                     day = parse_date(value, day_first=cells.dates.day_first)
-                    setattr(outline, field, day)
+                    setattr(outline, field, with_time(day, value) if is_status else day)
                     cells.notes.assumed(f"“{label}” in row {row.number} is the plan's, {day}")
+                elif is_status and pattern.fullmatch(squash(label)):
+                    cells.notes.ignored(f"“{label}” in row {row.number}, as “{value}” is no date")

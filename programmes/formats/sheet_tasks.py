@@ -12,6 +12,7 @@ from programmes.formats.spelling import NOTHING, Length, parse_length
 from programmes.formats.tables import Record, squash
 
 DONE = frozenset({"done", "complete", "completed", "finished", "closed", "100percent", "erledigt"})
+UNDER_WAY = frozenset({"inprogress", "started", "underway", "ongoing", "workingonit", "doing"})
 # What each of MS Project's and P6's constraints makes of its date.
 CONSTRAINTS = {
     "assoonaspossible": (),
@@ -37,6 +38,7 @@ HEADER_UNITS = (
     (re.compile(r"hour|hrs|\(h\)"), "h"),
     (re.compile(r"calendar|elapsed"), "ed"),
 )
+BARE_NUMBER = re.compile(r"\d*[.,]?\d+")
 RANGE = re.compile(r" (?:-|–|—|to) ")
 
 
@@ -44,11 +46,7 @@ class TaskReader:
     def __init__(self, cells: Cells, *, days_per_week: int, allowance: bool) -> None:
         self.cells, self.table, self.notes = cells, cells.table, cells.notes
         self.days_per_week, self.allowance = days_per_week, allowance
-        # A column with nothing above 1 holds fractions, as Excel stores a percentage.
-        self.fractions = all(
-            re.fullmatch(r"0?([.,]\d+)?|1([.,]0+)?", record["percent"])
-            for record in self.table.records
-        )
+        self.fractions = _are_fractions([record["percent"] for record in self.table.records])
 
     def item(self, record: Record, key: str) -> Item:
         item = Item(key, record["name"], self.table.place(record), role=record["role"], held=True)
@@ -144,7 +142,6 @@ class TaskReader:
                 self.notes.ignored(
                     "The saved baseline differs from the plan as it stands", item.key
                 )
-        item.start_date = item.start_date or self.cells.date(record, "actual_start")
 
     def _range(self, text: str) -> tuple[date, date]:
         ends = [parse_date(end, day_first=self.cells.dates.day_first) for end in RANGE.split(text)]
@@ -160,22 +157,81 @@ class TaskReader:
             setattr(item, field, day)
 
     def _progress(self, record: Record, item: Item) -> None:
-        item.baseline_done_date = self.cells.date(record, "baseline_done")
-        actual = self.cells.date(record, "actual_finish") or item.baseline_done_date
-        if not actual and readings(record["done"]):
-            actual = parse_date(record["done"], day_first=self.cells.dates.day_first)
-        expected = self.cells.date(record, "expected_finish")
         said = {squash(record[field]) for field in ("status", "percent", "done")}
-        percent = None
-        if any(letter.isdigit() for letter in record["percent"]):
-            percent = self.cells.read(record, "percent", parse_number)
-        share = (percent or 0) / (1 if self.fractions else 100)
-        item.done = bool(actual or share >= 1 or said & DONE or record["done"].lower() in YES)
-        item.progress_date = actual or expected or item.progress_date
-        if 0 < share < 1 and not item.done and not item.progress_date:
-            self.notes.approximated("Part-done tasks are taken to finish as planned", item.key)
+        item.baseline_started_date = self.cells.date(record, "baseline_started")
+        item.baseline_done_date = self.cells.date(record, "baseline_done")
+        item.started_date = (
+            self.cells.date(record, "actual_start")
+            or self._date_among_words(record, "started")
+            or item.baseline_started_date
+        )
+        finished = (
+            self.cells.date(record, "actual_finish")
+            or item.baseline_done_date
+            or self._date_among_words(record, "done")
+        )
+        finished = self._marked_actuals(record, item, finished)
+        item.progress_date = (
+            finished or self.cells.date(record, "expected_finish") or item.progress_date
+        )
+        item.expected_start_date = self.cells.date(record, "expected_start")
+        item.remaining = self._remaining(record, item)
+        item.percent = self._percent(record, item)
+        item.done = bool(
+            finished or item.percent == 100 or said & DONE or record["done"].lower() in YES
+        )
+        item.under_way = bool(said & UNDER_WAY) or record["started"].lower() in YES
+        if item.length is None and item.finish_date and not self.allowance:
+            item.start_date = item.start_date or item.started_date
         if said & {"cancelled", "canceled", "notapplicable", "notrequired"}:
             self.notes.ignored(f"The status “{record['status']}”, so these still count", item.key)
+
+    def _date_among_words(self, record: Record, field: str) -> date | None:
+        """From a column that may as well hold yes and no."""
+        text = record[field]
+        return parse_date(text, day_first=self.cells.dates.day_first) if readings(text) else None
+
+    def _marked_actuals(self, record: Record, item: Item, finished: date | None) -> date | None:
+        """The actual finish. P6 puts an A after a start or a finish that has happened."""
+        start, finish = (
+            self.cells.date(record, field) if record[field].upper().endswith(" A") else None
+            for field in ("start", "finish")
+        )
+        item.started_date = item.started_date or start
+        # P6 worked its other dates out around these, whatever the original duration.
+        if not self.allowance and finish and finish == item.finish_date:
+            item.baseline_done_date = finish
+        if not self.allowance and start and item.finish_date and start == item.start_date:
+            item.baseline_started_date = start
+            item.length = None if item.length is None or item.length.days else item.length
+        return finished or finish
+
+    def _remaining(self, record: Record, item: Item) -> Length | None:
+        every_day = self.allowance or (item.length and item.length.elapsed)
+        week, unit = 7 if every_day else self.days_per_week, self._unit("remaining")
+        return self.cells.read(
+            record, "remaining", lambda text: parse_length(text, days_per_week=week, bare_unit=unit)
+        )
+
+    def _percent(self, record: Record, item: Item) -> float | None:
+        text, title = record["percent"], self.table.title("percent")
+        if not any(letter.isdigit() for letter in text):
+            if text.lower() not in NOTHING and squash(text) not in DONE | {"notstarted"}:
+                self.notes.ignored(f"“{text}” under {title}, as it is no number", item.key)
+            return None
+        number = self.cells.read(record, "percent", parse_number)
+        if not number or "%" in text:
+            return number
+        if number <= 1 and not self.fractions:
+            self.notes.assumed(f"“{text}” under {title} is {text}%, like the others", item.key)
+        return round(number * 100, 6) if self.fractions else number
+
+
+def _are_fractions(typed: list[str]) -> bool:
+    """Whether a column's bare numbers are shares of 1, as Excel stores a percentage."""
+    bare = [float(text.replace(",", ".")) for text in typed if BARE_NUMBER.fullmatch(text)]
+    signed = any("%" in text for text in typed)
+    return all(number <= 1 for number in bare) and (not signed or any(0 < n < 1 for n in bare))
 
 
 def _is_off_site(text: str) -> bool:

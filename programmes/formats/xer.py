@@ -3,12 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from fractions import Fraction
 
-from programmes.formats.dates import EXCEL_EPOCH, first_day, is_mid_day, last_day, parse_moment
+from programmes.formats.dates import (
+    EXCEL_EPOCH,
+    actual_days,
+    end_of_day,
+    first_day,
+    is_mid_day,
+    last_day,
+    parse_moment,
+)
 from programmes.formats.limits import MAX_TASKS, check_count
 from programmes.formats.outline import Item, Outline, with_exceptions
+from programmes.formats.progress import first_day_left
 from programmes.formats.spelling import Length, TypedLink
 from programmes.formats.text import FormatError
 from programmes.scheduling.calendars import WorkCalendar
@@ -28,6 +37,8 @@ MILESTONES = ("TT_Mile", "TT_FinMile")
 SPANNING = ("TT_LOE", "TT_WBS")
 # A weekday or an exception, and whether a shift follows it.
 WEEKDAY = re.compile(r"\(0\|\|([1-7])\(\)\((\(?)")
+SHIFTS = re.compile(r"\(0\|\|([1-7])\(\)\(((?:\(0\|\|\d+\([sf]\|[^()]*\)\(\)\))+)")
+SHIFT_END = re.compile(r"f\|([\d:]+)")
 EXCEPTION = re.compile(r"\(d\|(\d{1,5})\)\((\(?)")
 
 
@@ -40,9 +51,10 @@ class Line:
         return self.values.get(column, "").strip()
 
 
-def read_xer(text: str) -> list[Outline]:
+def read_xer(text: str, status_date: date | None = None) -> list[Outline]:
+    """A `status_date` takes the place of each project's data date."""
     reader = _Reader(_tables(text))
-    outlines = [reader.project(project) for project in reader.tables["PROJECT"]]
+    outlines = [reader.project(project, status_date) for project in reader.tables["PROJECT"]]
     if reader.problems:
         raise FormatError(*dict.fromkeys(reader.problems))
     if not outlines:
@@ -78,7 +90,7 @@ class _Reader:
         self.links = _grouped(tables["TASKPRED"], "task_id")
         self.assignments = _grouped(tables["TASKRSRC"], "task_id")
 
-    def project(self, project: Line) -> Outline:
+    def project(self, project: Line, status_date: date | None) -> Outline:
         outline = Outline(project["proj_short_name"] or project["proj_id"])
         lines = {}
         for line in self.tasks[project["proj_id"]]:
@@ -94,21 +106,36 @@ class _Reader:
         outline.calendar = self._calendar(calendar_id)
         if finish := self._moment(project, "plan_end_date"):
             outline.target_date = last_day(finish)
+        outline.day_ends = self._day_ends(calendar_id)
+        start = self._day(project, "plan_start_date")
+        data_date = self._data_date(project, outline, status_date)
         # P6 starts nothing before the project does, or before progress was last recorded.
-        days = (self._day(project, column) for column in ("plan_start_date", "last_recalc_date"))
-        today = max(filter(None, days), default=None)
+        today = max(filter(None, (start, data_date)), default=None)
         for line in lines.values():
             item = self._item(line, outline, today)
+            if line["act_start_date"] or item.done:
+                self._progress(line, item, start)
+                _count_from(data_date, item, outline)
             self._links(line, item, lines, outline)
             outline.items.append(item)
             if line["clndr_id"] != calendar_id:
                 text = "The calendar of most tasks is used for these too"
                 outline.notes.approximated(text, item.key)
+        if today == start and not any(item.started_date or item.done for item in outline.items):
+            outline.status_date = None  # P6 gives a data date to a plan that has not begun, too.
         starts = (today, *(item.start_date for item in outline.items))
         outline.start_date = min(filter(None, starts), default=None)
         if any(self.assignments[task] for task in lines):
             outline.notes.ignored("Work, costs and resources' own calendars")
         return outline
+
+    def _data_date(self, project: Line, outline: Outline, chosen: date | None) -> date | None:
+        """The day from which the file's dates run, though never one after a chosen status date."""
+        outline.status_date = self._moment(project, "last_recalc_date")
+        if outline.status_date is None:
+            return None
+        moments = filter(None, (outline.status_date, chosen))
+        return min(first_day_left(m, outline, outline.calendar or WorkCalendar()) for m in moments)
 
     def _item(self, line: Line, outline: Outline, today: date | None) -> Item:
         item = Item(line["task_code"], line["task_name"].replace('""', '"'), f"Line {line.number}")
@@ -117,23 +144,37 @@ class _Reader:
         hours = self._number(line, "remain_drtn_hr_cnt" if remaining else "target_drtn_hr_cnt")
         item.length = Length(Fraction(0) if milestone else hours / self._day_hours(line))
         item.done = line["status_code"] == "TK_Complete"
-        started = self._moment(line, "act_start_date")
         finish = self._moment(line, "act_end_date" if item.done else "early_end_date")
         if finish:
             item.finish_date = last_day(finish) if item.length.days else finish.date()
         if finish and is_mid_day(finish):
             outline.notes.approximated("Finishes in mid-day take the whole day", item.key)
-        item.start_date, item.held = first_day(started) if started else today, True
-        if started and item.start_date and item.finish_date and not milestone:
-            item.finish_date, item.length = max(item.finish_date, item.start_date), None
-        if item.done:
-            item.progress_date = item.baseline_done_date = item.finish_date
-        elif started:
-            item.under_way = True
-            outline.notes.approximated("Tasks under way finish when the file expects", item.key)
+        item.start_date, item.held = today, True
         self._constraints(line, item, outline)
         self._owner(line, item, outline)
         return item
+
+    def _progress(self, line: Line, item: Item, plan_start: date | None) -> None:
+        started = self._moment(line, "act_start_date")
+        finished = self._moment(line, "act_end_date") if item.done else None
+        milestone = line["task_type"] in MILESTONES
+        item.started_date, finish = actual_days(started, finished)
+        if item.done:
+            item.finish_date = item.finish_date if milestone else finish
+            item.progress_date = item.baseline_done_date = item.finish_date
+        elif line["remain_drtn_hr_cnt"]:
+            hours = self._number(line, "remain_drtn_hr_cnt")
+            item.remaining = Length(hours / self._day_hours(line))
+        elif percent := self._number(line, "phys_complete_pct"):
+            item.percent = float(percent)
+        if item.started_date and item.finish_date:
+            # P6 worked its other dates out around these, whatever the original duration.
+            item.start_date = item.baseline_started_date = item.started_date
+            item.finish_date = max(item.finish_date, item.start_date)
+            item.length = item.length if milestone else None
+        else:
+            item.start_date = self._day(line, "target_start_date") or plan_start
+            item.held = False
 
     def _constraints(self, line: Line, item: Item, outline: Outline) -> None:
         for slot in ("", "2"):
@@ -179,7 +220,7 @@ class _Reader:
         weekdays: frozenset[int] = frozenset()
         worked: dict[date, bool] = {}
         for each in filter(None, (self.calendars.get(line["base_clndr_id"]), line)):
-            data = re.sub(r"[\s\x7f]", "", each["clndr_data"])
+            data = _calendar_data(each)
             week = WEEKDAY.findall(data.partition("Exceptions")[0])
             # Day 1 is Sunday.
             weekdays = frozenset((int(day) - 2) % 7 for day, shift in week if shift) or weekdays
@@ -188,6 +229,15 @@ class _Reader:
         if not weekdays and not worked:
             return None
         return with_exceptions(weekdays or WorkCalendar().weekdays, worked)
+
+    def _day_ends(self, calendar_id: str) -> dict[int, time]:
+        line = self.calendars.get(calendar_id)
+        chain = (self.calendars.get(line["base_clndr_id"]), line) if line else ()
+        return {
+            (int(day) - 2) % 7: end_of_day(SHIFT_END.findall(shifts))
+            for each in filter(None, chain)
+            for day, shifts in SHIFTS.findall(_calendar_data(each).partition("Exceptions")[0])
+        }
 
     def _day_hours(self, task: Line) -> Fraction:
         calendar = self.calendars.get(task["clndr_id"])
@@ -213,6 +263,25 @@ class _Reader:
 
     def _fault(self, line: Line, column: str, cause: str) -> None:
         self.problems.append(f"Line {line.number}, column {column}: “{line[column]}” {cause}.")
+
+
+def _count_from(data_date: date | None, item: Item, outline: Outline) -> None:
+    """P6 may keep the rest of a task waiting for its links, but here a start releases them."""
+    if not (data_date and item.remaining and item.remaining.days):
+        return
+    outline.notes.approximated("Work left runs on from the status date, with no break", item.key)
+    if item.baseline_started_date and item.finish_date:
+        eve = max(data_date, item.baseline_started_date) - timedelta(1)
+        calendar = outline.calendar or WorkCalendar()
+        finish = calendar.add_working_days(eve, item.remaining.whole_days)
+        if finish < item.finish_date:
+            text = "With no wait for their links, these finish sooner than in the file"
+            outline.notes.approximated(text, f"{item.key} ({finish}, not {item.finish_date})")
+            item.finish_date = finish
+
+
+def _calendar_data(calendar: Line) -> str:
+    return re.sub(r"[\s\x7f]", "", calendar["clndr_data"])
 
 
 def _grouped(lines: list[Line], column: str) -> defaultdict[str, list[Line]]:

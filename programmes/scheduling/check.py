@@ -20,7 +20,15 @@ from programmes.scheduling.amendments import (
 from programmes.scheduling.calendars import OutOfRange
 from programmes.scheduling.network import schedule
 from programmes.scheduling.passes import loop_message
-from programmes.scheduling.plan import KEY_LENGTH, NAME_LENGTH, ROLE_LENGTH, Method, Plan, Task
+from programmes.scheduling.plan import (
+    KEY_LENGTH,
+    NAME_LENGTH,
+    ROLE_LENGTH,
+    SITE,
+    Method,
+    Plan,
+    Task,
+)
 from programmes.scheduling.words import count_days
 
 
@@ -96,6 +104,10 @@ def _ids(plan: Plan) -> Iterator[Problem]:
     for key, count in Counter(task.key for task in plan.tasks).items():
         if not key:
             yield Problem("", "Every task needs an id.", True)
+        elif key == SITE:
+            yield Problem(
+                key, f"{SITE} stands for the whole site, so it cannot be a task's id.", True
+            )
         elif count > 1:
             yield Problem(key, f"{count} tasks have the id {key}.", True)
 

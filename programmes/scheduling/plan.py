@@ -9,6 +9,8 @@ from programmes.scheduling.calendars import WorkCalendar
 KEY_LENGTH = 100
 NAME_LENGTH = 500
 ROLE_LENGTH = 200
+# In place of a task: the whole site. No task's id can be this.
+SITE = "*"
 
 
 class Method(StrEnum):

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from programmes.formats.assemble import Choices
-from programmes.formats.dates import readings
+from programmes.formats.dates import readings, with_time
 
 
 def a_date(text: str) -> date:
@@ -18,9 +18,19 @@ def a_date(text: str) -> date:
     return found.pop()
 
 
+def a_status_date(text: str) -> date:
+    return with_time(a_date(text), text)
+
+
 def add_file_options(parser: ArgumentParser) -> None:
     parser.add_argument("--start", type=a_date, metavar="DATE", help="The first day.")
     parser.add_argument("--target", type=a_date, metavar="DATE", help="The day to finish by.")
+    parser.add_argument(
+        "--status-date",
+        type=a_status_date,
+        metavar="DATE",
+        help="The day as of which the file reports progress: the first with any work left to do.",
+    )
     parser.add_argument("--end", default="", metavar="ID", help="The task that is the end.")
     parser.add_argument("--sheet", default="", help="The sheet of a workbook to read.")
     parser.add_argument("--project", default="", help="The one project of an XER file to read.")
@@ -40,4 +50,5 @@ def choices_from(options: dict[str, Any]) -> Choices:
         end=options["end"],
         sheet=options["sheet"],
         project=options["project"],
+        status_date=options["status_date"],
     )

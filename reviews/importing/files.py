@@ -150,10 +150,11 @@ def _import_plans(
 def _new_programme(purpose: AsNewProgramme, imported: ImportedPlan) -> Programme:
     if purpose.calendar and "calendar" not in imported.silent_on:
         raise Refused("The file has a calendar of its own, so choose none.")
+    asked = purpose.confidential
     return new_programme(
         kind=purpose.kind or _kind(imported.name),
         reference=purpose.reference,
-        confidential=purpose.confidential,
+        confidential=(imported.confidential or None) if asked is None else asked,
         store=purpose.store or imported.name,
         manager=find_or_add_person(purpose.manager),
         calendar=purpose.calendar,

@@ -53,6 +53,8 @@ def _as_template(imported: ImportedPlan, notes: Notes) -> ImportedPlan:
         notes.ignored("The start, target and calendar, which each programme sets for itself")
     if imported.progress:
         notes.ignored("Progress, which only a programme has", *(p.key for p in imported.progress))
+    if imported.status_date:
+        notes.ignored("The status date, which only a programme has")
     tasks = tuple(_template_task(task, target, notes) for task in plan.tasks)
     template = Plan(tasks, plan.method, end_key=plan.end_key, chain=plan.chain)
     if plan.method == Method.NETWORK and not plan.end_key:

@@ -15,8 +15,8 @@ from reviews import rules
 from reviews.actions.changes import record_changes
 from reviews.importing.newer_copy import filled_in, matched
 from reviews.importing.people import staffed
-from reviews.importing.progress import progress_facts
 from reviews.importing.report import Result, checked, tried
+from reviews.importing.status import report_of
 from reviews.models import Source
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.rules import Fact, Kind, State, Trial
@@ -38,11 +38,7 @@ def import_programme(
     warnings = checked(imported, plan)
     programme.status = Programme.Status.DRAFT
     start_programme(programme=programme, plan=plan, author=author, members=members)
-    snapshot = snapshot_of(programme)
-    facts = progress_facts(
-        snapshot.baseline_plan, snapshot.state, imported.progress, on=snapshot.on
-    )
-    snapshot = _record(snapshot, imported, facts, author)
+    snapshot, _ = _record(snapshot_of(programme), imported, [], notes, author)
     all_notes = [*imported.notes, *notes.all()]
     return Result(
         programme,
@@ -72,6 +68,7 @@ def update_programme(
         raise Refused(f"The file has no task in common with {programme.reference}.")
     imported = filled_in(_finishes_as_forecasts(imported, old, notes), old)
     new = _on_old_baseline(staffed(imported, old), old, notes)
+    new = _without_progress(new, old, imported)
     new = _with_finished_work(new, old, snapshot.state, notes)
     warnings = checked(imported, new)
     edits = _edits(old, new)
@@ -81,19 +78,16 @@ def update_programme(
         target_in_force(snapshot.baseline_plan, snapshot.state),
     ):
         amended.append(Fact(Kind.DATE_MOVED, snapshot.on, date=target))
-    facts = _absorbed_slips(snapshot, edits, imported.progress, notes)
-    facts += progress_facts(
-        snapshot.baseline_plan, snapshot.state, imported.progress, on=snapshot.on
-    )
+    amended += _absorbed_slips(snapshot, edits, imported.progress, notes)
     _note_still_done(snapshot.state, imported, notes)
-    snapshot = _record(snapshot, imported, [*amended, *facts], author)
+    snapshot, facts = _record(snapshot, imported, amended, notes, author)
     return Result(
         programme,
         False,
         snapshot.current_plan,
         [*imported.notes, *notes.all()],
         warnings,
-        [rules.describe(fact, new) for fact in (*amended, *facts)],
+        [rules.describe(fact, new) for fact in facts],
         snapshot.outcome,
         snapshot.positions,
     )
@@ -117,13 +111,19 @@ def with_dates(plan: Plan, notes: Notes) -> Plan:
 
 
 def _record(
-    snapshot: Snapshot, imported: ImportedPlan, facts: Sequence[Fact], author: Person | None
-) -> Snapshot:
-    if not facts:
-        return snapshot
-    tried(Trial(snapshot.baseline_plan, snapshot.state, snapshot.on), imported, facts)
+    snapshot: Snapshot,
+    imported: ImportedPlan,
+    amended: Sequence[Fact],
+    notes: Notes,
+    author: Person | None,
+) -> tuple[Snapshot, list[Fact]]:
+    trial = Trial(snapshot.baseline_plan, snapshot.state, snapshot.on)
+    if not (facts := report_of(imported, trial, notes, amended)):
+        return snapshot, []
+    for caveat in tried(trial, imported, facts).caveats:
+        notes.approximated(caveat.removesuffix("."))
     record_changes(programme=snapshot.programme, facts=facts, author=author, source=Source.IMPORT)
-    return snapshot_of(snapshot.programme)
+    return snapshot_of(snapshot.programme), facts
 
 
 def _finishes_as_forecasts(imported: ImportedPlan, old: Plan, notes: Notes) -> ImportedPlan:
@@ -140,7 +140,8 @@ def _finishes_as_forecasts(imported: ImportedPlan, old: Plan, notes: Notes) -> I
 
 
 def _on_old_baseline(new: Plan, old: Plan, notes: Notes) -> Plan:
-    """Without what only a baseline can hold: its start, and what was done before it."""
+    """Without what only a baseline can hold: its start, and what was begun or done before it."""
+    started = {task.key: task.started_date for task in old.tasks}
     done = {task.key: task.done_date for task in old.tasks}
     start = new.start_date or old.start_date or date.min
     moved = old.method == Method.NETWORK and start != (old.start_date or date.min)
@@ -153,6 +154,7 @@ def _on_old_baseline(new: Plan, old: Plan, notes: Notes) -> Plan:
         replace(
             task,
             aliases=(),
+            started_date=started.get(task.key),
             done_date=done.get(task.key),
             not_before_date=max(start, task.not_before_date or start)
             if later and not task.links
@@ -163,6 +165,24 @@ def _on_old_baseline(new: Plan, old: Plan, notes: Notes) -> Plan:
     return replace(
         new, tasks=tasks, start_date=old.start_date, target_date=new.target_date or old.target_date
     )
+
+
+def _without_progress(new: Plan, old: Plan, imported: ImportedPlan) -> Plan:
+    """A length or an earliest start that only reflects progress is no amendment."""
+    before, status_date = {task.key: task for task in old.tasks}, imported.status_date or date.min
+    counted = {each.key for each in imported.progress if each.remaining_days is not None}
+    tasks = []
+    for task, in_file in zip(new.tasks, imported.plan.tasks, strict=True):
+        was = before.get(task.key, task)
+        if was.duration_days and (
+            in_file.done_date or (in_file.started_date and task.key in counted)
+        ):
+            task = replace(task, duration_days=was.duration_days, elapsed=was.elapsed)
+        floors = filter(None, (task.not_before_date, was.not_before_date))
+        if in_file.started_date or in_file.done_date or all(day <= status_date for day in floors):
+            task = replace(task, not_before_date=was.not_before_date)
+        tasks.append(task)
+    return replace(new, tasks=tuple(tasks))
 
 
 def _with_finished_work(new: Plan, old: Plan, state: State, notes: Notes) -> Plan:
@@ -188,7 +208,9 @@ def _absorbed_slips(
     snapshot: Snapshot, edits: list[Amendment], progress: Iterable[Progress], notes: Notes
 ) -> list[Fact]:
     """A slip already reported, and now written into a longer duration, must not count twice."""
-    stated = {each.key for each in progress if each.finish_date} | set(snapshot.state.done)
+    stated = {
+        each.key for each in progress if each.finish_date or each.remaining_days or each.percent
+    } | set(snapshot.state.done)
     tasks = {task.key: task for task in snapshot.current_plan.tasks}
     facts = []
     for edit in edits:
@@ -203,8 +225,9 @@ def _absorbed_slips(
 
 def _note_still_done(state: State, imported: ImportedPlan, notes: Notes) -> None:
     done = {each.key for each in imported.progress if each.done}
-    for task in imported.plan.tasks:
-        if task.key in state.done and task.key not in done:
-            notes.assumed(
-                "Tasks reported done stay done, though the file does not say so", task.key
-            )
+    begun = {each.key for each in imported.progress if each.started_date or each.percent}
+    for key in (task.key for task in imported.plan.tasks if task.key not in done):
+        if key in state.done:
+            notes.assumed("Tasks reported done stay done, though the file does not say so", key)
+        elif imported.status_date and key in state.started and key not in begun:
+            notes.assumed("Tasks reported started stay so, though the file does not say so", key)

@@ -10,8 +10,8 @@ from programmes.scheduling.deadlines import deadline_floats
 from programmes.scheduling.plan import Method, Plan
 from reviews import rules
 from reviews.importing.programmes import with_dates
-from reviews.importing.progress import progress_facts
 from reviews.importing.report import checked, refuse, tried
+from reviews.importing.status import report_of
 from reviews.rules import Fact, Kind, Outcome, State, TaskPosition, Told, Trial
 
 
@@ -29,7 +29,8 @@ def what_if(
 ) -> WhatIf:
     """Count the file's progress and then the slips, of which a negative one is a recovery."""
     notes = Notes()
-    plan = _with_defaults(with_dates(imported.plan, notes), today, notes)
+    status_date = imported.status_date
+    plan = _with_defaults(with_dates(imported.plan, notes), today, status_date, notes)
     if plan.method == Method.NETWORK and "calendar" in imported.silent_on and not week_given:
         notes.assumed("A working week of Monday to Friday")
     if plan.method == Method.ALLOWANCE and (plan.end_key or plan.calendar != WorkCalendar()):
@@ -37,11 +38,11 @@ def what_if(
     warnings = checked(imported, plan) if plan.tasks else ["The plan has no tasks."]
     state = rules.opening_state(plan, manager="", manager_id=None)
     planned = [each.finish_date for each in rules.positions(plan, state) if each.finish_date]
-    trial = Trial(plan, state, _reported_on(imported, today, planned))
-    trial = tried(trial, imported, progress_facts(plan, state, imported.progress, on=trial.on))
-    state = _slipped(trial, slips, notes).state
+    trial = Trial(plan, state, _reported_on(imported, today, planned), guards=False)
+    trial = tried(trial, imported, report_of(imported, trial, notes))
+    state = _slipped(trial, slips, status_date, notes).state
 
-    outcome = rules.judge(plan, state, Told(), min([today, *planned]))
+    outcome = rules.judge(plan, state, Told(), status_date or min([today, *planned]))
     positions = rules.positions(plan, state)
     if plan.method == Method.NETWORK and outcome.forecast_date:
         positions = _within_deadlines(plan, state, positions, trial.on, notes)
@@ -50,16 +51,21 @@ def what_if(
 
 def _reported_on(imported: ImportedPlan, today: date, planned: list[date]) -> date:
     """A file may be years old or dated ahead of today, and its finished tasks are finished."""
-    days = [each.finish_date for each in imported.progress]
-    return max(filter(None, [*days, today, *planned] if None in days else days), default=today)
+    days = [imported.status_date]
+    days += [day for each in imported.progress for day in (each.started_date, each.finish_date)]
+    if not imported.status_date and any(x.done and not x.finish_date for x in imported.progress):
+        days += [today, *planned]
+    return max(filter(None, days), default=today)
 
 
-def _slipped(trial: Trial, slips: Sequence[tuple[str, int]], notes: Notes) -> Trial:
+def _slipped(
+    trial: Trial, slips: Sequence[tuple[str, int]], status_date: date | None, notes: Notes
+) -> Trial:
     # Recoveries come last, so that they have the slips to win back however they were typed.
     for key, days in sorted(slips, key=lambda slip: slip[1] < 0):
         fact = Fact(Kind.SLIP if days >= 0 else Kind.RECOVERY, trial.on, key, days=abs(days))
         try:
-            trial = trial.tried([fact])
+            trial = trial.tried([replace(fact, guard_date=status_date)])
         except rules.Objection as objection:
             refuse([f"--slip {key}={days}: {objection}"])
     for caveat in trial.caveats:
@@ -67,12 +73,14 @@ def _slipped(trial: Trial, slips: Sequence[tuple[str, int]], notes: Notes) -> Tr
     return trial
 
 
-def _with_defaults(plan: Plan, today: date, notes: Notes) -> Plan:
+def _with_defaults(plan: Plan, today: date, status_date: date | None, notes: Notes) -> Plan:
     if plan.method == Method.ALLOWANCE or not plan.tasks:
         return plan
     if not plan.start_date:
-        plan = replace(plan, start_date=today)
-        notes.assumed(f"A start of today, {today}")
+        plan = replace(plan, start_date=status_date or today)
+        notes.assumed(
+            f"A start of {'the status date' if status_date else 'today'}, {plan.start_date}"
+        )
     if not plan.target_date:
         notes.assumed("The planned finish is the target")
     if not plan.end_key:

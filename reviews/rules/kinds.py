@@ -9,11 +9,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Literal, assert_never, get_args
 
+from programmes.scheduling.plan import SITE as SITE
+
 if TYPE_CHECKING:
     from typing_extensions import TypeIs
-
-# In place of a task: the whole site. No task's id can be this.
-SITE = "*"
 
 
 class Kind(StrEnum):

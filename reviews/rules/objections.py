@@ -137,8 +137,6 @@ def _absurdity(current: Plan, amendment: Amendment) -> str | None:
             if task and task.fixed_length and days < (task.duration_days or 0):
                 return _fixed_length(task)
             return _too_long("A duration", days)
-        case edits.AddTask(new) if new.key == SITE:
-            return f"{SITE} stands for the whole site, so it cannot be a task's id."
         case edits.AddTask(new) | edits.ReplaceTask(new):
             return " ".join(too_long_to_store(new)) or _too_long("A duration", new.duration_days)
         case edits.SetFloat(days=float_days):

@@ -51,6 +51,15 @@ def test_nothing_is_saved_until_the_preview_is(client, sign_in):
     assert list(Playbook.objects.values_list("name", "end_key")) == [("leeds", "B")]
 
 
+def test_a_status_date_holds_from_the_preview_to_the_save(client, sign_in):
+    sign_in(roles.PROGRAMME_MANAGER)
+    dates = {"start_date": "2027-02-15", "status_date": "2027-02-22"}
+
+    save(client, preview(client, purpose="programme", manager="Mo Khan", **dates))
+
+    assert str(snapshot_of(Programme.objects.get()).outcome.forecast_date) == "2027-03-01"
+
+
 def test_saving_twice_makes_one_programme(client, sign_in):
     sign_in(roles.PROGRAMME_MANAGER)
     page = preview(client, purpose="programme", manager="Mo Khan", target_date="2027-06-01")

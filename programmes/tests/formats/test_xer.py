@@ -71,10 +71,13 @@ def test_progress_keeps_the_dates_that_p6_gave():
     )
     assert {key: each[:2] for key, each in days(imported).items()} == {
         "A": (3, 5),
-        "B": (6, 9),
+        "B": (3, 9),
         "C": (8, 8),
     }
-    assert imported.progress == (Progress("A", True, march(5)),)
+    assert imported.progress == (
+        Progress("A", True, march(5), started_date=march(3)),
+        Progress("B", started_date=march(3)),
+    )
 
 
 @pytest.mark.parametrize(("recorded", "start"), [("2027-02-01", 1), ("2027-03-04", 4)])

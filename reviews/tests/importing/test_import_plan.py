@@ -110,7 +110,8 @@ def test_a_newer_copy_is_recorded_as_changes_even_when_rows_are_renumbered(run, 
         ("2", "Build", 11, "Cy Dee"),
         ("3", "Open", 1, "Bo"),
     ]
-    assert now.outcome.forecast_date == date(2027, 3, 11)
+    # The new task cannot start before today, 1 March.
+    assert now.outcome.forecast_date == date(2027, 3, 18)
     assert set(Change.objects.values_list("kind", "source")) == {("plan_amended", "import")}
     [again] = run("import_plan", file(HEADER, *rows), "--programme=L1", "--json").objects
     assert again["changes"] == []

@@ -105,6 +105,7 @@ def test_it_says_what_it_assumed_and_today_is_local(run, file, time_machine, set
     ("lines", "options", "cause"),
     [
         (["A,1d,B", "B,1d,A"], [], "Row 2: These tasks wait for each other in a loop: A -> B -> A"),
+        (["*,1d,"], [], "stands for the whole site, so it cannot be a task's id"),
         (["A,1d,"], ["--slip=Z=1"], "there is no task Z"),
         (["A,1d,"], ["--slip=A=soon"], "not a task and a whole number of days"),
         (["A,1d,"], ["--end=Z"], "“Z”, is not a task"),

@@ -23,6 +23,7 @@ class Action(Enum):
     REBASELINE = "Only the programme manager or an administrator can re-baseline."
     CORRECT = "Only its author or the programme manager can void or correct a change."
     ANSWER = "Only the note's writer or the programme manager can answer this."
+    MARK_OFF_SITE = "Only the block's writer or the programme manager can mark a task off site."
     # On the site.
     START = "You need the programme manager role to start a programme."
     START_FOR = "Only an administrator can start a programme for someone else."

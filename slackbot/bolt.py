@@ -48,6 +48,11 @@ CLICKS: dict[str, Callable[[Click], None]] = {
     "task_done": tasks.done,
     "task_on_track": tasks.on_track,
     "task_new_date": tasks.new_date,
+    "task_news": tasks.news,
+    "task_menu": tasks.news,
+    "site_news": note_form.site_news,
+    "reason": changes.give_reason,
+    "off_site": changes.off_site,
     "file_draft": writing.file_draft,
     "write_note": note_form.write_note,
     "programme": note_form.choose_programme,
@@ -64,6 +69,9 @@ SEARCHES: dict[str, Callable[[Request], list[Block]]] = {
     "programme": note_form.programme_options,
     "file_draft": note_form.programme_options,
     "task": note_form.task_options,
+    "task_menu": tasks.news_options,
+    "reason": changes.reason_options,
+    "off_site": changes.held_options,
 }
 TYPED = (None, "file_share", "thread_broadcast", "me_message")
 

@@ -8,7 +8,7 @@ from programmes.access import Action, can
 from programmes.models import Person, Programme
 from reviews.models import Change, Escalation
 from reviews.queries.summaries import snapshot_now, summaries_of
-from reviews.rules import FOLLOW_UPS, NoticeKind
+from reviews.rules import NoticeKind
 from slackbot import accounts, queries, routing, weeks
 from slackbot.freshness import Overtaken, current_notice
 from slackbot.layouts import digest, escalations, notes, tasks
@@ -85,10 +85,10 @@ def _escalation(delivery: Delivery, escalation: Escalation) -> Message:
         if holder and holder.person_id == delivery.person_id:
             raise Overtaken("They were already the owner when the slip was sent.")
 
-    # To someone who never had the first message, a follow-up is the first.
-    is_first = last is None and escalation.kind in FOLLOW_UPS
-    kind = NoticeKind.SLIP if is_first else NoticeKind(escalation.kind)
-    message = escalations.escalation(delivery, escalation, replace(notice, kind=kind), snapshot)
+    if escalation.kind in routing.ABOUT_THE_SLIP:
+        # To someone who never had the first message, a follow-up is the first.
+        notice = replace(notice, kind=NoticeKind(escalation.kind) if last else NoticeKind.SLIP)
+    message = escalations.escalation(delivery, escalation, notice, snapshot)
     return replace(message, thread_ts=(last.thread_ts or last.ts) if last else "")
 
 

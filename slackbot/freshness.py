@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from django.db.models import QuerySet
-
 from programmes.models import Programme
 from reviews.models import Escalation
 from reviews.queries.snapshots import Snapshot
-from reviews.rules import Notice, NoticeKind, Told, Verdict
+from reviews.rules import Notice, NoticeKind, OpenBlock, Told, Verdict
+from reviews.rules.rationale import outlook
 from slackbot.routing import ABOUT_THE_SLIP
+
+OPENINGS = (NoticeKind.SLIP, NoticeKind.BLOCKED)
 
 
 class Overtaken(Exception):
@@ -22,9 +23,14 @@ class Overtaken(Exception):
 def current_notice(escalation: Escalation, snapshot: Snapshot) -> Notice:
     """What an escalation would say if it were raised now. Raises `Overtaken` if nothing."""
     programme, notice = snapshot.programme, escalation.notice
-    if snapshot.baseline.pk != escalation.baseline_id:
+    # A new baseline keeps an open block, and does not tell it again.
+    is_blocked = notice.kind == NoticeKind.BLOCKED and _block_on(notice.task, snapshot)
+    if snapshot.baseline.pk != escalation.baseline_id and not is_blocked:
         raise Overtaken("The programme has been re-baselined since.")
-    if _later_news(escalation).exists():
+    if notice.kind == NoticeKind.BLOCKED and not is_blocked and _is_first_of_its_cause(escalation):
+        # It stood for R-9's escalation, which is still owed if the block has moved the date.
+        notice = replace(notice, kind=NoticeKind.SLIP)
+    if _has_later_news(escalation, notice.kind):
         raise Overtaken("Later news has taken its place.")
     # The rules raise nothing twice, so one that is withdrawn for good could never be told.
     if programme.status != Programme.Status.LIVE:
@@ -35,19 +41,31 @@ def current_notice(escalation: Escalation, snapshot: Snapshot) -> Notice:
     raise Overtaken("The programme has changed, and it is no longer true.", for_now=True)
 
 
-def _later_news(escalation: Escalation) -> QuerySet[Escalation]:
-    later = Escalation.objects.filter(
-        baseline=escalation.baseline_id, pk__gt=escalation.pk, released=True
-    )
-    if escalation.kind in ABOUT_THE_SLIP:
-        return later.filter(kind__in=ABOUT_THE_SLIP)
-    return later.filter(kind=escalation.kind, task=escalation.task)
+def _block_on(task: str, snapshot: Snapshot) -> OpenBlock | None:
+    return next((each for each in snapshot.outcome.blocks if each.task == task), None)
+
+
+def _is_first_of_its_cause(escalation: Escalation) -> bool:
+    """Whether it was raised as the escalation of a cause that had no standing one."""
+    cause = escalation.notice.cause
+    earlier = escalation.baseline.escalations.filter(kind__in=ABOUT_THE_SLIP, pk__lt=escalation.pk)
+    last = earlier.last()
+    is_told = last and last.kind != NoticeKind.CLEARED and last.notice.cause == cause
+    return bool(cause) and not is_told
+
+
+def _has_later_news(escalation: Escalation, kind: NoticeKind) -> bool:
+    later = escalation.programme.escalations.filter(pk__gt=escalation.pk, released=True)
+    if kind not in ABOUT_THE_SLIP:
+        return later.filter(kind=kind, task=escalation.task).exists()
+    return later.filter(kind__in=ABOUT_THE_SLIP).exists()
 
 
 def _as_of_now(notice: Notice, snapshot: Snapshot) -> Notice | None:
-    is_slipping = snapshot.outcome.verdict == Verdict.CRITICAL_PATH_SLIP
+    outcome = snapshot.outcome
+    is_slipping = outcome.verdict == Verdict.CRITICAL_PATH_SLIP
     if notice.kind == NoticeKind.CLEARED:
-        return None if is_slipping else notice
+        return None if is_slipping or _block_on(notice.cause, snapshot) else notice
     task = next((each for each in snapshot.positions if each.key == notice.task), None)
     if notice.kind == NoticeKind.ADDED_DELAY:
         return notice if task and task.spent_days > 0 and (task.float_days or 0) < 0 else None
@@ -57,8 +75,14 @@ def _as_of_now(notice: Notice, snapshot: Snapshot) -> Notice | None:
         if notice.kind not in ABOUT_THE_SLIP:
             if (fresh.kind, fresh.task) == (notice.kind, notice.task):
                 return fresh
-        elif fresh.kind == NoticeKind.SLIP and fresh.cause == notice.cause:
-            return fresh
+        elif is_slipping and fresh.cause == notice.cause and fresh.kind in OPENINGS:
+            key, name = outcome.binding_task, outcome.binding_task_name
+            return replace(fresh, task=key, task_name=name, text=outcome.rationale)
+    if notice.kind == NoticeKind.BLOCKED and (block := _block_on(notice.task, snapshot)):
+        # It has left the driving path since, and will not be raised again when it is back.
+        return replace(
+            notice, text=f"It does not set the date today: {outlook(block, snapshot.on)}."
+        )
     # A larger overrun has taken the lead since, but the review has yet to tell anyone of that.
     still_over = task and not task.done and (task.float_days or 0) < 0
     return notice if notice.kind in ABOUT_THE_SLIP and is_slipping and still_over else None

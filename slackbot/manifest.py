@@ -27,7 +27,7 @@ def manifest(*, request_url: str | None, channels: bool) -> dict[str, Any]:
     command = {
         "command": COMMAND,
         "description": "Report a slip, or see where a programme stands",
-        "usage_hint": "note PRG-0042 meter fit pushed 3 days | status | mine | help",
+        "usage_hint": "note PRG-0042 meter fit pushed 3 days | stopped | status | mine | help",
         "should_escape": True,
     }
     return {

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import timedelta
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
@@ -11,10 +10,8 @@ from programmes.models import Person, Programme, Task
 from reviews.models import Change
 from reviews.queries.snapshots import Snapshot
 from reviews.queries.summaries import snapshots_now
-from reviews.rules import TaskPosition, Unconfirmed
-
-# A plan of allowances has no start dates, so a task counts as under way this long before its end.
-ASSUMED_LENGTH = timedelta(days=14)
+from reviews.rules import OpenBlock, OpenRisk, TaskPosition, Unconfirmed
+from reviews.rules.spending import UNDER_WAY_FOR
 
 
 @dataclass(frozen=True)
@@ -42,12 +39,35 @@ class OwnedTask:
         return (self.unconfirmed or self.position).float_days
 
     @property
+    def block(self) -> OpenBlock | None:
+        """The block that holds it: its own, or else the site's."""
+        blocks = reversed(self.snapshot.outcome.blocks)  # The site's is first.
+        return next((each for each in blocks if self.position.key in each.held), None)
+
+    @property
+    def is_blocked_by_name(self) -> bool:
+        return self.block is not None and self.block.task == self.position.key
+
+    @property
+    def risk(self) -> OpenRisk | None:
+        risks = self.snapshot.outcome.risks
+        return next((each for each in risks if each.task == self.position.key), None)
+
+    @property
+    def may_have_started(self) -> bool:
+        """It is due to have started, and nobody has said that it has."""
+        start_date = None if self.position.started_date else self.position.start_date
+        return start_date is not None and start_date <= self.snapshot.on and not self.is_overdue
+
+    @property
     def threatens_date(self) -> bool:
         """Unconfirmed where that would move the target, or short of float and due to have begun."""
         task = self.position
+        if self.block and not self.is_blocked_by_name:
+            return False  # A stoppage is the manager's to answer for.
         if self.unconfirmed and self.unconfirmed.moves_target:
             return True
-        start_date = task.start_date or (task.finish_date and task.finish_date - ASSUMED_LENGTH)
+        start_date = task.start_date or (task.finish_date and task.finish_date - UNDER_WAY_FOR)
         if task.float_days is None or start_date is None:
             return False
         return task.float_days <= settings.SHORT_FLOAT_DAYS and start_date <= self.snapshot.on

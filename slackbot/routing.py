@@ -1,25 +1,27 @@
 """Who hears of an escalation, and who hears next when they cannot or do not answer."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from programmes.access import visible_to_person
 from programmes.models import Person, Programme
 from reviews.models import Escalation
-from reviews.rules import FOLLOW_UPS, NoticeKind
+from reviews.rules import FOLLOW_UPS, SITE, NoticeKind
 from slackbot.models import UNFINISHED, Delivery
 
 Role, Status = Delivery.Role, Delivery.Status
 
 ABOUT_THE_SLIP = FOLLOW_UPS | {NoticeKind.SLIP}
 COPIED = {
+    NoticeKind.BLOCKED,
     NoticeKind.SLIP,
     NoticeKind.MOVED_DATE_OVERRUN,
     NoticeKind.DEADLINE_NEAR,
     NoticeKind.DEADLINE_PASSED,
 }
 CHASED = (ABOUT_THE_SLIP - {NoticeKind.CLEARED}) | {
+    NoticeKind.BLOCKED,
     NoticeKind.MOVED_DATE_OVERRUN,
     NoticeKind.DEADLINE_PASSED,
 }
@@ -71,16 +73,35 @@ def add(
     return Delivery.objects.get_or_create(key=key, defaults=defaults)[0]
 
 
-def earlier_messages(escalation: Escalation) -> QuerySet[Delivery]:
-    """What has gone out about the slip that a follow-up follows."""
+def subject_of(escalation: Escalation) -> str:
+    """The task that an answer is about. For a stoppage it is the site, whichever task binds."""
+    notice = escalation.notice
+    return SITE if notice.cause == SITE and notice.kind in ABOUT_THE_SLIP else escalation.task
+
+
+def followed_by(escalation: Escalation) -> list[Escalation]:
+    """The slip or the block that a follow-up follows, and then its earlier follow-ups."""
     if escalation.kind not in FOLLOW_UPS:
-        return Delivery.objects.none()
-    before = Escalation.objects.filter(
-        baseline=escalation.baseline_id, kind__in=ABOUT_THE_SLIP, pk__lt=escalation.pk
+        return []
+    cause, story = escalation.notice.cause, []
+    # A block is not told again on a new baseline, so its first message may be on an earlier one.
+    before = escalation.programme.escalations.filter(
+        Q(baseline=escalation.baseline_id, kind__in=ABOUT_THE_SLIP)
+        | Q(kind=NoticeKind.BLOCKED, task=cause),
+        pk__lt=escalation.pk,
     )
-    slip = before.filter(kind=NoticeKind.SLIP).last()
+    for each in before.reverse():
+        if each.kind == NoticeKind.BLOCKED or each.notice.cause == cause:
+            story.append(each)
+            if each.kind not in FOLLOW_UPS:
+                break
+    return story[::-1]
+
+
+def earlier_messages(escalation: Escalation) -> QuerySet[Delivery]:
+    """What has gone out about the slip or the block that a follow-up follows."""
     return Delivery.objects.filter(
-        escalation__in=before.filter(pk__gte=slip.pk if slip else 0),
+        escalation__in=followed_by(escalation),
         status__in=[Status.SENT, Status.SENDING, Status.UNCERTAIN],
         posted_at__isnull=False,
     )
@@ -137,6 +158,6 @@ def has_reached_nobody(escalation: Escalation) -> bool:
 def has_answered(escalation: Escalation, holder: Person) -> bool:
     """Whether anyone has answered, or the holder has since reported on the task by other means."""
     reported = escalation.programme.changes.filter(
-        author=holder, task=escalation.task, arrived_at__gt=escalation.created_at
+        author=holder, task=subject_of(escalation), arrived_at__gt=escalation.created_at
     )
     return bool(escalation.answer) or reported.exists()

@@ -8,16 +8,18 @@ from django.conf import settings
 
 from programmes.models import Programme
 from programmes.scheduling.words import count_days, counted
-from reviews.badges import FLAGGED
+from reviews.badges import BLOCKED, FLAGGED
 from reviews.models import Summary
 from reviews.models.standings import Standing
 from reviews.queries.summaries import summary_of
-from reviews.rules import Verdict
+from reviews.rules import SITE, Kind, Verdict
 from reviews.rules.phrases import day, listed
 from slackbot.layouts.blocks import (
     SECTION_LENGTH,
     Block,
     Message,
+    actions,
+    button,
     clip,
     context,
     facts,
@@ -30,6 +32,7 @@ from slackbot.layouts.blocks import (
 
 MOVING, IN_DOUBT, NOT_WATCHED, QUIET = "Moving a date", "In doubt", "Not watched", "Quiet"
 BY_BADGE: dict[str, str] = {
+    BLOCKED.key: "Blocked",
     Verdict.CRITICAL_PATH_SLIP: MOVING,
     Verdict.DATE_MOVED: MOVING,
     Verdict.FLOAT_EXHAUSTED: "Out of float",
@@ -40,6 +43,7 @@ BY_BADGE: dict[str, str] = {
     Verdict.COMPLETE: "Complete",
 }
 GROUPS = (*dict.fromkeys(BY_BADGE.values()), NOT_WATCHED)
+SITE_STOPPED, SITE_WORKING = "The site has stopped", "The site is working again"
 # The characters that a message has for its groups.
 ROOM = 8800
 
@@ -73,7 +77,7 @@ def listing(name: str, standings: Sequence[Standing], room: int = SECTION_LENGTH
     """A line for each programme that there is room for, and then a count of the rest."""
     text = f"*{name} ({len(standings):,})*"
     for shown, standing in enumerate(standings):
-        line = clip(f"\n• {title(standing.programme)}: {_in_brief(standing)}", 700)
+        line = clip(f"\n• {title(standing.programme)}: {_in_brief(standing)}", 800)
         if len(text) + len(line) > min(room, SECTION_LENGTH) - 30:
             return section(f"{text}\n• and {len(standings) - shown:,} more")
         text += line
@@ -89,7 +93,15 @@ def status(summary: Summary) -> Message:
     if asides := _asides(summary):
         head.append(context(" · ".join(asides)))
     lines = ([context(safe(line, 600))] for line in summary.caveat_lines)
-    return Message(f"{safe(programme, 170)}: {label}. {why}{doubts}", fitting([head, *lines]))
+    foot = [[actions(_site_button(summary))]] if summary.status == Programme.Status.LIVE else []
+    text = f"{safe(programme, 170)}: {label}. {why}{doubts}"
+    return Message(text, fitting([head, *lines, *foot]))
+
+
+def _site_button(summary: Summary) -> Block:
+    if any(block.task == SITE for block in summary.open_blocks):
+        return button(SITE_WORKING, f"task_news:{summary.programme_id}:{SITE}", Kind.UNBLOCKED)
+    return button(SITE_STOPPED, "site_news", f"{Kind.BLOCKED}:{summary.programme_id}")
 
 
 def _figures(summary: Summary) -> list[tuple[str, str]]:
@@ -97,9 +109,10 @@ def _figures(summary: Summary) -> list[tuple[str, str]]:
         return day(value, summary.as_of_date) if value else "Not known"
 
     drift = f" (first {shown(summary.first_target_date)})" if summary.drift_days else ""
+    earliest = "No earlier than " if summary.no_earlier_than else ""
     pairs = [
         ("Target", shown(summary.target_date) + drift),
-        ("Forecast", "" if summary.complete_date else shown(summary.forecast_date)),
+        ("Forecast", "" if summary.complete_date else earliest + shown(summary.forecast_date)),
         ("Task", "" if _is_spent_and_done(summary) else summary.binding_task_name),
         ("Owner" if summary.binding_task else "Manager", summary.owner_name),
         ("Cause", _cause(summary)),
@@ -117,10 +130,11 @@ def _asides(standing: Standing) -> list[str]:
 
 
 def _in_brief(standing: Standing) -> str:
-    label = f"*{standing.badge.label}*"
-    finding = _finding(standing)
-    doubts = map(safe, standing.doubts)
-    return " · ".join([f"{label}, {finding}" if finding else label, *doubts, *_asides(standing)])
+    found = [f"*{standing.badge.label}*", _finding(standing)]
+    said = [", ".join(filter(None, found))]
+    if standing.no_earlier_than and standing.forecast_date:
+        said.append(f"No earlier than {day(standing.forecast_date, standing.as_of_date)}")
+    return " · ".join([*said, *(safe(each, 200) for each in standing.doubts), *_asides(standing)])
 
 
 def _finding(standing: Standing) -> str:
@@ -129,7 +143,11 @@ def _finding(standing: Standing) -> str:
     task = f"{safe(standing.binding_task_name, 50)} ({safe(standing.owner_name, 40)})"
     if standing.completion:
         return standing.completion
+    if standing.blocked and standing.verdict != Verdict.CRITICAL_PATH_SLIP:
+        return f"with {safe(standing.open_blocks[0].owner, 40)}"
     match standing.verdict:
+        case Verdict.CRITICAL_PATH_SLIP if standing.cause == SITE:
+            return f"*+{days}*, with {safe(standing.manager_name, 40)}. Cause: {_cause(standing)}"
         case Verdict.CRITICAL_PATH_SLIP if cause := _cause(standing):
             return f"*+{days}*, now with {task}. Cause: {safe(cause, 50)}"
         case Verdict.CRITICAL_PATH_SLIP:

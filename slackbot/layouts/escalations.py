@@ -7,7 +7,8 @@ from programmes.scheduling.words import count_days
 from reviews import rules
 from reviews.models import Change, Escalation
 from reviews.queries.snapshots import Snapshot
-from reviews.rules import Notice, NoticeKind
+from reviews.queries.stoppages import held_tasks
+from reviews.rules import REASONS, SITE, Notice, NoticeKind, OpenBlock
 from reviews.rules.phrases import day, listed
 from slackbot.layouts import tasks
 from slackbot.layouts.blocks import (
@@ -22,6 +23,8 @@ from slackbot.layouts.blocks import (
     title,
 )
 from slackbot.models import Delivery
+from slackbot.owned_tasks import OwnedTask
+from slackbot.routing import ABOUT_THE_SLIP, followed_by, subject_of
 
 NOTES_SHOWN = 4
 HEADLINES = {
@@ -37,22 +40,24 @@ HEADLINES = {
     NoticeKind.DEADLINE_PASSED: "{task} misses its hard deadline by {days}",
     NoticeKind.UNCONFIRMED: "Is {task} done?",
     NoticeKind.CONTEXT_INCOMPLETE: "The programme cannot be judged",
+    NoticeKind.BLOCKED: "{task} is blocked",
 }
 NEEDS_NO_ANSWER = {NoticeKind.CLEARED, NoticeKind.CONTEXT_INCOMPLETE}
 
 
 def escalation(delivery: Delivery, row: Escalation, notice: Notice, snapshot: Snapshot) -> Message:
     programme = snapshot.programme
-    task = safe(notice.task_name or notice.task or "The plan")
-    headline = HEADLINES[notice.kind].format(task=task, days=count_days(notice.impact_days))
+    headline = _headline(row, notice, snapshot)
+    about = subject_of(row)
+    block = next((each for each in snapshot.outcome.blocks if each.task == about), None)
     why = [section(f"*This has come to you.* {safe(delivery.passed_because, 600)}")]
-    arithmetic = safe(notice.text, 1500)
+    arithmetic = safe(notice.text, 1500).removeprefix(f"{headline}. ")
     blocks = [
         section(f"*{title(programme)}*\n*{headline}*"),
         *(why if delivery.passed_because else []),
         section(arithmetic),
-        *_details(notice, snapshot),
-        *_answers(delivery, row, notice),
+        *_details(notice, block, snapshot),
+        *_answers(delivery, row, notice, block, snapshot),
     ]
     return Message(f"{safe(programme, 170)}: {headline}. {arithmetic}", blocks)
 
@@ -74,17 +79,38 @@ def with_answer(message: Block, row: Escalation) -> Message:
     return Message(message["text"], [*message.get("blocks", []), said])
 
 
-def _details(notice: Notice, snapshot: Snapshot) -> list[Block]:
+def _headline(row: Escalation, notice: Notice, snapshot: Snapshot) -> str:
+    template, name = HEADLINES[notice.kind], notice.task_name or notice.task or "The plan"
+    if notice.cause == SITE and notice.kind in ABOUT_THE_SLIP:
+        name = "The stoppage" if template.startswith("{task}") else "the stoppage"
+    if notice.kind == NoticeKind.CLEARED and any(
+        each.kind == NoticeKind.BLOCKED for each in followed_by(row)
+    ):
+        template = "The block has cleared"
+    if notice.kind == NoticeKind.UNCONFIRMED and any(
+        each.task == notice.task and each.not_started for each in snapshot.outcome.unconfirmed
+    ):
+        template = "Has {task} started?"
+    return template.format(task=safe(name), days=count_days(notice.impact_days))
+
+
+def _details(notice: Notice, block: OpenBlock | None, snapshot: Snapshot) -> list[Block]:
     if notice.kind in NEEDS_NO_ANSWER or not notice.task:
         return []
     outcome = snapshot.outcome
-    dates = [("Target", outcome.target_date), ("Forecast", outcome.forecast_date)]
-    pairs = [
-        ("Task", safe(f"{notice.task_name} ({notice.task})", 200)),
-        ("Owner", safe(notice.person)),
-        *((label, f"{on.day} {on:%b %Y}" if on else "Not on file") for label, on in dates),
-    ]
+    pairs = [("Task", safe(f"{notice.task_name} ({notice.task})", 200))] * (notice.task != SITE)
+    pairs.append(
+        ("Manager" if SITE in (notice.task, notice.cause) else "Owner", safe(notice.person))
+    )
+    forecast = "No earlier than" if outcome.blocked else "Forecast"
+    for label, on in [("Target", outcome.target_date), (forecast, outcome.forecast_date)]:
+        pairs.append((label, f"{on.day} {on:%b %Y}" if on else "Not on file"))
+    if block:
+        lost = count_days(block.lost_days, "working" if block.in_working_days else "")
+        pairs += [("Lost so far", lost), ("Reason", REASONS.get(block.reason, "Not given"))]
     blocks = [facts(pairs)]
+    if block and block.task == SITE and (held := held_tasks(snapshot)):
+        blocks.append(section(f"*It holds*\n{listed([safe(task.name, 80) for task in held], 12)}"))
     if behind := _notes_behind(notice, snapshot):
         blocks.append(section("\n".join(["*Behind it*", *behind])))
     if waiting := _waiting_on(notice.task, snapshot):
@@ -127,19 +153,26 @@ def _waiting_on(key: str, snapshot: Snapshot) -> list[str]:
     return [names.get(each) or each for each in keys if each not in snapshot.state.done]
 
 
-def _answers(delivery: Delivery, row: Escalation, notice: Notice) -> list[Block]:
+def _answers(
+    delivery: Delivery, row: Escalation, notice: Notice, block: OpenBlock | None, snapshot: Snapshot
+) -> list[Block]:
     if notice.kind in NEEDS_NO_ANSWER:
         return []
     if notice.kind == NoticeKind.REBASELINE_DUE:
         return [actions(button("Re-baseline", "rebaseline", row.baseline_id, "primary"))]
     if delivery.role == Delivery.Role.COPY:
         return [context(f"A copy. It is for {safe(notice.person)} to answer.")]
-    if notice.kind == NoticeKind.UNCONFIRMED:
-        return [tasks.buttons(row.programme_id, notice.task)]
+    task = next((each for each in snapshot.positions if each.key == notice.task), None)
+    if task and notice.kind == NoticeKind.UNCONFIRMED:
+        return [tasks.buttons(OwnedTask(snapshot, task))]
     buttons = [
         button("I'm on it", "on_it", row.pk, "primary"),
         button("Give an update", "give_update", row.pk),
     ]
     if delivery.person_id != row.programme.manager_id:
         buttons.append(button("Not mine", "not_mine", row.pk))
+    if block:
+        buttons.append(tasks.working_again(row.programme_id, block.task))
+    if task and not task.done and notice.cause != SITE:
+        buttons.append(tasks.other_news(OwnedTask(snapshot, task)))
     return [actions(*buttons), context("Or reply in this thread, and I will read it as a note.")]

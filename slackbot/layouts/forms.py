@@ -8,8 +8,8 @@ from typing import Any, assert_never
 from programmes.models import Programme
 from programmes.scheduling.plan import Plan, Task
 from reviews.reader.interface import MAX_NOTE_LENGTH
-from reviews.rules import Fact, Kind, Unit
-from reviews.rules.kinds import SPECS, About, Field
+from reviews.rules import REASONS, SITE, Fact, Kind, Unit
+from reviews.rules.kinds import SPECS, About, Field, KindSpec
 from slackbot.layouts.blocks import Block, Message, option, plain, safe, search, section, title
 
 INPUT_LENGTH = min(3000, MAX_NOTE_LENGTH)
@@ -18,8 +18,11 @@ UNITS = {
     Unit.WORKING_DAYS: "Working days",
     Unit.CALENDAR_DAYS: "Calendar days",
 }
+WHOLE_SITE = option("The whole site", SITE)
 # The plan is amended on the site, where there is room for it.
-KINDS = {kind: spec for kind, spec in SPECS.items() if spec.about is not About.PLAN}
+KINDS: dict[str, KindSpec] = {
+    kind: spec for kind, spec in SPECS.items() if spec.about is not About.PLAN
+}
 # What a form shows until its kind is chosen.
 FIRST_FIELDS = [field for field in Field if field not in (Field.UNIT, Field.NAME, Field.AMENDMENT)]
 
@@ -27,26 +30,33 @@ FIRST_FIELDS = [field for field in Field if field not in (Field.UNIT, Field.NAME
 def note_form(
     held: Block, programme: Programme | None = None, task: Task | None = None, text: str = ""
 ) -> Block:
-    """`held` is given back with the submission. With an escalation in it, the programme is set."""
-    if programme and "escalation" in held:
+    """`held` is given back with the submission, and may preset the "kind" and the whole "site".
+
+    With "fixed" in it, the programme cannot be changed.
+    """
+    if programme and held.get("fixed"):
         blocks = [section(f"*{title(programme)}*")]
     else:
         chosen = programme_option(programme) if programme else None
         picker = _input("programme", "Programme", search("programme", "Search", chosen))
         blocks = [picker | {"dispatch_action": True}]
-    box = _text_box("text", text) | {"placeholder": plain("Meter fit pushed 3 days")}
-    hint = "Write it as you would say it, or use the fields below."
+    box, hint = _text_box("text", text), "Anything to add. It is kept, and not read."
+    if "kind" not in held:
+        box["placeholder"] = plain("Meter fit pushed 3 days")
+        hint = "Write it as you would say it, or use the fields below."
     blocks.append(_input("text", "Note", box, optional=True) | {"hint": plain(hint, 200)})
     if programme:
         held = held | {"programme": programme.pk}
-        blocks += _fact_inputs(None, task, None, optional=True)
+        about = WHOLE_SITE if held.get("site") else task_option(task) if task else None
+        blocks += _fact_inputs(held.get("kind"), about, None, optional=True)
     return _modal("note", "Site note", blocks, held)
 
 
 def fact_form(callback: str, held: Block, question: str, plan: Plan, draft: Fact | None) -> Block:
     """For correcting a change, or answering a question in a way that was not offered."""
     task = plan.task(draft.task) if draft else None
-    inputs = _fact_inputs(draft.kind if draft else None, task, draft, optional=False)
+    about = WHOLE_SITE if draft and draft.task == SITE else task_option(task) if task else None
+    inputs = _fact_inputs(draft.kind if draft else None, about, draft, optional=False)
     blocks = [section(safe(question, 1000)), *inputs]
     return _modal(callback, "What happened?", blocks, held)
 
@@ -93,7 +103,7 @@ def task_option(task: Task) -> Block:
 
 
 def _fact_inputs(
-    kind: Kind | None, task: Task | None, draft: Fact | None, *, optional: bool
+    kind: Kind | None, task: Block | None, draft: Fact | None, *, optional: bool
 ) -> list[Block]:
     """The kind, and then its fields. The rules say which are needed, so Slack requires none."""
     kinds = _choice("kind", {each: spec.label for each, spec in KINDS.items()}, kind)
@@ -104,17 +114,21 @@ def _fact_inputs(
     return [picker, *(_input(f, *_element(f, task, draft), optional=True) for f in fields)]
 
 
-def _element(field: Field, task: Task | None, draft: Fact | None) -> tuple[str, Block]:
+def _element(field: Field, task: Block | None, draft: Fact | None) -> tuple[str, Block]:
     value = getattr(draft, field, None)
     match field:
         case Field.TASK:
-            return "Task", search(field, "Search", task_option(task) if task else None)
+            return "Task", search(field, "Search", task)
         case Field.DAYS:
             return "Days", _number(field, value)
         case Field.UNIT:
             return "Counted in", _choice(field, UNITS, value or Unit.DAYS)
         case Field.DATE:
             return "Date", _date_picker(value)
+        case Field.PERCENT:
+            return "Per cent done", _number(field, value)
+        case Field.REASON:
+            return "Reason", _choice(field, REASONS, value)
         case Field.NAME:
             return "Name", _text_box(field, value) | {"multiline": False, "max_length": 200}
         case Field.AMENDMENT:

@@ -6,7 +6,9 @@ from programmes.models import Programme
 from reviews import rules
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import Snapshot
-from reviews.rules import Kind
+from reviews.queries.stoppages import held_tasks, is_open_stoppage
+from reviews.rules import Field, Kind
+from reviews.rules.phrases import listed
 from slackbot.layouts.blocks import (
     Block,
     Message,
@@ -22,11 +24,13 @@ from slackbot.layouts.blocks import (
     section,
     title,
 )
+from slackbot.layouts.forms import KINDS
 from slackbot.models import Draft
 
 COULD_NOT_READ = "Your note is saved, but I could not read it. Staff can see it."
 MOST_BUTTONS = 3
 MOST_CHOICES = 12
+MOST_HELD = 25
 UNDONE = (Change.Status.VOIDED, Change.Status.REJECTED)
 
 
@@ -108,10 +112,25 @@ def _change(change: Change, snapshot: Snapshot) -> list[Block]:
         return [context(f"~{what}~ ({change.get_status_display().lower()})")]
     if change.status == Change.Status.PROPOSED:
         what += f": waiting for {safe(snapshot.programme.manager)} to confirm"
-    return [
-        context("\n".join(filter(None, [what, safe(change.caveat, 600)]))),
-        actions(button("Undo", "undo", change.pk), button("Correct", "correct", change.pk)),
-    ]
+    elements = [button("Undo", "undo", change.pk)]
+    if change.kind in KINDS:
+        elements.append(button("Correct", "correct", change.pk))
+    if Field.REASON in change.as_fact().spec.fields:
+        label = "Change the reason" if change.reason else "Add a reason"
+        elements.append(search(f"reason:{change.pk}", label))
+    said = context("\n".join(filter(None, [what, safe(change.caveat, 600)])))
+    return [said, actions(*elements), *_held_by(change, snapshot)]
+
+
+def _held_by(change: Change, snapshot: Snapshot) -> list[Block]:
+    """What a block on the site holds, with a way to take out the tasks that go on elsewhere."""
+    if not is_open_stoppage(change, snapshot):
+        return []
+    if not (held := held_tasks(snapshot)):
+        return [section("It holds no task today.")]
+    text = f"It holds {listed([safe(task.name, 80) for task in held], MOST_HELD)}."
+    hint = "If one of them goes on elsewhere, mark it as off site and it loses no days."
+    return [section(f"{text} {hint}"), actions(search(f"off_site:{change.pk}", "Mark as off site"))]
 
 
 def _decisions(change: Change) -> list[Block]:

@@ -1,10 +1,11 @@
 """A person's own tasks: the weekly list, `/openclose mine` and the App Home tab."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from programmes.scheduling.words import count_days
 from reviews.models import Summary
-from reviews.rules.phrases import day
+from reviews.rules import Kind
+from reviews.rules.phrases import because, day, float_of
 from slackbot.layouts.blocks import (
     VIEW_BLOCKS,
     Block,
@@ -14,14 +15,15 @@ from slackbot.layouts.blocks import (
     context,
     fitting,
     safe,
+    search,
     section,
     title,
 )
-from slackbot.layouts.digest import listing
+from slackbot.layouts.digest import SITE_STOPPED, SITE_WORKING, listing
 from slackbot.owned_tasks import OwnedTask
 
 NO_TASKS = "You have no open tasks."
-VIEW_LENGTH = 60_000
+VIEW_LENGTH = 70_000
 
 
 def weekly_list(tasks: Sequence[OwnedTask]) -> Message:
@@ -44,7 +46,9 @@ def home(
     summaries: Sequence[Summary],
 ) -> Block:
     """`waiting` holds the questions and proposals that are theirs to answer."""
-    head = [actions(button("Write a note", "write_note", "new", "primary"))]
+    stopped = button(SITE_STOPPED, "site_news:stopped", Kind.BLOCKED)
+    working = button(SITE_WORKING, "site_news:working", Kind.UNBLOCKED)
+    head = [actions(button("Write a note", "write_note", "new", "primary"), stopped, working)]
     if summaries:
         head.append(listing("Your programmes", summaries))
     if waiting:
@@ -54,13 +58,31 @@ def home(
     return {"type": "home", "blocks": fitting(groups, blocks=VIEW_BLOCKS, length=VIEW_LENGTH)}
 
 
-def buttons(programme_id: int, key: str) -> Block:
-    value = f"{programme_id}:{key}"
+def buttons(task: OwnedTask) -> Block:
+    """The likeliest news of a task. One that is blocked is not asked whether it is on plan."""
+    value = "{}:{}".format(*task.key)
+    first = []
+    if task.is_blocked_by_name:
+        first = [working_again(*task.key)]
+    elif task.may_have_started and not task.block:
+        first = [button("Started", f"task_news:{value}", Kind.STARTED)]
+    on_track = [] if task.block else [button("On track", "task_on_track", value)]
     return actions(
+        *first,
         button("Done", "task_done", value),
-        button("On track", "task_on_track", value),
+        *on_track,
         button("New date", "task_new_date", value),
+        other_news(task),
     )
+
+
+def working_again(programme_id: int, key: str) -> Block:
+    return button("Working again", f"task_news:{programme_id}:{key}", Kind.UNBLOCKED)
+
+
+def other_news(task: OwnedTask) -> Block:
+    label = "Other news" if task.is_blocked_by_name else "Blocked, or other news"
+    return search("task_menu:{}:{}".format(*task.key), label)
 
 
 def _heading(text: str, caveat: str) -> list[Block]:
@@ -71,23 +93,40 @@ def _task(task: OwnedTask) -> list[Block]:
     position, snapshot = task.position, task.snapshot
     if position.finish_date is None:
         due = "no finish date on file"
+    elif task.block:
+        due = f"due no earlier than {day(position.finish_date, snapshot.on)}"
+    elif task.unconfirmed and (start_date := task.unconfirmed.start_date):
+        due = f"was due to start on {day(start_date, snapshot.on)} and is not reported started"
     elif task.is_overdue:
         due = f"was due on {day(position.finish_date, snapshot.on)} and is not reported done"
     else:
         due = f"due on {day(position.finish_date, snapshot.on)}"
-    name, programme = safe(position.name or position.key), title(snapshot.programme)
-    return [section(f"*{name}*, {due}; {_float_and_delay(task)}\n{programme}"), buttons(*task.key)]
+    head = f"*{safe(position.name or position.key)}*, {due}; {_float_and_delay(task)}"
+    lines = [head, *_troubles(task), title(snapshot.programme)]
+    return [section("\n".join(lines)), buttons(task)]
+
+
+def _troubles(task: OwnedTask) -> Iterator[str]:
+    on = task.snapshot.on
+    if block := task.block:
+        what = "Blocked" if task.is_blocked_by_name else "Held with the whole site"
+        lost = count_days(block.lost_days, "working" if block.in_working_days else "")
+        yield f"*{what}* since {day(block.since_date, on)}{because(block.reason)}, {lost} lost"
+    if risk := task.risk:
+        yield f"At risk since {day(risk.since_date, on)}{because(risk.reason)}"
 
 
 def _float_and_delay(task: OwnedTask) -> str:
     position = task.position
-    kind = "working" if position.in_working_days else ""
+    kind = position.day_kind
     if task.float_days is None:
         spare = "float unknown"
     elif task.float_days < 0:
         spare = f"{count_days(-task.float_days, kind)} past its float"
     else:
-        spare = f"{count_days(task.float_days, kind)} of float" if task.float_days else "no float"
-    if position.spent_days > 0:
-        return f"{spare}, with {count_days(position.spent_days, kind)} of its own delay"
+        spare = float_of(task.float_days, kind)
+    if position.own_days > 0:
+        return f"{spare}, with {count_days(position.own_days, kind)} of its own delay"
+    if position.stopped_days:
+        return f"{spare}, with {count_days(position.stopped_days, kind)} lost to a stoppage"
     return f"{spare}, waiting on earlier work" if position.is_late else spare

@@ -9,15 +9,18 @@ from programmes.refusals import Refused
 from reviews import rules
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import confirm_proposal, reject_proposal, void_change
+from reviews.actions.off_site import mark_off_site
 from reviews.actions.questions import answer_question, correct_change
+from reviews.actions.reasons import set_reason
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
+from reviews.queries.stoppages import held_tasks
 from reviews.queries.summaries import snapshot_now
-from reviews.rules import Kind
+from reviews.rules import REASONS, Kind
 from slackbot import outbox
 from slackbot.layouts import forms, notes
-from slackbot.layouts.blocks import remark
-from slackbot.listeners.requests import NOT_YOURS, Click, Form, Request, one_of
+from slackbot.layouts.blocks import MAX_OPTIONS, Block, option, remark
+from slackbot.listeners.requests import NOT_YOURS, Click, Form, Request, blaming_the_date, one_of
 
 
 def undo(click: Click) -> None:
@@ -38,8 +41,31 @@ def correct(click: Click) -> None:
 def submit_correction(form: Form) -> None:
     change = _change(form, form.held.get("change"))
     fact = form.fact(change.reported_date)
-    correct_change(change=change, person=form.person, fact=fact, actor=form.person)
+    with blaming_the_date(fact, change.programme):
+        correct_change(change=change, person=form.person, fact=fact, actor=form.person)
     _show_reply(form, change.note)
+
+
+def reason_options(request: Request) -> list[Block]:
+    return [option(label, reason) for reason, label in REASONS.items() if request.matches(label)]
+
+
+def give_reason(click: Click) -> None:
+    change = _change(click, click.subject)
+    set_reason(change=change, reason=click.value, person=click.person, actor=click.person)
+    _show_reply(click, change.note)
+
+
+def held_options(request: Request) -> list[Block]:
+    held = held_tasks(snapshot_now(_change(request, request.subject).programme))
+    found = [task for task in held if request.matches(task.name)]
+    return [forms.task_option(task) for task in found[:MAX_OPTIONS]]
+
+
+def off_site(click: Click) -> None:
+    block = _change(click, click.subject)
+    mark_off_site(block=block, task=click.value, person=click.person, actor=click.person)
+    _show_reply(click, block.note)
 
 
 def answer(click: Click) -> None:
@@ -48,8 +74,8 @@ def answer(click: Click) -> None:
     question = _question(click, pk)
     if chosen and not (chosen.isdecimal() and len(chosen) < 5):
         raise Refused(NOT_YOURS)
-    option = int(chosen) if chosen else None
-    answer_question(question=question, person=click.person, option=option, actor=click.person)
+    at = int(chosen) if chosen else None
+    answer_question(question=question, person=click.person, option=at, actor=click.person)
     _show_reply(click, question.note)
 
 
@@ -65,7 +91,8 @@ def answer_by_form(click: Click) -> None:
 def submit_answer(form: Form) -> None:
     question = _question(form, form.held.get("question"))
     fact = form.fact(question.note.written_date)
-    answer_question(question=question, person=form.person, facts=[fact], actor=form.person)
+    with blaming_the_date(fact, question.note.programme):
+        answer_question(question=question, person=form.person, facts=[fact], actor=form.person)
     _show_reply(form, question.note)
 
 

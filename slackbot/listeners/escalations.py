@@ -8,6 +8,7 @@ from programmes.refusals import Refused
 from reviews.actions.escalations import answer_escalation
 from reviews.models import Escalation
 from reviews.queries.snapshots import snapshot_of
+from reviews.rules import SITE
 from slackbot import outbox, routing
 from slackbot.layouts import escalations, forms
 from slackbot.listeners.requests import NOT_YOURS, BadField, Click, Form, Request, one_of
@@ -56,8 +57,10 @@ def submit_on_it(form: Form) -> None:
 
 def give_update(click: Click) -> None:
     escalation = escalation_for(click, click.value)
-    task = snapshot_of(escalation.programme).current_plan.task(escalation.task)
-    click.open(forms.note_form(click.hold(escalation=escalation.pk), escalation.programme, task))
+    about = routing.subject_of(escalation)
+    task = snapshot_of(escalation.programme).current_plan.task(about)
+    held = click.hold(escalation=escalation.pk, fixed=True, site=about == SITE)
+    click.open(forms.note_form(held, escalation.programme, task))
 
 
 def not_mine(click: Click) -> None:

@@ -6,28 +6,43 @@ from django.db import transaction
 from django.db.models import Q
 
 from programmes.models import Programme
+from programmes.refusals import Refused
 from reviews import rules
 from reviews.actions.changes import ENDED, try_changes
 from reviews.actions.notes import post_facts, post_note
 from reviews.models import Note, Source
 from reviews.queries.snapshots import snapshot_of
-from reviews.rules.kinds import Field, Kind
+from reviews.rules.kinds import SITE, Field, Kind
 from slackbot import outbox
 from slackbot.layouts import forms
 from slackbot.layouts.blocks import MAX_OPTIONS, Block
 from slackbot.listeners.escalations import count_as_answer, escalation_for
 from slackbot.listeners.requests import (
     FILLED_IN,
+    NOT_YOURS,
     BadField,
     Click,
     Form,
     Request,
+    blaming_the_date,
     one_of,
 )
 
 
 def write_note(click: Click) -> None:
     click.open(forms.note_form({}))
+
+
+def site_news(click: Click) -> None:
+    """The form, set for the whole site. The value is the kind, and the programme if it is known."""
+    kind, _, pk = click.value.partition(":")
+    if kind not in forms.KINDS:
+        raise Refused(NOT_YOURS)
+    held = click.hold(kind=kind, site=True)
+    if pk:
+        click.open(forms.note_form(held | {"fixed": True}, one_of(click.sender.answerable, pk)))
+    else:
+        click.open(forms.note_form(held))
 
 
 def choose_programme(click: Click) -> None:
@@ -46,6 +61,8 @@ def submit_note(form: Form) -> None:
     if "escalation" in form.held:
         escalation = escalation_for(form, form.held["escalation"])
         programme = escalation.programme
+    elif form.held.get("fixed"):
+        programme = one_of(form.sender.answerable, form.held.get("programme"))
     else:
         programme = one_of(form.sender.programmes, form.field("programme"))
     with transaction.atomic():
@@ -60,7 +77,7 @@ def submit_note(form: Form) -> None:
 
 def programme_options(request: Request) -> list[Block]:
     programmes = request.sender.programmes.exclude(status__in=ENDED)
-    for word in _searched(request):
+    for word in request.searched:
         programmes = programmes.filter(Q(reference__icontains=word) | Q(store__icontains=word))
     return [forms.programme_option(programme) for programme in programmes[:MAX_OPTIONS]]
 
@@ -68,21 +85,21 @@ def programme_options(request: Request) -> list[Block]:
 def task_options(request: Request) -> list[Block]:
     chosen = request.held.get("programme") or request.field("programme")
     snapshot = snapshot_of(one_of(request.sender.answerable, chosen))
-    words = [word.casefold() for word in _searched(request)]
-    found = [
-        task
-        for task in snapshot.current_plan.tasks
-        if all(word in f"{task.key} {task.name} {task.owner}".casefold() for word in words)
-    ]
+    tasks = snapshot.current_plan.tasks
+    found = [task for task in tasks if request.matches(f"{task.key} {task.name} {task.owner}")]
     found.sort(key=lambda task: task.key in snapshot.state.done)
-    return [forms.task_option(task) for task in found[:MAX_OPTIONS]]
+    options = [forms.task_option(task) for task in found[:MAX_OPTIONS]]
+    spec = forms.KINDS.get(request.field("kind"))
+    if (spec is None or spec.whole_site) and request.matches("the whole site *"):
+        options.insert(0, forms.WHOLE_SITE)
+    return options[:MAX_OPTIONS]
 
 
 def _post_words(form: Form, programme: Programme) -> Note:
     if not form.field("text"):
         raise BadField("text", "Write a note, or say below what happened.")
     task = form.field("task")
-    if task and not snapshot_of(programme).current_plan.task(task):
+    if task not in ("", SITE) and not snapshot_of(programme).current_plan.task(task):
         raise BadField("task", "That is not one of this programme's tasks.")
     return post_note(
         programme=programme,
@@ -96,11 +113,12 @@ def _post_words(form: Form, programme: Programme) -> Note:
 
 
 def _post_fields(form: Form, programme: Programme) -> Note:
-    """The fields say what happened. Any words are kept as the reason, and are not read as well."""
+    """The fields say what happened. Any words are kept with it, and are not read as well."""
     snapshot = snapshot_of(programme)
     fact = replace(form.fact(snapshot.on), quote=form.field("text"))
     if not programme.notes.filter(request_key=form.request_key).exists():
-        try_changes(snapshot, [fact])
+        with blaming_the_date(fact, programme):
+            try_changes(snapshot, [fact])
     return post_facts(
         programme=programme,
         facts=[fact],
@@ -110,7 +128,3 @@ def _post_fields(form: Form, programme: Programme) -> Note:
         request_key=form.request_key,
         actor=form.person,
     )
-
-
-def _searched(request: Request) -> list[str]:
-    return str(request.body.get("value", "")).replace("\0", "").split()[:10]

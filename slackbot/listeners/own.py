@@ -24,7 +24,8 @@ HELP = """\
 `{command} note PRG-0042 meter fit pushed 3 days`
 Name the programme by its reference or its store, or leave it out in its own channel.
 
-`{command}` opens a form.
+`{command}` opens a form, which also takes starts, work left, blocks and risks.
+`{command} stopped PRG-0042` says that the whole site has stopped; `working`, that it goes on.
 `{command} status PRG-0042` says where a programme stands; alone, it covers all of yours.
 `{command} mine` lists your tasks, least float first.
 

@@ -6,14 +6,15 @@ import json
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
-from programmes.models import Person
+from programmes.models import Person, Programme
 from programmes.refusals import Refused
+from reviews.queries.snapshots import snapshot_of
 from reviews.rules import Fact, Kind, Unit
 from reviews.rules.kinds import Field
 from reviews.rules.objections import faults
@@ -33,6 +34,7 @@ NOT_YOURS = "That is not something that you can act on."
 # How each field that is not text is read, and what is said if it cannot be.
 PARSERS: dict[Field, tuple[Callable[[str], object], str]] = {
     Field.DAYS: (int, "Give a whole number of days."),
+    Field.PERCENT: (int, "Give a whole number from 1 to 99."),
     Field.UNIT: (Unit, "Choose how the days are counted."),
     Field.DATE: (datetime.date.fromisoformat, "That is not a date."),
 }
@@ -63,6 +65,19 @@ class Request:
         except ValueError:
             return {}
         return held if isinstance(held, dict) else {}
+
+    @property
+    def searched(self) -> list[str]:
+        """The words typed into a searchable list."""
+        return str(self.body.get("value", "")).replace("\0", "").split()[:10]
+
+    def matches(self, text: str) -> bool:
+        return all(word.casefold() in text.casefold() for word in self.searched)
+
+    @property
+    def subject(self) -> str:
+        """What a menu is about, which follows its name in its id."""
+        return self.body.get("actions", [self.body])[0]["action_id"].partition(":")[2]
 
     @property
     def response_url(self) -> str:
@@ -124,7 +139,7 @@ class Form(Request):
             used.remove(Field.DAYS)
         for field in given:
             if field not in used and field not in FILLED_IN:
-                noun = "Days do" if field is Field.DAYS else f"A {field} does"
+                noun = "Days do" if field is Field.DAYS else "This does"
                 raise BadField(field, f"{noun} not go with that. Clear it, or choose again.")
         fact = Fact(kind, on, **{field.value: given[field] for field in used & set(given)})
         for field, cause in faults(fact):
@@ -137,6 +152,18 @@ class Form(Request):
             return parse(self.field(field))
         except ValueError:
             raise BadField(field, complaint) from None
+
+
+@contextmanager
+def blaming_the_date(fact: Fact, programme: Programme) -> Iterator[None]:
+    """Show a refusal beside the date, where the fact would be taken with another."""
+    try:
+        yield
+    except Refused as refusal:
+        trial = snapshot_of(programme).trial()
+        if fact.date and trial.objection(fact) and not trial.objection(replace(fact, date=fact.on)):
+            raise BadField(Field.DATE, str(refusal)) from None
+        raise
 
 
 def one_of(rows: QuerySet[Row], pk: object) -> Row:

@@ -1,4 +1,4 @@
-"""The buttons on a task: Done, On track and New date. Each is a note by whoever clicked."""
+"""The buttons and the menu on a task. Each is a note by whoever clicked."""
 
 from django.db import transaction
 
@@ -7,12 +7,14 @@ from programmes.refusals import Refused
 from reviews import rules
 from reviews.actions.changes import try_changes
 from reviews.actions.notes import post_facts
-from reviews.models import Change, Source
-from reviews.queries.snapshots import snapshot_of
-from reviews.rules import Fact, Kind
+from reviews.models import Change, Question, Source
+from reviews.queries.snapshots import Snapshot, snapshot_of
+from reviews.rules import SITE, SPECS, About, Fact, Kind
+from reviews.rules.objections import form_objection
 from reviews.rules.phrases import day
 from slackbot import outbox
 from slackbot.layouts import forms
+from slackbot.layouts.blocks import Block, option
 from slackbot.listeners.requests import (
     NOT_YOURS,
     BadField,
@@ -25,23 +27,58 @@ from slackbot.listeners.requests import (
 )
 from slackbot.owned_tasks import OwnedTask
 
+TASK_KINDS = [kind for kind, spec in SPECS.items() if spec.about is About.TASK]
+
 
 def done(click: Click) -> None:
     task = _task(click, click.value)
-    fact = Fact(Kind.DONE, task.snapshot.on, task.position.key)
-    text = rules.describe(fact, task.snapshot.current_plan)
-    _report(click, task, [fact], text, _once_a_day(click, task, "done"))
+    _report_fact(click, task.snapshot, Fact(Kind.DONE, task.snapshot.on, task.position.key))
 
 
 def on_track(click: Click) -> None:
     task = _task(click, click.value)
-    if task.is_overdue:
-        # Its date has passed, so "on track" does not say when it will finish.
+    snapshot, key, name = task.snapshot, task.position.key, task.position.name
+    if task.block:
+        raise Refused(f"{name} is blocked, so it is not on track. Say first that work goes on.")
+    # Once its date has passed, "on track" does not say when it will start or finish.
+    if task.unconfirmed and task.unconfirmed.not_started:
+        _open_form(click, snapshot, key, Kind.WILL_START)
+    elif task.is_overdue:
         new_date(click)
     else:
-        _report(
-            click, task, [], f"{task.position.name} is on track.", _once_a_day(click, task, "ok")
-        )
+        _report(click, snapshot, [], f"{name} is on track.", _once(click, snapshot, key, "ok"))
+
+
+def news(click: Click) -> None:
+    """The value is a kind. One that needs only its task is recorded; any other opens the form."""
+    pk, _, key = click.subject.partition(":")
+    if click.value not in TASK_KINDS:
+        raise Refused(NOT_YOURS)
+    if key == SITE:
+        snapshot = snapshot_of(one_of(click.sender.answerable, pk))
+    else:
+        snapshot = _task(click, click.subject).snapshot
+    fact = Fact(Kind(click.value), snapshot.on, key)
+    if form_objection(fact):
+        _open_form(click, snapshot, key, fact.kind)
+    else:
+        try_changes(snapshot, [fact])
+        _report_fact(click, snapshot, fact)
+
+
+def news_options(request: Request) -> list[Block]:
+    """What can be said of a task as it stands, a block first."""
+    task = _task(request, request.subject)
+    snapshot, position = task.snapshot, task.position
+    begun = position.started_date is not None
+    said = {Kind.BLOCKED: task.is_blocked_by_name, Kind.STARTED: begun, Kind.WILL_START: begun}
+    options = []
+    for kind in sorted(TASK_KINDS, key=lambda kind: kind != Kind.BLOCKED):
+        fact = Fact(kind, snapshot.on, position.key)
+        is_possible = form_objection(fact) or not snapshot.trial().objection(fact)
+        if is_possible and not said.get(kind) and request.matches(fact.spec.label):
+            options.append(option(fact.spec.label, kind))
+    return options
 
 
 def new_date(click: Click) -> None:
@@ -50,7 +87,9 @@ def new_date(click: Click) -> None:
     question = f"When will {name} finish?"
     if due_date and task.is_overdue:
         question = f"{name} was due on {day(due_date, task.snapshot.on)}. When will it finish?"
-    shown = None if task.is_overdue else due_date
+    if task.is_blocked_by_name:
+        question += " A new date ends its block."
+    shown = None if task.is_overdue or task.block else due_date
     click.open(forms.new_date_form(click.hold(task=click.value), question, shown))
 
 
@@ -61,7 +100,8 @@ def submit_new_date(form: Form) -> None:
         raise BadField("date", "Give today or a later day. If it has finished, press Done.")
     fact = Fact(Kind.FORECAST, task.snapshot.on, task.position.key, date=finish_date)
     try_changes(task.snapshot, [fact])
-    _report(form, task, [fact], rules.describe(fact, task.snapshot.current_plan), form.request_key)
+    text = rules.describe(fact, task.snapshot.current_plan)
+    _report(form, task.snapshot, [fact], text, form.request_key)
 
 
 def _task(request: Request, value: str) -> OwnedTask:
@@ -73,24 +113,35 @@ def _task(request: Request, value: str) -> OwnedTask:
         raise Refused(NOT_YOURS)
     person, programme = request.person, snapshot.programme
     owners = {person.pk, *person.deputy_for.values_list("pk", flat=True)}
-    if (position.owner_id or programme.manager_id) in owners or can(
-        person, Action.CHANGE, programme
-    ):
+    is_theirs = (position.owner_id or programme.manager_id) in owners
+    if is_theirs or can(person, Action.CHANGE, programme):
         return OwnedTask(snapshot, position)
     raise Refused(f"{position.name} is not your task. Write a note about it instead.")
 
 
-def _once_a_day(click: Click, task: OwnedTask, what: str) -> str:
-    """A key that a double click shares, but a click after an Undo does not."""
-    programme, key = task.snapshot.programme, task.position.key
-    undone = programme.changes.filter(task=key, status=Change.Status.VOIDED).count()
-    return f"slack:{what}:{click.person.pk}:{programme.pk}:{key}:{task.snapshot.on}:{undone}"
+def _open_form(click: Click, snapshot: Snapshot, key: str, kind: Kind) -> None:
+    held = click.hold(fixed=True, kind=kind, site=key == SITE)
+    click.open(forms.note_form(held, snapshot.programme, snapshot.current_plan.task(key)))
 
 
-def _report(request: Request, task: OwnedTask, facts: list[Fact], text: str, key: str) -> None:
+def _once(click: Click, snapshot: Snapshot, task: str, kind: str) -> str:
+    """A key that a double click shares, but not one after an Undo, an answer or other news."""
+    programme, person = snapshot.programme, click.person
+    others = programme.changes.filter(task=task).exclude(kind=kind, status=Change.Status.ACCEPTED)
+    answers = Question.objects.filter(note__programme=programme, answered_by=person)
+    turn = others.count() + answers.count()
+    return f"slack:{kind}:{person.pk}:{programme.pk}:{task}:{snapshot.on}:{turn}"
+
+
+def _report_fact(click: Click, snapshot: Snapshot, fact: Fact) -> None:
+    text = rules.describe(fact, snapshot.current_plan)
+    _report(click, snapshot, [fact], text, _once(click, snapshot, fact.task, fact.kind))
+
+
+def _report(request: Request, snapshot: Snapshot, facts: list[Fact], text: str, key: str) -> None:
     with transaction.atomic():
         note = post_facts(
-            programme=task.snapshot.programme,
+            programme=snapshot.programme,
             facts=facts,
             text=text,
             author=request.person,

@@ -12,7 +12,8 @@ from programmes.models import Programme
 from programmes.refusals import Refused
 from reviews.actions.notes import post_note
 from reviews.models import Note, Source
-from slackbot import outbox
+from reviews.rules import Kind
+from slackbot import outbox, routing
 from slackbot.accounts import Sender
 from slackbot.client import Json
 from slackbot.layouts import forms, notes
@@ -30,6 +31,7 @@ from slackbot.typed import Named, mentioned, plain_words, programme_named
 
 # For this long, a message to the app that names no programme is about the one it last raised.
 RECENT = timedelta(days=7)
+SITE_VERBS = {"stopped": Kind.BLOCKED, "working": Kind.UNBLOCKED}
 
 
 def command(body: Json, sender: Sender) -> Message | None:
@@ -39,12 +41,15 @@ def command(body: Json, sender: Sender) -> Message | None:
     channel = body.get("channel_id", "")
     if answer := _enquiry(sender, verb, rest, channel, body.get("command", "")):
         return answer
+    held = {"response_url": body.get("response_url", "")}
+    if form := _site_form(sender, verb, rest, channel, held):
+        open_form(body, form)
+        return None
     words = rest if verb == "note" else text
     named = programme_named(words, sender.programmes)
     if named.programme is None or named.is_loose:
         named = _in_channel(named, channel, sender, words)
 
-    held = {"response_url": body.get("response_url", "")}
     if not words or (named.programme and not named.rest):
         open_form(body, forms.note_form(held, named.programme))
         return None
@@ -106,6 +111,17 @@ def _enquiry(
     return own.help_message(name) if verb in ("help", "?") and not rest else None
 
 
+def _site_form(sender: Sender, verb: str, rest: str, channel: str, held: Json) -> Json | None:
+    """For "stopped" or "working", alone or with only a programme. With more, it is a note."""
+    if verb not in SITE_VERBS:
+        return None
+    named = programme_named(rest, sender.programmes)
+    if any(map(str.isalnum, named.rest)):
+        return None
+    programme = named.programme if rest else _programme_of(channel, sender)
+    return forms.note_form(held | {"kind": SITE_VERBS[verb], "site": True}, programme)
+
+
 def _take_message(event: Json, sender: Sender, key: str, thread_ts: str) -> Message | None:
     text = plain_words(event.get("text", ""))
     if not text:
@@ -129,7 +145,7 @@ def _take_message(event: Json, sender: Sender, key: str, thread_ts: str) -> Mess
         return _keep_draft(sender, named, key, assumed)
 
     raised = [(each.escalation, each.role) for each in answered if each.programme == programme]
-    tasks = {escalation.task for escalation, _ in raised if escalation}
+    tasks = {routing.subject_of(escalation) for escalation, _ in raised if escalation}
     about_task = tasks.pop() if len(tasks) == 1 else ""
     with transaction.atomic():
         _post(sender, programme, named.rest, key, thread_ts=thread_ts, about_task=about_task)

@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 
 from programmes.models import Person
-from programmes.tests.factories import PersonFactory, ProgrammeFactory
+from programmes.tests.factories import PersonFactory, ProgrammeFactory, network_plan
 from slackbot.tests.fake_slack import FakeSlack
 from slackbot.tests.slack_user import SlackUser
 
@@ -57,3 +57,16 @@ def sam(join):
 @pytest.fixture
 def programme(maya, ingrid):
     return ProgrammeFactory(reference="PRG-0042", store="Leeds Trinity", manager=maya.person)
+
+
+@pytest.fixture
+def tom(join):
+    """The owner of the network's PERMIT, which is on the driving path until 26 March."""
+    return join("Tom Vasquez")
+
+
+@pytest.fixture
+def york(maya, tom):
+    return ProgrammeFactory(
+        reference="PRG-1", store="York", manager=maya.person, plan=network_plan()
+    )

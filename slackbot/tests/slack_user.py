@@ -89,6 +89,13 @@ class SlackUser:
         chosen = {"action_id": action_id, "selected_option": {"value": str(value)}}
         self._act(shown, chosen | {"block_id": block.get("block_id", "b")})
 
+    def choose(self, shown, menu, value):
+        """Pick from the first menu with this placeholder."""
+        self.pick(shown, _menu_id(shown, menu), value)
+
+    def choices(self, shown, menu):
+        return self.search({}, _menu_id(shown, menu), "")
+
     def search(self, view, action_id, typed):
         self._interact("block_suggestion", view=view, action_id=action_id, value=typed)
         return [each["text"]["text"] for each in self.answer["options"]]
@@ -131,6 +138,11 @@ class SlackUser:
         response = self.web.post("/slack/events", body, content_type=kind, headers=signed(body))
         self.status = response.status_code
         self.answer = json.loads(response.content) if response.content else None
+
+
+def _menu_id(shown, placeholder):
+    menus = (part for part in parts_of(shown) if "placeholder" in part)
+    return next(each["action_id"] for each in menus if each["placeholder"]["text"] == placeholder)
 
 
 def _state(kind, value):

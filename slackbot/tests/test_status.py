@@ -27,7 +27,8 @@ def store(maya):
 
 
 def status(user):
-    return lines_of(user.command("status PRG-1"))
+    lines = lines_of(user.command("status PRG-1"))
+    return [line for line in lines if line != "The site has stopped"]
 
 
 def listed(shown):

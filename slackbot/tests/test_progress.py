@@ -1,0 +1,310 @@
+"""Starts, work left, blocks and risks, given by the form, the buttons and the replies."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from programmes.models import Programme
+from programmes.tests.factories import MONDAY
+from reviews.actions.weekly import run_review
+from reviews.models import Change, Note
+from reviews.queries.snapshots import snapshot_of
+from reviews.tests.recording import record
+from slackbot import jobs
+from slackbot.listeners.requests import NOT_YOURS
+from slackbot.tests.running import work
+from slackbot.tests.slack_user import buttons_of, lines_of, text_of
+
+MENU = "Blocked, or other news"
+# Wednesday 31 March: PERMIT was due on the 26th, and FITOUT and SIGN on the 29th to start.
+TO_FIT_OUT = timedelta(days=30)
+
+
+@pytest.fixture
+def send(york, slack, sam):
+    """Fill in the form. Gives its errors, or else the reply."""
+
+    def sent(kind, user=sam, **fields):
+        user.command("PRG-1")
+        user.pick(slack.views[-1], "kind", kind)
+        errors = user.submit(slack.views[-1], **fields)
+        work()
+        return errors or user.responses[-1]
+
+    return sent
+
+
+def press(user, shown, label):
+    user.click(shown, label)
+    work()
+    return user.responses[-1]
+
+
+def counted(programme):
+    return list(programme.changes.filter(status="accepted").values_list("kind", "task"))
+
+
+class TestTheForm:
+    @pytest.mark.parametrize(
+        ("kind", "fields", "said"),
+        [
+            ("started", {"date": "2027-03-01"}, "Building permit started on 1 Mar; the date holds"),
+            ("will_start", {"date": "2027-03-08"}, "the date moves to 3 May"),
+            ("remaining", {"days": 22}, "the date moves to 3 May"),
+            ("percent", {"percent": 50}, "Building permit is 50% done; the date holds"),
+            ("risk", {"reason": "authority"}, "at risk (reason: authority); the date holds"),
+            ("blocked", {"date": "2027-03-01"}, "the date moves to 28 Apr for now, but it moves"),
+            ("slip", {"task": "*", "days": 2, "reason": "weather"}, "the date moves to 28 Apr"),
+        ],
+    )
+    def test_it_takes_each_kind(self, york, send, clock, kind, fields, said):
+        clock.shift(timedelta(days=2))
+        fields = {"task": "PERMIT"} | fields
+        assert said in send(kind, **fields)["text"]
+        assert counted(york) == [(kind, fields["task"])]
+
+    @pytest.mark.parametrize(
+        ("kind", "fields", "field", "error"),
+        [
+            ("blocked", {}, "task", "Say which task it is, or that it is the whole site."),
+            ("risk", {"task": "*"}, "task", "That can be said of a task, but not of the whole"),
+            ("percent", {"task": "SIGN"}, "percent", "Say what per cent is done."),
+            ("percent", {"task": "SIGN", "percent": 100}, "percent", "Give a per cent from 1"),
+            ("percent", {"task": "SIGN", "percent": "x"}, "percent", "Give a whole number"),
+            ("risk", {"task": "SIGN", "reason": "luck"}, "reason", "The reason must be one of"),
+            ("blocked", {"task": "*", "date": "2027-03-02"}, "date", "It cannot have stopped"),
+            ("done", {"task": "SIGN", "date": "2020-03-02"}, "date", "2020-03-02 is long before"),
+            ("unblocked", {"task": "*"}, "kind", "The site is not blocked."),
+        ],
+    )
+    def test_mistakes_are_beside_their_field(self, send, kind, fields, field, error):
+        assert send(kind, **fields)[field].startswith(error)
+        assert not Note.objects.exists()
+
+    def test_reason_alone_is_not_dropped(self, york, slack, sam):
+        sam.command("PRG-1")
+        errors = sam.submit(slack.views[-1], text="TAG: SLIP SIGN 1d", reason="weather")
+        assert errors == {"kind": "Say what happened."}
+
+    @pytest.mark.parametrize(("kind", "offered"), [(None, 1), ("blocked", 1), ("done", 0)])
+    def test_whole_site_is_offered_where_it_can_be_meant(self, york, slack, sam, kind, offered):
+        sam.command("PRG-1")
+        state = {"values": {"kind": {"kind": {"selected_option": kind and {"value": kind}}}}}
+        found = sam.search(slack.views[-1] | {"state": state}, "task", "site")
+        assert found == ["The whole site"] * offered
+
+
+class TestATasksButtons:
+    def test_started_is_one_tap_and_offered_once(self, york, tom):
+        mine = tom.command("mine")
+        assert buttons_of(mine) == ["Started", "Done", "On track", "New date"]
+        for _ in range(2):
+            press(tom, mine, "Started")
+        assert counted(york) == [("started", "PERMIT")]
+        assert buttons_of(tom.command("mine")) == ["Done", "On track", "New date"]
+
+    def test_block_can_come_and_go_and_come_in_one_day(self, york, tom):
+        mine = tom.command("mine")
+        tom.choose(mine, MENU, "blocked")
+        press(tom, tom.command("mine"), "Working again")
+        tom.choose(mine, MENU, "blocked")
+        assert [kind for kind, _ in counted(york)] == ["blocked", "unblocked", "blocked"]
+
+    def test_menu_offers_what_can_be_said(self, york, tom):
+        record(york, "started", "PERMIT")
+        record(york, "blocked", "PERMIT")
+        assert tom.choices(tom.command("mine"), "Other news") == [
+            "It has slipped",
+            "It has recovered days",
+            "It is so many days behind in all",
+            "It has a new finish date",
+            "It is done",
+            "It has days of work left",
+            "It is partly done",
+            "It is no longer blocked",
+            "It may slip",
+        ]
+
+    def test_news_that_needs_a_figure_opens_the_form(self, york, slack, tom):
+        tom.choose(tom.open_home(), MENU, "remaining")
+        assert tom.submit(slack.views[-1], days=25, reason="authority") is None
+        change = Change.objects.get()
+        assert (change.task, change.days, change.reason) == ("PERMIT", 25, "authority")
+
+    def test_only_whoever_stands_for_the_task_may(self, york, tom, sam):
+        mine = tom.command("mine")
+        sam.choose(mine, MENU, "blocked")
+        tom.choose(mine, MENU, "complete")
+        assert [each.responses[-1]["text"] for each in (sam, tom)] == [
+            "Building permit is not your task. Write a note about it instead.",
+            NOT_YOURS,
+        ]
+        assert (counted(york), sam.choices(mine, MENU)) == ([], [])
+
+    def test_check_in_does_not_ask_if_a_blocked_task_is_on_plan(self, york, tom, clock):
+        before = tom.command("mine")
+        record(york, "blocked", "PERMIT", reason="authority")
+        run_review()
+        clock.shift(timedelta(days=3))
+        mine = tom.command("mine")
+        assert lines_of(mine)[1:3] == [
+            "*Building permit*, due no earlier than 31 Mar; 3 working days past its float, "
+            "with 3 working days of its own delay",
+            "*Blocked* since 1 Mar (reason: authority), 3 working days lost",
+        ]
+        assert buttons_of(mine) == ["Working again", "Done", "New date"]
+        assert press(tom, before, "On track")["text"].startswith("Building permit is blocked")
+
+    def test_check_in_leaves_out_what_a_stoppage_holds(self, york, tom):
+        record(york, "blocked", "*")
+        run_review()
+        jobs.deliver()
+        assert tom.inbox == []
+        assert "*Held with the whole site* since 1 Mar" in text_of(tom.command("mine"))
+
+    def test_start_that_is_overdue_is_asked_for(self, york, slack, tom, clock):
+        record(york, "will_start", "PERMIT", date=date(2027, 3, 3))
+        clock.shift(timedelta(weeks=1))
+        mine = tom.command("mine")
+        assert "was due to start on 3 Mar and is not reported started" in text_of(mine)
+        tom.click(mine, "On track")
+        tom.submit(slack.views[-1], date="2027-03-10")
+        assert snapshot_of(york).state.will_start == {"PERMIT": date(2027, 3, 10)}
+
+
+class TestTheWholeSite:
+    def test_command_stops_it_and_starts_it(self, york, slack, sam):
+        for verb in ("stopped", "working"):
+            assert sam.command(f"{verb} York") is None
+            sam.submit(slack.views[-1])
+        assert counted(york) == [("blocked", "*"), ("unblocked", "*")]
+
+    def test_command_with_more_words_is_a_note(self, york, slack, sam):
+        Programme.objects.update(slack_channel="C1")
+        sam.command("stopped the painters at noon", channel="C1")
+        assert (Note.objects.get().text, slack.views) == ("stopped the painters at noon", [])
+
+    def test_home_tab_asks_which(self, york, slack, sam):
+        sam.click(sam.open_home(), "The site has stopped")
+        sam.pick(slack.views[-1], "programme", york.pk)
+        sam.submit(slack.views[-1], text="Gone bust", reason="contractor")
+        assert list(york.changes.values_list("task", "reason", "quote")) == [
+            ("*", "contractor", "Gone bust")
+        ]
+
+    def test_status_has_the_button_that_applies(self, york, slack, sam):
+        sam.click(sam.command("status York"), "The site has stopped")
+        sam.submit(slack.views[-1])
+        press(sam, sam.command("status York"), "The site is working again")
+        assert counted(york) == [("blocked", "*"), ("unblocked", "*")]
+
+    def test_confidential_one_does_not_exist_for_others(self, york, slack, sam, maya):
+        record(york, "blocked", "*")
+        status = maya.command("status York")
+        Programme.objects.update(confidential=True)
+        assert press(sam, status, "The site is working again")["text"] == NOT_YOURS
+        assert "York" not in str(sam.command("stopped PRG-1"))
+        assert (counted(york), slack.views) == ([("blocked", "*")], [])
+
+
+class TestTheReplyToAStoppage:
+    @pytest.fixture
+    def reply(self, york, send, clock):
+        clock.shift(TO_FIT_OUT)
+        record(york, "done", "PERMIT")
+        return send("blocked", task="*", date="2027-03-29")
+
+    def test_its_writer_can_mark_a_held_task_off_site_and_undo_that(self, york, sam, reply):
+        assert "It holds Fit-out construction and Signage install." in text_of(reply)
+        assert "the date moves to 28 Apr" in reply["text"]
+        assert sam.choices(reply, "Mark as off site") == [
+            "Fit-out construction (FITOUT)",
+            "Signage install (SIGN)",
+        ]
+        sam.choose(reply, "Mark as off site", "FITOUT")
+        reply = sam.responses[-1]
+        assert "It holds Signage install." in text_of(reply)
+        assert snapshot_of(york).outcome.forecast_date == date(2027, 4, 26)
+        sam.click(reply, "Undo", value=york.changes.last().pk)
+        assert snapshot_of(york).outcome.forecast_date == date(2027, 4, 28)
+
+    def test_so_can_the_manager_and_nobody_else(self, york, tom, maya, reply):
+        tom.choose(reply, "Mark as off site", "FITOUT")
+        maya.choose(reply, "Mark as off site", "SIGN")
+        assert tom.responses[-1]["text"].startswith("Only the block's writer or the programme")
+        assert [task.key for task in snapshot_of(york).positions if task.off_site] == ["SIGN"]
+
+    def test_the_right_covers_only_what_it_holds_while_it_lasts(self, york, sam, reply, clock):
+        sam.choose(reply, "Mark as off site", "OPEN")
+        record(york, "unblocked", "*")
+        record(york, "blocked", "*")
+        sam.choose(reply, "Mark as off site", "SIGN")
+        assert [each["text"][:18] for each in sam.responses[-2:]] == [
+            "The block does not",
+            "That block is over",
+        ]
+
+    def test_reason_can_be_added_and_changed(self, york, sam, tom, reply):
+        assert len(sam.choices(reply, "Add a reason")) == 10
+        sam.choose(reply, "Add a reason", "weather")
+        sam.choose(sam.responses[-1], "Change the reason", "contractor")
+        tom.choose(reply, "Add a reason", "design")
+        assert "blocked since 29 Mar (reason: contractor)" in sam.responses[-1]["text"]
+        assert snapshot_of(york).outcome.blocks[0].reason == "contractor"
+
+    def test_correcting_it_starts_from_the_whole_site(self, york, slack, sam, reply):
+        sam.click(reply, "Correct")
+        assert sam.submit(slack.views[-1], date="2027-03-30") is None
+        assert snapshot_of(york).state.open_block("*").since_date == date(2027, 3, 30)
+
+
+class TestQuestions:
+    @pytest.mark.parametrize(
+        ("choice", "days"), [("Yes, it finishes on 1 Apr", 4), ("No, 4 more days: 14 Apr", 13)]
+    )
+    def test_good_news(self, york, send, sam, choice, days):
+        record(york, "slip", "PERMIT", 9)
+        asked = send("behind", task="PERMIT", days=4)
+        assert "stands to finish on 8 Apr" in asked["text"]
+        press(sam, asked, choice)
+        assert snapshot_of(york).state.spent == {"PERMIT": days}
+
+    @pytest.mark.parametrize(
+        ("choice", "slips"), [("The same days", 0), ("Not the same: record it", 1)]
+    )
+    def test_same_days(self, york, send, sam, clock, choice, slips):
+        record(york, "blocked", "PERMIT")
+        clock.shift(timedelta(days=3))
+        press(sam, send("slip", task="PERMIT", days=3), choice)
+        assert counted(york).count(("slip", "PERMIT")) == slips
+
+    @pytest.mark.parametrize(
+        ("choice", "is_open"), [("Yes, it is working again", False), ("No, still stopped", True)]
+    )
+    def test_is_the_site_working_again(self, york, send, sam, clock, choice, is_open):
+        record(york, "blocked", "*")
+        clock.shift(timedelta(days=3))
+        press(sam, send("percent", task="PERMIT", percent=10), choice)
+        assert snapshot_of(york).outcome.blocked is is_open
+
+    def test_done_as_planned(self, york, send, sam, clock):
+        clock.shift(TO_FIT_OUT)
+        asked = send("started", task="FITOUT")
+        assert snapshot_of(york).state.done == {}
+        press(sam, asked, "Yes, done as planned")
+        assert snapshot_of(york).state.done == {"PERMIT": date(2027, 3, 26)}
+
+    def test_back_dated_change_that_brings_the_date_forward(self, york, slack, send, sam, clock):
+        reply = send("slip", task="SIGN", days=1)
+        clock.shift(timedelta(days=2))
+        record(york, "forecast", "FITOUT", date=date(2027, 5, 7))
+        record(york, "forecast", "PERMIT", date=date(2027, 3, 31))
+        assert snapshot_of(york).outcome.forecast_date == date(2027, 5, 13)
+        sam.click(reply, "Correct")
+        sam.submit(slack.views[-1], task="PERMIT", days=3)
+        asked = sam.responses[-1]
+        assert "Record it?" in asked["text"]
+        assert buttons_of(asked) == ["Record it", "No change", "Something else"]
+        press(sam, asked, "Record it")
+        assert snapshot_of(york).outcome.forecast_date == date(2027, 5, 10)
+        assert york.changes.get(kind="slip", task="PERMIT").reported_date == MONDAY

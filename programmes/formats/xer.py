@@ -111,17 +111,21 @@ class _Reader:
         data_date = self._data_date(project, outline, status_date)
         # P6 starts nothing before the project does, or before progress was last recorded.
         today = max(filter(None, (start, data_date)), default=None)
+        to_do = [line for line in lines.values() if line["status_code"] != "TK_Complete"]
+        is_scheduled = not to_do or any(line["early_end_date"] for line in to_do)
+        has_begun = any(line["act_start_date"] or line["act_end_date"] for line in lines.values())
         for line in lines.values():
-            item = self._item(line, outline, today)
+            item = self._item(line, outline, today if is_scheduled or not has_begun else start)
             if line["act_start_date"] or item.done:
-                self._progress(line, item, start)
+                self._progress(line, item)
+                self._place_begun(line, item, start, is_scheduled=is_scheduled)
                 _count_from(data_date, item, outline)
             self._links(line, item, lines, outline)
             outline.items.append(item)
             if line["clndr_id"] != calendar_id:
                 text = "The calendar of most tasks is used for these too"
                 outline.notes.approximated(text, item.key)
-        if today == start and not any(item.started_date or item.done for item in outline.items):
+        if today == start and not has_begun:
             outline.status_date = None  # P6 gives a data date to a plan that has not begun, too.
         starts = (today, *(item.start_date for item in outline.items))
         outline.start_date = min(filter(None, starts), default=None)
@@ -154,27 +158,32 @@ class _Reader:
         self._owner(line, item, outline)
         return item
 
-    def _progress(self, line: Line, item: Item, plan_start: date | None) -> None:
+    def _progress(self, line: Line, item: Item) -> None:
         started = self._moment(line, "act_start_date")
         finished = self._moment(line, "act_end_date") if item.done else None
-        milestone = line["task_type"] in MILESTONES
         item.started_date, finish = actual_days(started, finished)
         if item.done:
-            item.finish_date = item.finish_date if milestone else finish
-            item.progress_date = item.baseline_done_date = item.finish_date
+            item.finish_date = item.finish_date if line["task_type"] in MILESTONES else finish
+            item.progress_date = item.finish_date
         elif line["remain_drtn_hr_cnt"]:
             hours = self._number(line, "remain_drtn_hr_cnt")
             item.remaining = Length(hours / self._day_hours(line))
         elif percent := self._number(line, "phys_complete_pct"):
             item.percent = float(percent)
-        if item.started_date and item.finish_date:
-            # P6 worked its other dates out around these, whatever the original duration.
+
+    def _place_begun(
+        self, line: Line, item: Item, plan_start: date | None, *, is_scheduled: bool
+    ) -> None:
+        """Scheduling works P6's other dates out around the actual ones, so those are the plan's."""
+        if not (is_scheduled and item.finish_date):
+            item.start_date, item.held = self._day(line, "target_start_date") or plan_start, False
+            item.finish_date = None
+            return
+        item.baseline_done_date = item.progress_date
+        if item.started_date:
             item.start_date = item.baseline_started_date = item.started_date
             item.finish_date = max(item.finish_date, item.start_date)
-            item.length = item.length if milestone else None
-        else:
-            item.start_date = self._day(line, "target_start_date") or plan_start
-            item.held = False
+            item.length = item.length if line["task_type"] in MILESTONES else None
 
     def _constraints(self, line: Line, item: Item, outline: Outline) -> None:
         for slot in ("", "2"):
@@ -185,7 +194,8 @@ class _Reader:
             if kind.startswith("CS_MAND"):
                 outline.notes.approximated("Mandatory dates give way to links", item.key)
             for field in CONSTRAINTS.get(kind, ()):
-                if moment and not line["act_end_date" if "_MEO" in kind else "act_start_date"]:
+                is_met = line["act_end_date" if "_MEO" in kind else "act_start_date"]
+                if moment and (field == "not_before_date" or not is_met):
                     item.constrain(field, moment)
 
     def _owner(self, line: Line, item: Item, outline: Outline) -> None:

@@ -196,6 +196,17 @@ def p6_update(data_date, finish, hours_left):
     return p6.xer(tasks, [p6.link("A", "B")], last_recalc_date=f"2027-03-{data_date} 08:00")
 
 
+def test_a_p6_file_that_was_never_scheduled_has_its_durations_as_its_baseline(run, tmp_path):
+    dates = {"act_start_date": "2027-03-01 08:00", "act_end_date": "2027-03-09 18:00"}
+    tasks = [p6.task("A", 30, status_code="TK_Complete", **dates), p6.task("B", 20)]
+    path = tmp_path / "leeds.xer"
+    path.write_bytes(p6.xer(tasks, [p6.link("A", "B")], last_recalc_date="2027-03-10 08:00"))
+
+    [plan] = run("schedule", path, "--json").objects
+
+    assert (spans(plan), plan["target"]) == (["03-01 03-09", "03-10 03-11"], "2027-03-06")
+
+
 def test_a_newer_p6_file_is_progress_and_no_amendment(run, on, tmp_path):
     path = tmp_path / "leeds.xer"
     on(5)

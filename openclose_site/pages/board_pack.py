@@ -14,7 +14,7 @@ HEADER = (
     *("Forecast", "Impact (days)", "Late tasks", "Binding task", "Owner", "Since last week"),
     *("Owner's answer", "Promise", "Promised by"),
     *("Read on", "Verdict", "Why", "Caveats"),
-    *("Confidential", "Warnings", "New since the review", "As of"),
+    *("Confidential", "Warnings", "New since the review", "As of", "Binding task is finished"),
     *("Cause", "Tasks with own delay", "Tasks waiting", "Completed on", "Completed late (days)"),
     *("Forecast is the earliest", "Blocked", "Blocked since", "Days lost to the block"),
     *("Days lost are", "Block reason", "Open risks"),
@@ -67,14 +67,14 @@ def _line(row: Row) -> dict[str, Value]:
         line["Tasks waiting"] = standing.waiting_count
     if standing.blocks:
         line |= _block_cells(standing.open_blocks)
-    finished = " (finished)" if standing.binding_task_done else ""
     return line | {
         "Manager": standing.manager_name,
         "Target": standing.target_date,
         "First target": standing.first_target_date,
         "Drift (days)": standing.drift_days,
         "Forecast": standing.forecast_date,
-        "Binding task": standing.binding_task_name + finished,
+        "Binding task": standing.binding_task_name,
+        "Binding task is finished": "Yes" if standing.binding_task_done else "",
         "Owner": standing.owner_name,
         "Since last week": "; ".join(row.movement),
         "Owner's answer": row.reply.said,

@@ -49,6 +49,7 @@ def test_the_sheet_has_the_filtered_portfolio_with_its_caveats(client, manager):
         "Warnings": "1 open question",
         "New since the review": "",
         "As of": "2027-03-01",
+        "Binding task is finished": "",
         "Cause": "Utility connection",
         "Tasks with own delay": "1",
         "Tasks waiting": "0",

@@ -147,7 +147,7 @@ def test_a_finished_task_that_binds_is_said_to_be_finished(client, clock, manage
     row, line, _ = everywhere(client, allowance)
 
     assert row[5] == "Lease execution (finished) Nadia Okafor"
-    assert line["Binding task"] == "Lease execution (finished)"
+    assert (line["Binding task"], line["Binding task is finished"]) == ("Lease execution", "Yes")
 
 
 def test_an_unconfirmed_task_needs_attention_whatever_else_is_recorded(client, manager):

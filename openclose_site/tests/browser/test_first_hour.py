@@ -78,7 +78,8 @@ def post_a_note(visitor):
 
 def run_the_review(visitor):
     visitor.follow("Review now")
-    expect(visitor.region("Last reading")).to_contain_text("Date is slipping")
+    expect(visitor.region("As it stands now")).to_contain_text("Date is slipping")
+    expect(visitor.region("As it stands now")).to_contain_text("recorded since the review")
     visitor.inspect()
 
 

@@ -15,6 +15,7 @@ from reviews import rules
 from reviews.actions.changes import ENDED, record_changes, try_changes
 from reviews.models import Change, Source
 from reviews.queries.snapshots import Snapshot, snapshot_of
+from reviews.queries.stoppages import held_tasks
 from reviews.rules import SITE, Fact, Kind
 from reviews.rules.kinds import is_movement
 from reviews.rules.phrases import day
@@ -49,8 +50,9 @@ class RecordsChanges(ProgrammeActionView):
         )
         for caveat in filter(None, (change.caveat for change in self.recorded)):
             messages.warning(self.request, caveat)
+        held = held_tasks(form.snapshot)
         at_work = {each.task for each in trial.facts if is_movement(each.kind)}
-        if trial.state.open_block(SITE) and at_work & _held(form.snapshot):
+        if trial.state.open_block(SITE) and any(task.key in at_work for task in held):
             messages.warning(self.request, STILL_STOPPED)
 
     def onward(self, form: Any) -> str:
@@ -146,18 +148,12 @@ class HeldTasks(Offer):
 
     def make_form(self, data: Any) -> OfferForm:
         snapshot = snapshot_of(self.programme)
-        held = _held(snapshot)
         offers = [
             (
                 Fact(Kind.PLAN_AMENDED, snapshot.on, amendment=SetOffSite(task.key, True)),
                 task.key,
                 task.name or task.key,
             )
-            for task in snapshot.positions
-            if task.key in held
+            for task in held_tasks(snapshot)
         ]
         return OfferForm(data, snapshot=snapshot, label="Off site", offers=offers)
-
-
-def _held(snapshot: Snapshot) -> set[str]:
-    return {key for block in snapshot.outcome.blocks if block.task == SITE for key in block.held}

@@ -67,7 +67,7 @@ def update_programme(
     if not {task.key for task in old.tasks} & {task.key for task in imported.plan.tasks}:
         raise Refused(f"The file has no task in common with {programme.reference}.")
     imported = filled_in(_finishes_as_forecasts(imported, old, notes), old)
-    new = _on_old_baseline(staffed(imported, old), old, notes)
+    new = _on_old_baseline(staffed(imported, old), old, imported.status_date, notes)
     new = _without_progress(new, old, imported)
     new = _with_finished_work(new, old, snapshot.state, notes)
     warnings = checked(imported, new)
@@ -139,14 +139,16 @@ def _finishes_as_forecasts(imported: ImportedPlan, old: Plan, notes: Notes) -> I
     return replace(imported, progress=tuple(finishes.values()))
 
 
-def _on_old_baseline(new: Plan, old: Plan, notes: Notes) -> Plan:
+def _on_old_baseline(new: Plan, old: Plan, status_date: date | None, notes: Notes) -> Plan:
     """Without what only a baseline can hold: its start, and what was begun or done before it."""
     started = {task.key: task.started_date for task in old.tasks}
     done = {task.key: task.done_date for task in old.tasks}
     start = new.start_date or old.start_date or date.min
     moved = old.method == Method.NETWORK and start != (old.start_date or date.min)
     later = moved and start > (old.start_date or date.min)
-    if later:
+    if later and status_date and start <= status_date:
+        later = False  # The status date holds them later still.
+    elif later:
         notes.approximated(f"The later start, {start}, is kept on the tasks that wait for nothing")
     elif moved:
         notes.ignored(f"The earlier start, {start}: re-baseline the programme to take it")

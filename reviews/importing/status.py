@@ -73,7 +73,8 @@ class _Status:
         self.is_network = self.plan.method == Method.NETWORK
         self.progress = {each.key: each for each in progress}
         # A change to one of these would clear its block or its risk, which only news may do.
-        self.watched = {*self.known.risks, *(each.task for each in self.known.open_blocks)}
+        risks = draft.trial.outcome().risks if self.known.risks else ()
+        self.watched = {each.task for each in risks} | {x.task for x in self.known.open_blocks}
 
     def count(self) -> None:
         draft, news = self.draft, self.progress.values()

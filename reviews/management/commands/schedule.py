@@ -16,6 +16,7 @@ from programmes.formats.sheet_settings import parse_weekdays
 from programmes.formats.text import FormatError
 from reviews.importing.arguments import a_date, add_file_options, choices_from
 from reviews.importing.what_if import WhatIf, what_if
+from reviews.rules import TaskPosition
 
 NAME_WIDTH = 44
 
@@ -140,7 +141,7 @@ def _table(result: WhatIf) -> list[str]:
             str(each.start_date or "-"),
             str(each.finish_date or "-"),
             "-" if each.float_days is None else str(each.float_days),
-            "done" if each.done else "critical" if each.key in driving else "",
+            "done" if each.done else _marks(each, critical=each.key in driving),
         )
         for each in result.positions
     ]
@@ -149,6 +150,12 @@ def _table(result: WhatIf) -> list[str]:
         f"{key:{keys}}  {name:{names}}  {start:10}  {finish:10}  {spare:>5}  {mark}".rstrip()
         for key, name, start, finish, spare, mark in rows
     ]
+
+
+def _marks(task: TaskPosition, *, critical: bool) -> str:
+    return ", ".join(
+        filter(None, ("critical" if critical else "", "started" if task.started_date else ""))
+    )
 
 
 def _summary(result: WhatIf) -> list[str]:

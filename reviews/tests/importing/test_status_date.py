@@ -87,6 +87,14 @@ def test_work_left_counts_only_from_a_status_date(run, sheet, options, expected)
     assert ("as there is no status date: A." in result.err) == (not options)
 
 
+def test_the_table_shows_what_has_started(run, sheet):
+    lines = run("schedule", sheet("2027-03-03,,4,"), "--start=2027-03-01", ON_THE_15TH).out
+    assert [line.rpartition("  ")[2] for line in lines.splitlines()[2:4]] == [
+        "critical, started",
+        "critical",
+    ]
+
+
 def test_an_allowance_sheet_as_of_a_day(run, file):
     rows = ["A,2027-03-05,2,2027-03-01,3", "B,2027-03-10,9,,", "C,2027-03-30,0,2027-03-09,"]
     sheet = file("ID,Finish,Float,Actual start,Days left", *rows)

@@ -76,13 +76,16 @@ def attention_for(
     overdue = [pk for pk in due_ids if pk not in failures]
     failed = RunEntry.objects.filter(pk__in=failures.values()).select_related(MANAGER)
     flagged = _flagged(running) if flags else Summary.objects.none()
+    # A summary has a caveat for each proposal, question and unread note, so few need be searched.
+    qualified = Summary.objects.filter(programme__in=running).exclude(caveats=[])
+    doubted = list(qualified.values_list("pk", flat=True))
     groups = [
         *_overdue(overdue, may_run=not writable.isdisjoint(overdue)),
         *group("failed review", failed.order_by("pk"), wording.failed_review),
         *group("unconfirmed programme", flagged, wording.unconfirmed_tasks),
-        *group("waiting proposal", _proposals(running), wording.proposal),
-        *group("open question", _open_questions(running), wording.open_question),
-        *group("unread note", _unread_notes(running), wording.unread_note),
+        *group("waiting proposal", _proposals(doubted), wording.proposal),
+        *group("open question", _open_questions(doubted), wording.open_question),
+        *group("unread note", _unread_notes(doubted), wording.unread_note),
     ]
     if ids := _unsent_ids(running):
         summary, held = counted(len(ids), "unsent escalation"), queue_hold_reason()
@@ -122,27 +125,27 @@ def _flagged(running: QuerySet[Programme]) -> QuerySet[Summary]:
     live = Summary.objects.filter(programme__in=running, status=Programme.Status.LIVE)
     only_blocked = [
         pk
-        for pk, tasks in live.filter(blocked=True).values_list("pk", "unconfirmed")
+        for pk, tasks in Summary.objects.filter(blocked=True).values_list("pk", "unconfirmed")
         if not any(task["moves_target"] for task in tasks)
     ]
     flagged = live.filter(flagged=True).exclude(pk__in=only_blocked)
     return flagged.select_related(MANAGER).order_by("pk")
 
 
-def _proposals(running: QuerySet[Programme]) -> QuerySet[Change]:
-    proposed = Change.objects.filter(programme__in=running, status=Change.Status.PROPOSED)
+def _proposals(ids: list[int]) -> QuerySet[Change]:
+    proposed = Change.objects.filter(programme__in=ids, status=Change.Status.PROPOSED)
     return proposed.select_related(MANAGER, "author")
 
 
-def _open_questions(running: QuerySet[Programme]) -> QuerySet[Question]:
-    asking = Note.objects.filter(programme__in=running, status=Note.Status.ASKING)
+def _open_questions(ids: list[int]) -> QuerySet[Question]:
+    asking = Note.objects.filter(programme__in=ids, status=Note.Status.ASKING)
     questions = Question.objects.filter(note__in=asking, answered_at=None)
     return questions.select_related(f"note__{MANAGER}", "note__author")
 
 
-def _unread_notes(running: QuerySet[Programme]) -> QuerySet[Note]:
+def _unread_notes(ids: list[int]) -> QuerySet[Note]:
     unread = (Note.Status.UNREAD, Note.Status.FAILED)
-    notes = Note.objects.filter(programme__in=running, status__in=unread)
+    notes = Note.objects.filter(programme__in=ids, status__in=unread)
     return notes.select_related(MANAGER, "author").order_by("pk")
 
 

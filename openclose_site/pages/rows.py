@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
-from django.db.models import DateField, ExpressionWrapper, OuterRef, Subquery
+from django.db.models import DateField, ExpressionWrapper, OuterRef, QuerySet, Subquery
 from django.db.models.functions import TruncWeek
 from django.utils import timezone
 
@@ -19,6 +19,11 @@ from reviews.rules.phrases import day
 from reviews.wording import movement_between
 from slackbot.models import Delivery
 
+# What `movement_between` reads of the earlier reading.
+COMPARED = (
+    *("programme", "baseline", "verdict", "flagged", "blocked", "forecast_date", "impact_days"),
+    *("binding_task", "binding_task_name", "late_count"),
+)
 # The notices that ask someone for an answer, by the badge that they stand beside.
 ASKED_BY_BADGE = {
     BLOCKED.key: {NoticeKind.BLOCKED, NoticeKind.SLIP, *FOLLOW_UPS},
@@ -59,9 +64,13 @@ def rows_of(entries: Sequence[Entry], week: date | None) -> list[Row]:
     programmes = Programme.objects.in_bulk(ids)
     # Choosing the entries has brought their summaries up to date.
     summaries = {} if week else Summary.objects.defer("driving_path").in_bulk(ids)
-    readings, previous = _readings(
-        [each.reading_id for each in entries] + [s.last_reading_id for s in summaries.values()]
+    last_ids = [each.last_reading_id for each in summaries.values()]
+    read = Reading.objects.filter(
+        pk__in=[each.reading_id for each in entries] if week else last_ids
     )
+    shown = read.defer("driving_path") if week else read.only(*COMPARED, "review_date", "caveats")
+    readings = {reading.programme_id: reading for reading in shown}
+    previous = {reading.programme_id: reading for reading in _earlier(read).only(*COMPARED)}
     standings: Mapping[int, Summary | Reading] = readings if week else summaries
     replies = _replies(entries, standings, week)
     late = late_reviews(Programme.objects.filter(pk__in=ids), week) if week else {}
@@ -91,21 +100,12 @@ def rows_of(entries: Sequence[Entry], week: date | None) -> list[Row]:
     return [row(entry) for entry in entries]
 
 
-def _readings(ids: list[int | None]) -> tuple[dict[int, Reading], dict[int, Reading]]:
-    """By programme id: these readings, and the last of an earlier week than each."""
+def _earlier(readings: QuerySet[Reading]) -> QuerySet[Reading]:
+    """For each reading, the last of an earlier week."""
     monday = TruncWeek(ExpressionWrapper(OuterRef("review_date"), output_field=DateField()))
     earlier = Reading.objects.filter(programme=OuterRef("programme"), review_date__lt=monday)
-    readings = Reading.objects.filter(pk__in=ids)
-    earlier_ids = readings.values(
-        earlier=Subquery(earlier.order_by("-review_date").values("pk")[:1])
-    )
-    compared = Reading.objects.filter(pk__in=earlier_ids).defer(
-        "driving_path", "delayed", "caveats"
-    )
-    return (
-        {reading.programme_id: reading for reading in readings.defer("driving_path")},
-        {reading.programme_id: reading for reading in compared},
-    )
+    last = Subquery(earlier.order_by("-review_date").values("pk")[:1])
+    return Reading.objects.filter(pk__in=readings.values(earlier=last))
 
 
 def _replies(

@@ -87,10 +87,10 @@ def test_markup_in_a_name_or_a_note_shows_as_text(client, administrator):
 
 
 QUERIES = {
-    "portfolio": 27,
+    "portfolio": 28,
     "board-pack": 16,
     "insights": 18,
-    "programme": 44,
+    "programme": 45,
     "programme-history": 34,
     "what-if": 17,
 }

@@ -118,8 +118,7 @@ def _start(
     )
     roles = set(playbook.tasks.values_list("role", flat=True))
     people = {role: _person(fixture["owners"][role]) for role in roles}
-    # Always a Monday, so that each story comes out the same whichever day the demo is run.
-    start_date = today - story["weeks_in"] * WEEK - timedelta(today.weekday())
+    start_date = _monday() - story["weeks_in"] * WEEK
     if playbook.method == Method.ALLOWANCE:
         target_date = start_date + fixture["kiosk"]["weeks"] * WEEK
         plan = plan_from_playbook(programme, people=people, target_date=target_date)
@@ -150,8 +149,7 @@ def _live_week(programme: Programme, story: Story, review_date: date) -> None:
             )
             read_note(note_id=note.pk, reader=builtin_reader())
         else:
-            fact = Fact(Kind(event["kind"]), on, event.get("task", ""), event.get("days"))
-            _record(programme, [fact])
+            _record(programme, [_fact(event, on)])
 
     finished = [
         Fact(Kind.DONE, review_date, task.key)
@@ -161,6 +159,24 @@ def _live_week(programme: Programme, story: Story, review_date: date) -> None:
     ]
     if finished:
         _record(programme, finished)
+
+
+def _fact(event: dict[str, Any], on: date) -> Fact:
+    return Fact(
+        Kind(event["kind"]),
+        on,
+        event.get("task", ""),
+        event.get("days"),
+        date=_monday() + timedelta(event["date"]) if "date" in event else None,
+        percent=event.get("percent"),
+        reason=event.get("reason", ""),
+    )
+
+
+def _monday() -> date:
+    """Plans count from it, so that each story comes out the same whichever day the demo is run."""
+    today = timezone.localdate()
+    return today - timedelta(today.weekday())
 
 
 def _record(programme: Programme, facts: list[Fact]) -> None:

@@ -5,14 +5,18 @@ from django.core.management import CommandError, call_command
 
 from openclose_site.demo.portfolio import load_portfolio
 from reviews.actions.weekly import run_review
+from reviews.models import Question
+from reviews.queries.snapshots import snapshot_of
 from reviews.rules import Verdict
 
 pytestmark = pytest.mark.django_db
 
 
-@pytest.mark.parametrize("day", [1, 4, 7], ids=["monday", "thursday", "sunday"])
+@pytest.mark.parametrize(
+    "day", [(2027, 3, 1), (2026, 12, 25), (2027, 3, 7)], ids=["monday", "christmas", "sunday"]
+)
 def test_the_demo_tells_its_stories_on_any_day(clock, day):
-    clock.move_to(datetime(2027, 3, day, 12, tzinfo=UTC))
+    clock.move_to(datetime(*day, 12, tzinfo=UTC))
     load_portfolio()
 
     readings = {reading.programme.reference: reading for reading in run_review().readings}
@@ -24,6 +28,20 @@ def test_the_demo_tells_its_stories_on_any_day(clock, day):
     assert (one_day.binding_task, one_day.impact_days, one_day.escalate_now) == ("UTIL", 1, True)
     assert (readings["OPN-101"].binding_task, readings["OPN-101"].escalate_now) == ("CIRCUIT", True)
     assert readings["OPN-108"].flagged
+
+    stopped, late, risky, working = (readings[f"OPN-{n}"] for n in range(116, 120))
+    (block,) = stopped.open_blocks
+    assert (block.task, block.reason, block.lost_days) == ("*", "contractor", 10)
+    assert (stopped.badge.key, stopped.impact_days) == ("blocked", 14)
+    first = stopped.programme.escalations.earliest("pk")
+    assert (first.kind, first.person) == ("blocked", stopped.programme.manager)
+    assert (late.binding_task, late.impact_days) == ("CEILING", 3)
+    assert [(risk.task, risk.float_days) for risk in risky.tight_risks] == [("SECONDFIX", 2)]
+    started = {task.key for task in snapshot_of(working.programme).positions if task.started_date}
+    assert (working.verdict, started) == ("SLIP_ABSORBED", {"PERMIT", "UTILAPP", "LLWORKS"})
+    # Only the note that gives no amount is asked about.
+    asked = [(each.note.text, each.ask.about) for each in Question.objects.all()]
+    assert asked == [("Flooring is delayed again", "amount")]
 
 
 def test_production_has_no_demo(settings):

@@ -63,7 +63,7 @@ def test_the_demo_reviews_through_a_worker_and_serves_the_site(site):
     worked = "from django_q.models import Success; print(*Success.objects.values_list('func'))"
     assert "reviews.jobs.review_batch" in site.python(worked)
     again = [json.loads(line) for line in site.run("review", "--json").stdout.splitlines()]
-    assert len(again) == 25
+    assert len(again) == 29
 
 
 def test_a_command_before_migrate_says_what_to_do(site):

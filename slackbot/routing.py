@@ -7,7 +7,7 @@ from django.utils import timezone
 from programmes.access import visible_to_person
 from programmes.models import Person, Programme
 from reviews.models import Escalation
-from reviews.rules import FOLLOW_UPS, SITE, NoticeKind
+from reviews.rules import FOLLOW_UPS, SITE, Notice, NoticeKind
 from slackbot.models import UNFINISHED, Delivery
 
 Role, Status = Delivery.Role, Delivery.Status
@@ -73,10 +73,9 @@ def add(
     return Delivery.objects.get_or_create(key=key, defaults=defaults)[0]
 
 
-def subject_of(escalation: Escalation) -> str:
+def subject_of(notice: Notice) -> str:
     """The task that an answer is about. For a stoppage it is the site, whichever task binds."""
-    notice = escalation.notice
-    return SITE if notice.cause == SITE and notice.kind in ABOUT_THE_SLIP else escalation.task
+    return SITE if notice.cause == SITE and notice.kind != NoticeKind.ADDED_DELAY else notice.task
 
 
 def followed_by(escalation: Escalation) -> list[Escalation]:
@@ -158,6 +157,6 @@ def has_reached_nobody(escalation: Escalation) -> bool:
 def has_answered(escalation: Escalation, holder: Person) -> bool:
     """Whether anyone has answered, or the holder has since reported on the task by other means."""
     reported = escalation.programme.changes.filter(
-        author=holder, task=subject_of(escalation), arrived_at__gt=escalation.created_at
+        author=holder, task=subject_of(escalation.notice), arrived_at__gt=escalation.created_at
     )
     return bool(escalation.answer) or reported.exists()

@@ -82,7 +82,9 @@ def _unless_told(news: _News, state: State, told: Told) -> Notice | None:
     key = told.key_for(news.kind, task, str(news.edition))
     if key is None:
         return None
-    person, person_id = answerable(None if news.cause == SITE else news.task, state)
+    # A stoppage is the manager's, but delay that a task adds to it is still its owner's.
+    is_stoppage = news.cause == SITE and news.kind != NoticeKind.ADDED_DELAY
+    person, person_id = answerable(None if is_stoppage else news.task, state)
     return Notice(
         news.kind, key, task, task_name, person, person_id, news.impact_days, news.text, news.cause
     )

@@ -24,7 +24,7 @@ from slackbot.layouts.blocks import (
 )
 from slackbot.models import Delivery
 from slackbot.owned_tasks import OwnedTask
-from slackbot.routing import ABOUT_THE_SLIP, followed_by, subject_of
+from slackbot.routing import followed_by, subject_of
 
 NOTES_SHOWN = 4
 HEADLINES = {
@@ -48,7 +48,7 @@ NEEDS_NO_ANSWER = {NoticeKind.CLEARED, NoticeKind.CONTEXT_INCOMPLETE}
 def escalation(delivery: Delivery, row: Escalation, notice: Notice, snapshot: Snapshot) -> Message:
     programme = snapshot.programme
     headline = _headline(row, notice, snapshot)
-    about = subject_of(row)
+    about = subject_of(notice)
     block = next((each for each in snapshot.outcome.blocks if each.task == about), None)
     why = [section(f"*This has come to you.* {safe(delivery.passed_because, 600)}")]
     arithmetic = safe(notice.text, 1500).removeprefix(f"{headline}. ")
@@ -81,7 +81,7 @@ def with_answer(message: Block, row: Escalation) -> Message:
 
 def _headline(row: Escalation, notice: Notice, snapshot: Snapshot) -> str:
     template, name = HEADLINES[notice.kind], notice.task_name or notice.task or "The plan"
-    if notice.cause == SITE and notice.kind in ABOUT_THE_SLIP:
+    if subject_of(notice) == SITE and notice.kind != NoticeKind.BLOCKED:
         name = "The stoppage" if template.startswith("{task}") else "the stoppage"
     if notice.kind == NoticeKind.CLEARED and any(
         each.kind == NoticeKind.BLOCKED for each in followed_by(row)
@@ -98,10 +98,9 @@ def _details(notice: Notice, block: OpenBlock | None, snapshot: Snapshot) -> lis
     if notice.kind in NEEDS_NO_ANSWER or not notice.task:
         return []
     outcome = snapshot.outcome
-    pairs = [("Task", safe(f"{notice.task_name} ({notice.task})", 200))] * (notice.task != SITE)
-    pairs.append(
-        ("Manager" if SITE in (notice.task, notice.cause) else "Owner", safe(notice.person))
-    )
+    task = ("Task", safe(f"{notice.task_name} ({notice.task})", 200))
+    who = safe(notice.person)
+    pairs = [("Manager", who)] if subject_of(notice) == SITE else [task, ("Owner", who)]
     forecast = "No earlier than" if outcome.blocked else "Forecast"
     for label, on in [("Target", outcome.target_date), (forecast, outcome.forecast_date)]:
         pairs.append((label, f"{on.day} {on:%b %Y}" if on else "Not on file"))
@@ -173,6 +172,6 @@ def _answers(
         buttons.append(button("Not mine", "not_mine", row.pk))
     if block:
         buttons.append(tasks.working_again(row.programme_id, block.task))
-    if task and not task.done and notice.cause != SITE:
+    if task and not task.done and subject_of(notice) != SITE:
         buttons.append(tasks.other_news(OwnedTask(snapshot, task)))
     return [actions(*buttons), context("Or reply in this thread, and I will read it as a note.")]

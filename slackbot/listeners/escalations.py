@@ -57,7 +57,7 @@ def submit_on_it(form: Form) -> None:
 
 def give_update(click: Click) -> None:
     escalation = escalation_for(click, click.value)
-    about = routing.subject_of(escalation)
+    about = routing.subject_of(escalation.notice)
     task = snapshot_of(escalation.programme).current_plan.task(about)
     held = click.hold(escalation=escalation.pk, fixed=True, site=about == SITE)
     click.open(forms.note_form(held, escalation.programme, task))

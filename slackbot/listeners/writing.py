@@ -145,7 +145,7 @@ def _take_message(event: Json, sender: Sender, key: str, thread_ts: str) -> Mess
         return _keep_draft(sender, named, key, assumed)
 
     raised = [(each.escalation, each.role) for each in answered if each.programme == programme]
-    tasks = {routing.subject_of(escalation) for escalation, _ in raised if escalation}
+    tasks = {routing.subject_of(escalation.notice) for escalation, _ in raised if escalation}
     about_task = tasks.pop() if len(tasks) == 1 else ""
     with transaction.atomic():
         _post(sender, programme, named.rest, key, thread_ts=thread_ts, about_task=about_task)

@@ -1,10 +1,12 @@
 """Who hears of a block, and what the status, the Home tab and the digest say of it."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
 
 from programmes.models import Programme
+from programmes.tests.factories import ProgrammeFactory, network_plan
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import void_change
 from reviews.actions.weekly import run_review
@@ -12,6 +14,7 @@ from reviews.jobs import turn_days
 from reviews.models import Escalation
 from reviews.tests.recording import record
 from slackbot import jobs
+from slackbot.tests.block_limits import message_error
 from slackbot.tests.running import delivery_to, headline, work
 from slackbot.tests.slack_user import buttons_of, lines_of, text_of
 
@@ -127,6 +130,47 @@ def test_confidential_block_reaches_only_members(york, slack, tom, maya):
     work()
     assert (tom.inbox, slack.messages_to(channel), headlines(maya)) == ([], [], [BLOCKED])
     assert "York" not in text_of(tom.open_home())
+
+
+def test_delay_added_after_a_stoppage_is_its_owners(join, york, clock):
+    callum = join("Callum Reid")
+    record(york, "blocked", "*")
+    next_review(clock)
+    record(york, "unblocked", "*")
+    record(york, "slip", "FITOUT", 1)
+    next_review(clock)
+    assert headlines(callum) == ["Fit-out construction has made a late date 1 day later"]
+    assert "*Owner*\nCallum Reid" in text_of(callum.inbox[0])
+
+
+def test_unreported_start_is_asked_about_as_a_start(york, maya, clock):
+    Programme.objects.update(confidential=True)  # So it is on no list, and goes to the manager.
+    record(york, "will_start", "PERMIT", date=date(2027, 3, 1))
+    next_review(clock)
+    assert headlines(maya) == ["Has Building permit started?"]
+    maya.click(cards(maya)[0], "Started")
+    assert york.changes.last().kind == "started"
+
+
+def test_stoppage_of_a_large_plan_stays_text_and_within_the_limits(slack, maya):
+    plan, name = network_plan(), "<!channel> é&" * 30
+    tasks = [
+        replace(plan.tasks[0], key=f"{n}".rjust(100, "K"), name=name, owner="Maya Lindgren")
+        for n in range(130)
+    ]
+    plan = replace(plan, tasks=tuple(tasks), end_key="")
+    big = ProgrammeFactory(reference="PRG-2", store=name[:300], manager=maya.person, plan=plan)
+    for task in tasks[:20]:
+        record(big, "risk", task.key, reason="supplier")
+    maya.command("stopped PRG-2")
+    maya.submit(slack.views[-1], text=name)
+    run_review()
+    jobs.deliver()
+    [reply] = maya.responses
+    seen = [reply, *maya.inbox, *map(maya.command, ("status PRG-2", "status", "mine"))]
+    assert [message_error(each) for each in seen] == [None] * 6
+    assert "<" not in text_of([seen, maya.open_home()])
+    assert len(maya.choices(reply, "Mark as off site")) == 100
 
 
 class TestOvertakenBeforeSending:

@@ -141,7 +141,7 @@ class TestATasksButtons:
         ]
         assert (counted(york), sam.choices(mine, MENU)) == ([], [])
 
-    def test_check_in_does_not_ask_if_a_blocked_task_is_on_plan(self, york, tom, clock):
+    def test_blocked_task_cannot_be_on_track(self, york, tom, clock):
         before = tom.command("mine")
         record(york, "blocked", "PERMIT", reason="authority")
         run_review()
@@ -154,6 +154,15 @@ class TestATasksButtons:
         ]
         assert buttons_of(mine) == ["Working again", "Done", "New date"]
         assert press(tom, before, "On track")["text"].startswith("Building permit is blocked")
+
+    def test_check_in_does_not_ask_if_a_blocked_task_is_on_plan(self, york, join, settings, clock):
+        settings.SHORT_FLOAT_DAYS, luis = 20, join("Luis Ferreira")
+        clock.shift(timedelta(weeks=4))
+        record(york, "blocked", "SIGN")
+        run_review()
+        jobs.deliver()
+        [check_in] = luis.inbox
+        assert buttons_of(check_in) == ["Working again", "Done", "New date"]
 
     def test_check_in_leaves_out_what_a_stoppage_holds(self, york, tom):
         record(york, "blocked", "*")

@@ -61,6 +61,8 @@ class Truth:
             label = "Complete"
         elif programme.status == "on_hold":
             label = "On hold"
+        elif any(block.critical for block in outcome.blocks):
+            label = "Blocked"
         elif outcome.verdict != "CRITICAL_PATH_SLIP" and any(
             task.moves_target for task in outcome.unconfirmed
         ):
@@ -68,18 +70,25 @@ class Truth:
         else:
             label = LABELS[outcome.verdict]
         counts = {
-            "unconfirmed task": len(outcome.unconfirmed),
+            "unconfirmed task": sum(not task.start_date for task in outcome.unconfirmed),
             "unread note": programme.notes.filter(status="unread").count(),
             "waiting proposal": programme.changes.filter(status="proposed").count(),
         }
         doubts = [f"{n} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n]
+        doubts += ["not reported started"] * any(task.start_date for task in outcome.unconfirmed)
+        doubts += ["blocked since"] * bool(outcome.blocks)
         return cls(outcome, label, doubts + ["Review overdue"] * len(due_slots()))
+
+    @property
+    def forecast(self):
+        return "No earlier than " * self.outcome.blocked + shown(self.outcome.forecast_date)
 
     def check(self, text, *more):
         """The text has the label and no other, each doubt and no other of its kind, and `more`."""
-        labels = "|".join([*LABELS.values(), "Complete", "On hold", "Unconfirmed"])
+        labels = "|".join([*LABELS.values(), "Complete", "On hold", "Unconfirmed", "Blocked"])
         assert re.search(labels, text)[0] == self.label, text
         doubts = r"\d+ (?:unconfirmed task|unread note|waiting proposal)s?|Review overdue"
+        doubts += "|not reported started|blocked since"
         assert set(re.findall(doubts, text)) == set(self.doubts), text
         assert [each for each in more if each not in text] == [], text
 
@@ -92,9 +101,8 @@ def portfolio(client, programme, truth):
     now, query = truth.outcome, {"q": programme.store}
     [row] = table_of(client.get(reverse("portfolio"), query), "portfolio")
     truth.check(row[1])
-    assert (row[2].partition(" Drift")[0], row[3]) == tuple(
-        map(shown, (now.target_date, now.forecast_date))
-    )
+    assert row[2].partition(" Drift")[0] == shown(now.target_date)
+    assert row[3].lower() == truth.forecast.lower()
     assert int(re.match(r"[+−]?\d*", row[4])[0].replace("−", "-") or 0) == now.impact_days
     assert row[5].startswith(now.binding_task_name or "None")
     assert row[5].endswith(now.owner)
@@ -110,7 +118,7 @@ def pack(client, programme, truth):
     now = truth.outcome
     [row] = table_of(get(), "portfolio")
     truth.check(row[1])
-    assert row[3] == shown(now.forecast_date)
+    assert row[3].lower() == truth.forecast.lower()
     [line] = csv.DictReader(io.StringIO(get(format="csv").content.decode("utf-8-sig")))
     header, cells = load_workbook(io.BytesIO(get(format="xlsx").content)).active.values
     texts = ["" if cell is None else str(cell).removesuffix(" 00:00:00") for cell in cells]
@@ -154,12 +162,17 @@ def api(client, programme, truth):
         "target_date": str(now.target_date),
         "forecast_date": str(now.forecast_date),
         "late_count": now.late_count,
+        "flagged": now.flagged,
+        "no_earlier_than": now.blocked,
         "least_float_days": now.least_float_days,
     }
     [listed] = client.get("/api/v1/programmes").json()["items"]
     for answer in (listed, client.get(f"/api/v1/programmes/{programme.reference}").json()):
         truth.check(" · ".join([answer["now"]["label"], *answer["now"]["doubts"]]))
         assert {name: answer["now"][name] for name in wanted} == wanted
+        blocks = [(each["task"], each["lost_days"]) for each in answer["now"]["blocks"]]
+        assert blocks == [(each.task, each.lost_days) for each in now.blocks]
+        assert [each["task"] for each in answer["now"]["risks"]] == [r.task for r in now.risks]
 
 
 @pytest.mark.parametrize(("plan", "seed"), [(network_plan, 1), (soon_due, 2), (network_plan, 3)])
@@ -194,3 +207,4 @@ def test_every_surface_agrees_with_a_replay(client, clock, maya, plan, seed):  #
             surface(client, history.programme, truth)
         labels.add(truth.label)
     assert len(labels) >= 4
+    assert "Blocked" in labels

@@ -1,6 +1,7 @@
 """Random things happening to a programme, and what a replay of its changes alone says of it."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from random import Random
 
@@ -8,24 +9,28 @@ from programmes.actions.programmes import set_status
 from programmes.models import Programme
 from programmes.plans import baseline_plan
 from programmes.refusals import Refused
-from programmes.scheduling.amendments import SetDuration, SetOwner
+from programmes.scheduling.amendments import SetDuration, SetOffSite, SetOwner
 from reviews import rules
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import confirm_proposal, reject_proposal, void_change
 from reviews.actions.notes import post_facts, post_note, read_note
 from reviews.actions.weekly import review_programme, run_review
 from reviews.models import Source
-from reviews.rules import Fact, Kind, Told
+from reviews.queries.snapshots import opening_state
+from reviews.rules import SITE, Fact, Kind, Told
 from reviews.tests.recording import record
+
+REASON = "contractor"
 
 
 def replay(programme):
-    """The state and the outcome today, with no help from a reading, a snapshot or a summary."""
+    """The state and the outcome today, from the baseline and its changes alone."""
     baseline, on = programme.baselines.get(is_current=True), programme.today()
-    plan, manager = baseline_plan(baseline), baseline.manager
+    plan = baseline_plan(baseline)
     facts = [change.as_fact() for change in baseline.changes.filter(status="accepted")]
-    opening = rules.opening_state(plan, manager=manager.name, manager_id=manager.pk)
-    state = rules.advance(plan, opening, facts)
+    state = rules.advance(plan, opening_state(baseline, plan), facts)
+    # A new baseline keeps a block without its reason, which here is always the same.
+    state = replace(state, blocks=tuple(replace(each, reason=REASON) for each in state.blocks))
     return state, rules.judge(plan, state, Told(), on)
 
 
@@ -35,6 +40,10 @@ class History:
     WEIGHTS = {
         "move": 6,
         "finish": 3,
+        "progress": 4,
+        "block": 3,
+        "unblock": 4,
+        "risk": 2,
         "amend": 1,
         "move_date": 1,
         "complete": 1,
@@ -76,8 +85,35 @@ class History:
         else:
             record(programme, "forecast", self._task(), date=self._day(1, 30))
 
+    def progress(self, programme):
+        kind, more = self.random.choice(
+            [
+                ("started", {}),
+                ("started", {"date": self._day(-5, 0)}),
+                ("will_start", {"date": self._day(0, 12)}),
+                ("will_start", {"date": self._day(10, 40)}),
+                ("remaining", {"days": self.random.randint(1, 25)}),
+                ("percent", {"percent": self.random.randint(1, 99)}),
+            ]
+        )
+        record(programme, kind, self._task(), **more)
+
+    def block(self, programme):
+        if self.random.random() < 0.2:
+            record(programme, "slip", SITE, self.random.randint(1, 4))
+        else:
+            task = self.random.choice([SITE, *self.keys])
+            record(programme, "blocked", task, date=self._day(-3, 0), reason=REASON)
+
+    def unblock(self, programme):
+        record(programme, "unblocked", self._one_of(replay(programme)[0].open_blocks).task)
+
+    def risk(self, programme):
+        record(programme, self.random.choice(["risk", "risk", "risk_closed"]), self._task())
+
     def amend(self, programme):
-        edits = [SetDuration(self._task(), 8), SetOwner(self._task(), "Priya Nair")]
+        task = self._task()
+        edits = [SetDuration(task, 8), SetOwner(task, "Priya Nair"), SetOffSite(task, True)]
         record(programme, "plan_amended", amendment=self.random.choice(edits))
 
     def move_date(self, programme):

@@ -17,6 +17,9 @@ from reviews.readers import note_to_read
 from reviews.rules import Fact, Kind
 
 NOTES_FILE, PLAYBOOKS_FILE = "notes.jsonl", "playbooks.json"
+# The product's questions on what a note does say, and on what it does not.
+_HELD = (Unclear.REPEAT, Unclear.SAME_DAYS, Unclear.GOOD_NEWS, Unclear.ORDER)
+_BESIDE = (Unclear.SITE_WORKING, Unclear.EARLIER_WORK)
 
 
 def settled_notes() -> QuerySet[Note]:
@@ -73,5 +76,13 @@ def _in_the_words(note: Note, accepted: Sequence[Fact]) -> Iterator[Fact]:
     """The product's own questions change what counts, but not what the note says."""
     asks = [question.ask for question in note.questions.all()]
     finishes = {a.draft.task for a in asks if a.about == Unclear.FINISH_DATE and a.draft}
-    yield from (f for f in accepted if not (f.kind == Kind.FORECAST and f.task in finishes))
-    yield from (ask.draft for ask in asks if ask.about == Unclear.REPEAT and ask.draft)
+    held = [ask for ask in asks if ask.about in _HELD and ask.draft]
+    added = {
+        (fact.kind, fact.task)
+        for ask in asks
+        if ask.about in _HELD or ask.about in _BESIDE
+        for option in ask.options
+        for fact in option.facts
+    } | {(Kind.FORECAST, task) for task in finishes}
+    yield from (fact for fact in accepted if (fact.kind, fact.task) not in added)
+    yield from (ask.draft for ask in held if ask.draft)

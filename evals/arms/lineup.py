@@ -20,6 +20,8 @@ FLOORS = ("overdue-count", "overdue-mem", "float-arithmetic-strong")
 STATELESS, BUILTIN, MODEL, DIRECT = "stateless", "builtin", "model", "model-direct"
 FREE = (*FLOORS, STATELESS, BUILTIN)
 PAID = (MODEL, DIRECT)
+# They count tags or read an extract's text, in which a typed change has no place.
+BLIND_TO_TYPED = (*FLOORS[:2], DIRECT)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from evals.corpus.corpus import Corpus, Key, KeyedExtract
 from evals.corpus.notes import HeldOut, held_out_notes
 from evals.corpus.reckoning import LabelledWeek, reckon
 from evals.corpus.story import PROSE_SHARE, Plot, Story
+from evals.corpus.typed import draw_typed
 from evals.corpus.writing import parse_text, write_extract
 from reviews.rules import Verdict
 
@@ -32,9 +33,17 @@ _SHARES_OF_READINGS = {
 
 
 def build_corpus(
-    notes_folder: Path, *, seed: int = SEED, programmes: int = PROGRAMMES, weeks: int = WEEKS
+    notes_folder: Path,
+    *,
+    seed: int = SEED,
+    programmes: int = PROGRAMMES,
+    weeks: int = WEEKS,
+    typed: bool = False,
 ) -> Corpus:
-    """The same arguments give the same corpus, and a smaller one is the start of a larger."""
+    """The same arguments give the same corpus, and a smaller one is the start of a larger.
+
+    With `typed`, the same programmes have typed progress too, and the key takes account of it.
+    """
     random, notes = Random(seed), held_out_notes(notes_folder)
     used: set[HeldOut] = set()
     tally: Counter[str] = Counter()
@@ -48,8 +57,12 @@ def build_corpus(
         tally += _tally(labelled, keys)
         # Through text and the product's parser, as a user's extracts go.
         extracts = [parse_text(write_extract(extract)) for extract, _ in labelled]
+        if typed:
+            extracts = draw_typed(Random(f"{seed} {number}"), extracts)
+            keys = reckon([(each, key.notes) for each, key in zip(extracts, keys, strict=True)])
         readings += map(KeyedExtract, extracts, keys)
-    return Corpus(f"seed {seed}, {programmes} programmes by {weeks} weeks", tuple(readings))
+    name = f"seed {seed}, {programmes} programmes by {weeks} weeks"
+    return Corpus(f"{name}, with typed changes" if typed else name, tuple(readings))
 
 
 def _pool(random: Random, notes: Sequence[HeldOut], used: set[HeldOut]) -> list[HeldOut]:

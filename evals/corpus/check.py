@@ -1,10 +1,12 @@
 """Whether a key can be trusted, asked before anything is spent on it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from evals.answers import NONE, differing, illegalities
 from evals.corpus.corpus import Corpus, KeyedExtract
 from evals.corpus.reckoning import LabelledWeek, lacks_context, reckon
+from evals.corpus.typed import typed_in
 from reviews.rules import Verdict
 
 
@@ -59,8 +61,9 @@ def _managers(weeks: Sequence[KeyedExtract]) -> Iterator[tuple[KeyedExtract, str
 
 
 def _escalations(weeks: Sequence[KeyedExtract]) -> Iterator[tuple[KeyedExtract, str]]:
+    """After a typed change the cause may not be the binding task, so the reckoning checks it."""
     last = "none"
-    for week in weeks:
+    for week in takewhile(lambda week: not typed_in(week.extract), weeks):
         if week.key.is_moving:
             if week.key.escalates != (week.key.binding_task != last):
                 said = f"escalate_now is {week.key.escalate_now} for {week.key.binding_task}"

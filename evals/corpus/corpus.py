@@ -12,6 +12,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from evals.answers import IN_CAPITALS, TIDIED, Answer
+from evals.corpus.typed import is_typed
 from reviews.extracts import Entry, Extract
 from reviews.extracts.dates import leading_date
 from reviews.extracts.sections import Fault
@@ -91,9 +92,14 @@ class Corpus:
         return (list(weeks) for _, weeks in groupby(self.readings, lambda r: r.key.programme))
 
     @cached_property
+    def typed(self) -> list[Entry]:
+        return [e for each in self.readings for e in each.extract.entries if is_typed(e)]
+
+    @cached_property
     def digest(self) -> str:
         """Of what the extracts and the key mean, however their files were saved."""
         parts = [each.extract.digest + each.key.model_dump_json() for each in self.readings]
+        parts += (entry.text for entry in self.typed)
         return sha256("".join(parts).encode()).hexdigest()[:12]
 
     def composition(self) -> dict[str, object]:
@@ -105,7 +111,10 @@ class Corpus:
             "corpus": self.digest,
             "programmes": len({key.programme for key in keys}),
             "readings": len(keys),
-            "tags": sum(len(each.extract.entries) for each in self.readings) - prose,
+            "tags": sum(len(each.extract.entries) for each in self.readings)
+            - prose
+            - len(self.typed),
+            **({"typed_changes": len(self.typed)} if self.typed else {}),
             "notes": prose,
             "prose_changes": sum(len(label.changes) for label in labels) if labels else None,
             "no_change_notes": sum(not label.changes for label in labels) if labels else None,

@@ -12,6 +12,7 @@ from evals.subcommands.terminal import Terminal
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, help="A new or empty folder.")
     shared.add_builder_arguments(parser)
+    shared.add_typed_argument(parser)
 
 
 def run(options: shared.Options, terminal: Terminal) -> None:

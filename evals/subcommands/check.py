@@ -14,6 +14,7 @@ _TITLES = {
     "programmes": "Programmes",
     "readings": "Readings",
     "tags": "Changes as tags",
+    "typed_changes": "Typed changes",
     "prose_changes": "Changes in prose",
     "notes": "Prose entries",
     "no_change_notes": "Prose entries with no change",
@@ -27,6 +28,7 @@ _TITLES = {
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", nargs="?", type=Path, help="The same as --corpus.")
     shared.add_corpus_arguments(parser)
+    shared.add_typed_argument(parser)
 
 
 def run(options: shared.Options, terminal: Terminal) -> None:
@@ -39,6 +41,6 @@ def describe(corpus: Corpus, terminal: Terminal) -> None:
     reckoned = sum(len(reckonable(weeks)) for weeks in corpus.programmes())
     held = corpus.composition() | {"keys_reckoned": reckoned}
     verdicts = [each.key.verdict for each in corpus.readings]
-    rows = [(title, held[name]) for name, title in _TITLES.items()]
+    rows = [(title, held[name]) for name, title in _TITLES.items() if name in held]
     rows += [(verdict.value, verdicts.count(verdict)) for verdict in Verdict]
     terminal.results([held], ["", "Count"], rows)

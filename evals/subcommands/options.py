@@ -14,7 +14,7 @@ from evals.arms.paid import calls_left_today
 from evals.corpus import builder
 from evals.corpus.check import problems
 from evals.corpus.corpus import Corpus, CorpusError
-from evals.corpus.files import load_corpus
+from evals.corpus.files import TYPED_FILE, load_corpus
 from evals.subcommands.terminal import Terminal
 from programmes.refusals import Refused
 from reviews.llm.reader import MOST_CORRECTIONS
@@ -39,6 +39,12 @@ def add_builder_arguments(parser: ArgumentParser) -> None:
         "--programmes",
         type=whole_number(1, 1000),
         help=f"How many to build (default {builder.PROGRAMMES}), or to take from your corpus.",
+    )
+
+
+def add_typed_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--typed", action="store_true", help="Build it with typed starts, blocks and risks too."
     )
 
 
@@ -71,13 +77,19 @@ def corpus_of(options: Options) -> Corpus:
     if path is None:
         if options.get("key"):
             raise Refused("--key needs --corpus, the folder of extracts that it is the key to.")
-        corpus = builder.build_corpus(settings.FIXTURES_DIR / "notes" / "test", **sizes)
+        corpus = builder.build_corpus(
+            settings.FIXTURES_DIR / "notes" / "test", typed=bool(options.get("typed")), **sizes
+        )
+    elif options.get("typed"):
+        raise Refused(f"--typed builds a corpus. Your own keeps its typed changes in {TYPED_FILE}.")
     elif sizes.keys() - {"programmes"}:
         raise Refused("--seed and --weeks build a corpus, so they cannot go with your own.")
     else:
         corpus = load_corpus(path, options["key"])
         taken = islice(corpus.programmes(), sizes.get("programmes"))
         corpus = Corpus(corpus.name, tuple(chain.from_iterable(taken)))
+    if corpus.typed and "typed" not in options:
+        raise Refused("This corpus has typed changes, which only build, check and run can use.")
     if found := problems(corpus):
         raise CorpusError(*found)
     return corpus

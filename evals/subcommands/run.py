@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.conf import settings
 
 from evals import guards, history
-from evals.arms.lineup import FREE, PAID, Contender, Lineup
+from evals.arms.lineup import BLIND_TO_TYPED, FREE, PAID, Contender, Lineup
 from evals.corpus.corpus import Corpus
 from evals.grading import Result, figures, grade_attempts
 from evals.running import attempts
@@ -19,11 +19,18 @@ from programmes.refusals import Refused
 def add_arguments(parser: ArgumentParser) -> None:
     shared.add_arm_arguments(parser, (*FREE, *PAID), "the five free arms")
     shared.add_corpus_arguments(parser)
+    shared.add_typed_argument(parser)
 
 
 def run(options: shared.Options, terminal: Terminal) -> None:
     arms = shared.arms_of(options, FREE)
     corpus = shared.corpus_of(options)
+    if corpus.typed and (blind := [arm for arm in arms if arm in BLIND_TO_TYPED]):
+        cause = f"This corpus has typed changes, which {' and '.join(blind)} cannot see"
+        if options["arm"]:
+            raise Refused(f"{cause}.")
+        terminal.tell(f"{cause}, so they are left out.")
+        arms = [arm for arm in arms if arm not in blind]
     contenders = list(map(Lineup(corpus, settings.READER_MODEL_DIR).contender, arms))
     notes = sum(len(each.prose) for each in corpus.readings)
     for contender in contenders:

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError
 
 from programmes.tests.factories import MONDAY, ProgrammeFactory
-from reviews.actions.changes import confirm_proposal, void_change
+from reviews.actions.changes import confirm_proposal, record_changes, void_change
 from reviews.actions.questions import answer_question, correct_change
 from reviews.rules import Fact, Kind
 from reviews.tests.recording import write
@@ -83,3 +83,24 @@ def test_exported_notes_grade_the_reader(programme, export, evals, tmp_path):
 
     assert (row["notes_wrong_without_asking_count"], row["notes_exact_of"]) == (1, 1)
     assert row["inexact"] == [f"note-{programme.notes.get().pk}"]
+
+
+def test_a_fact_that_was_held_is_labelled_as_the_note_gave_it(programme, export):
+    write(programme, "Utility connection has slipped 9 days")
+    note = write(programme, "Utility connection is running 4 days late")
+    question = note.questions.get(answered_at=None)
+    answer_question(question=question, person=programme.manager, option=1)
+
+    assert [(change.kind, change.days) for change in note.changes.all()] == [("slip", 4)]
+    assert export() == [(note.text, [{"kind": "behind", "task": "UTIL", "days": 4}], False)]
+
+
+def test_the_end_of_a_stoppage_is_no_label_of_the_note_that_prompted_it(programme, export):
+    facts = [Fact(Kind.BLOCKED, MONDAY, "*")]
+    record_changes(programme=programme, facts=facts, author=programme.manager, source="web")
+    note = write(programme, "Utility connection is done")
+    (question,) = (each for each in note.questions.all() if each.ask.about == "site_working")
+    answer_question(question=question, person=programme.manager, option=0)
+
+    assert [change.kind for change in note.changes.order_by("pk")] == ["done", "unblocked"]
+    assert export() == [(note.text, [{"kind": "done", "task": "UTIL"}], False)]

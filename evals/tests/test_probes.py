@@ -96,8 +96,21 @@ def test_a_parser_that_knew_only_the_usual_title_would_fail_the_privacy_probe(mo
 def test_the_whole_grid_gets_the_right_answers():
     found = probe_coverage()
 
-    assert (found.status, found.faults) == ("passed", Rate(0, 1296))
-    assert found.remark == "7 of 7 verdicts reached; 9 of 9 rules fired."
+    assert (found.status, found.faults) == ("passed", Rate(0, 2349))
+    assert found.remark == (
+        "7 of 7 verdicts reached; 9 of 9 rules fired; 17 of 17 kinds of change tried."
+    )
+
+
+def test_coverage_fails_when_a_kind_is_missing():
+    def is_kept(typed):
+        return typed.kind != "percent" and (typed.kind, typed.task) != ("slip", "*")
+
+    found = probe_coverage([point for point in GRID[::7] if all(map(is_kept, point.typed))])
+
+    assert found.status == "failed"
+    assert {"percent is never tried", "slip of the site is never tried"} <= set(found.details)
+    assert "blocked is never tried" not in found.details
 
 
 def test_coverage_names_an_illegal_answer_and_what_is_never_reached():

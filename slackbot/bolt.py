@@ -55,6 +55,7 @@ CLICKS: dict[str, Callable[[Click], None]] = {
     "off_site": changes.off_site,
     "file_draft": writing.file_draft,
     "write_note": note_form.write_note,
+    "note_as_form": note_form.note_as_form,
     "programme": note_form.choose_programme,
     "kind": note_form.choose_kind,
 }

@@ -8,17 +8,17 @@ from django.conf import settings
 
 from programmes.models import Programme
 from programmes.scheduling.words import count_days, counted
+from reviews.actions.changes import ENDED
 from reviews.badges import BLOCKED, FLAGGED
 from reviews.models import Summary
 from reviews.models.standings import Standing
 from reviews.queries.summaries import summary_of
-from reviews.rules import SITE, Kind, Verdict
+from reviews.rules import SITE, Kind, OpenBlock, Verdict
 from reviews.rules.phrases import day, listed
 from slackbot.layouts.blocks import (
     SECTION_LENGTH,
     Block,
     Message,
-    actions,
     button,
     clip,
     context,
@@ -89,19 +89,20 @@ def status(summary: Summary) -> Message:
     programme, label = summary.programme, summary.badge.label
     why = safe(f"{summary.completion}." if summary.completion else summary.rationale, 1500)
     doubts = f" In doubt: {safe(', '.join(summary.doubts), 600)}." if summary.doubts else ""
-    head = [section(f"*{title(programme)}*\n*{label}.* {why}{doubts}"), facts(_figures(summary))]
+    offer = None if summary.status in ENDED else site_button(programme, summary.open_blocks)
+    said = section(f"*{title(programme)}*\n*{label}.* {why}{doubts}", offer)
+    head = [said, facts(_figures(summary))]
     if asides := _asides(summary):
         head.append(context(" · ".join(asides)))
     lines = ([context(safe(line, 600))] for line in summary.caveat_lines)
-    foot = [[actions(_site_button(summary))]] if summary.status == Programme.Status.LIVE else []
     text = f"{safe(programme, 170)}: {label}. {why}{doubts}"
-    return Message(text, fitting([head, *lines, *foot]))
+    return Message(text, fitting([head, *lines]))
 
 
-def _site_button(summary: Summary) -> Block:
-    if any(block.task == SITE for block in summary.open_blocks):
-        return button(SITE_WORKING, f"task_news:{summary.programme_id}:{SITE}", Kind.UNBLOCKED)
-    return button(SITE_STOPPED, "site_news", f"{Kind.BLOCKED}:{summary.programme_id}")
+def site_button(programme: Programme, blocks: Sequence[OpenBlock]) -> Block:
+    if any(block.task == SITE for block in blocks):
+        return button(SITE_WORKING, f"task_news:{programme.pk}:{SITE}", Kind.UNBLOCKED)
+    return button(SITE_STOPPED, "site_news", f"{Kind.BLOCKED}:{programme.pk}")
 
 
 def _figures(summary: Summary) -> list[tuple[str, str]]:
@@ -116,6 +117,7 @@ def _figures(summary: Summary) -> list[tuple[str, str]]:
         ("Task", "" if _is_spent_and_done(summary) else summary.binding_task_name),
         ("Owner" if summary.binding_task else "Manager", summary.owner_name),
         ("Cause", _cause(summary)),
+        ("Manager", summary.manager_name if summary.cause == SITE and summary.binding_task else ""),
         ("Late tasks", summary.lateness),
     ]
     return [(label, safe(value)) for label, value in pairs if value]

@@ -2,13 +2,15 @@
 
 from datetime import date
 
+from django.db.models import Q
+
 from programmes.scheduling.plan import Method
 from programmes.scheduling.words import count_days
 from reviews import rules
 from reviews.models import Change, Escalation
 from reviews.queries.snapshots import Snapshot
 from reviews.queries.stoppages import held_tasks
-from reviews.rules import REASONS, SITE, Notice, NoticeKind, OpenBlock
+from reviews.rules import REASONS, SITE, Kind, Notice, NoticeKind, OpenBlock
 from reviews.rules.phrases import day, listed
 from slackbot.layouts import tasks
 from slackbot.layouts.blocks import (
@@ -83,10 +85,8 @@ def _headline(row: Escalation, notice: Notice, snapshot: Snapshot) -> str:
     template, name = HEADLINES[notice.kind], notice.task_name or notice.task or "The plan"
     if subject_of(notice) == SITE and notice.kind != NoticeKind.BLOCKED:
         name = "The stoppage" if template.startswith("{task}") else "the stoppage"
-    if notice.kind == NoticeKind.CLEARED and any(
-        each.kind == NoticeKind.BLOCKED for each in followed_by(row)
-    ):
-        template = "The block has cleared"
+    if notice.kind == NoticeKind.CLEARED and {e.impact_days for e in followed_by(row)} == {0}:
+        template = "The block has cleared"  # Only a block is told before it has cost a day.
     if notice.kind == NoticeKind.UNCONFIRMED and any(
         each.task == notice.task and each.not_started for each in snapshot.outcome.unconfirmed
     ):
@@ -112,7 +112,7 @@ def _details(notice: Notice, block: OpenBlock | None, snapshot: Snapshot) -> lis
         blocks.append(section(f"*It holds*\n{listed([safe(task.name, 80) for task in held], 12)}"))
     if behind := _notes_behind(notice, snapshot):
         blocks.append(section("\n".join(["*Behind it*", *behind])))
-    if waiting := _waiting_on(notice.task, snapshot):
+    if waiting := _waiting_on(subject_of(notice), snapshot):
         names = listed([safe(name, 80) for name in waiting], 6)
         blocks.append(section(f"*Waiting on it*\n{names}"))
     return blocks
@@ -125,8 +125,14 @@ def _notes_behind(notice: Notice, snapshot: Snapshot) -> list[str]:
         if snapshot.current_plan.method == Method.NETWORK:  # Delays along one path add up.
             delayed = {task.key for task in snapshot.positions if task.spent_days > 0}
             causes |= delayed.intersection(snapshot.outcome.driving_path)
-    changes = snapshot.baseline.changes.filter(
-        status=Change.Status.ACCEPTED, task__in=causes - {""}
+        path = {notice.task, *snapshot.outcome.driving_path}
+        if any(task.stopped_days for task in snapshot.positions if task.key in path):
+            causes.add(SITE)
+    relevant = Q(baseline=snapshot.baseline)
+    for block in snapshot.outcome.blocks:  # It may have been reported on an earlier baseline.
+        relevant |= Q(kind=Kind.BLOCKED, task=block.task, reported_date__gte=block.since_date)
+    changes = snapshot.programme.changes.filter(
+        relevant, status=Change.Status.ACCEPTED, task__in=causes - {""}
     )
     latest = list(changes.select_related("author").reverse()[:NOTES_SHOWN])
     lines = []

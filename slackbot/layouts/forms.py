@@ -8,7 +8,7 @@ from typing import Any, assert_never
 from programmes.models import Programme
 from programmes.scheduling.plan import Plan, Task
 from reviews.reader.interface import MAX_NOTE_LENGTH
-from reviews.rules import REASONS, SITE, Fact, Kind, Unit
+from reviews.rules import REASONS, SITE, Fact, Unit
 from reviews.rules.kinds import SPECS, About, Field, KindSpec
 from slackbot.layouts.blocks import Block, Message, option, plain, safe, search, section, title
 
@@ -47,6 +47,7 @@ def note_form(
     blocks.append(_input("text", "Note", box, optional=True) | {"hint": plain(hint, 200)})
     if programme:
         held = held | {"programme": programme.pk}
+    if programme or "kind" in held:
         about = WHOLE_SITE if held.get("site") else task_option(task) if task else None
         blocks += _fact_inputs(held.get("kind"), about, None, optional=True)
     return _modal("note", "Site note", blocks, held)
@@ -61,7 +62,7 @@ def fact_form(callback: str, held: Block, question: str, plan: Plan, draft: Fact
     return _modal(callback, "What happened?", blocks, held)
 
 
-def with_kind(view: Block, kind: Kind | None) -> Block:
+def with_kind(view: Block, kind: str) -> Block:
     """A form drawn again with this kind's fields. Slack keeps what is typed in any that stay."""
     drawn = {block.get("block_id"): block for block in view["blocks"]}
     above = view["blocks"][: view["blocks"].index(drawn["kind"])]
@@ -103,7 +104,7 @@ def task_option(task: Task) -> Block:
 
 
 def _fact_inputs(
-    kind: Kind | None, task: Block | None, draft: Fact | None, *, optional: bool
+    kind: str | None, task: Block | None, draft: Fact | None, *, optional: bool
 ) -> list[Block]:
     """The kind, and then its fields. The rules say which are needed, so Slack requires none."""
     kinds = _choice("kind", {each: spec.label for each, spec in KINDS.items()}, kind)

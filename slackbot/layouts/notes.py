@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from programmes.models import Programme
 from reviews import rules
+from reviews.actions.notes import FORM
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import Snapshot
 from reviews.queries.stoppages import held_tasks, is_open_stoppage
-from reviews.rules import Field, Kind
-from reviews.rules.phrases import listed
+from reviews.rules import SITE, Field, Kind
+from reviews.rules.phrases import day, listed
 from slackbot.layouts.blocks import (
     Block,
     Message,
@@ -24,10 +25,13 @@ from slackbot.layouts.blocks import (
     section,
     title,
 )
+from slackbot.layouts.digest import site_button
 from slackbot.layouts.forms import KINDS
+from slackbot.layouts.tasks import working_again
 from slackbot.models import Draft
 
 COULD_NOT_READ = "Your note is saved, but I could not read it. Staff can see it."
+NOT_READ = "I do not read starts, work left, blocks or risks from words. Give any of those here."
 MOST_BUTTONS = 3
 MOST_CHOICES = 12
 MOST_HELD = 25
@@ -42,6 +46,10 @@ def reply(note: Note, snapshot: Snapshot) -> Message:
     head = [section(f"*{title(note.programme)}*\n{summary}")]
     if note.remark:
         head.append(context(safe(note.remark, 600)))
+    if note.programme.status == Programme.Status.ON_HOLD:
+        head.append(context("The programme is on hold, so nobody is told until it is live again."))
+    if note.reader not in ("", FORM) and not (changes or note.questions.exists()):
+        head += _other_ways(note, snapshot)
     groups = [head, *map(question, questions), *(_change(each, snapshot) for each in changes)]
     asked = " ".join(safe(each.ask.text, 300) for each in questions)
     text = f"{safe(note.programme, 170)}: {summary} {asked}"
@@ -98,12 +106,24 @@ def _summary(note: Note, changes: Sequence[Change], snapshot: Snapshot, *, askin
     if counted:
         said = "; ".join(rules.describe(each.as_fact(), snapshot.current_plan) for each in counted)
         follows = snapshot.effect_of(note)
-        return f"Recorded: {safe(said, 900)}{f'; {safe(follows, 600)}' if follows else ''}."
+        # A late answer counts from the day of its note, which its writer may not expect.
+        written, today = note.written_date, note.programme.today()
+        verb = "Recorded" if written == today else f"Recorded as of {day(written, today)}"
+        return f"{verb}: {safe(said, 900)}{f'; {safe(follows, 600)}' if follows else ''}."
     if asking:
         return "Your note is saved, and counts once you have answered."
     if any(each.status == Change.Status.PROPOSED for each in changes):
         return "Your note is saved, and the programme manager is being asked to confirm it."
     return "Your note is saved. It changes nothing in the plan."
+
+
+def _other_ways(note: Note, snapshot: Snapshot) -> list[Block]:
+    """Words that changed nothing may have said that work has stopped, which must not be lost."""
+    blocks = snapshot.outcome.blocks
+    offer = site_button(note.programme, blocks)
+    if note.about_task != SITE and any(each.task == note.about_task for each in blocks):
+        offer = working_again(note.programme_id, note.about_task)
+    return [context(NOT_READ), actions(button("Open the form", "note_as_form", note.pk), offer)]
 
 
 def _change(change: Change, snapshot: Snapshot) -> list[Block]:
@@ -129,7 +149,7 @@ def _held_by(change: Change, snapshot: Snapshot) -> list[Block]:
     if not (held := held_tasks(snapshot)):
         return [section("It holds no task today.")]
     text = f"It holds {listed([safe(task.name, 80) for task in held], MOST_HELD)}."
-    hint = "If one of them goes on elsewhere, mark it as off site and it loses no days."
+    hint = "If work on a task goes on elsewhere, mark it as off site and it loses no days."
     return [section(f"{text} {hint}"), actions(search(f"off_site:{change.pk}", "Mark as off site"))]
 
 

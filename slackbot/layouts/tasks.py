@@ -111,7 +111,8 @@ def _troubles(task: OwnedTask) -> Iterator[str]:
     if block := task.block:
         what = "Blocked" if task.is_blocked_by_name else "Held with the whole site"
         lost = count_days(block.lost_days, "working" if block.in_working_days else "")
-        yield f"*{what}* since {day(block.since_date, on)}{because(block.reason)}, {lost} lost"
+        since = f"*{what}* since {day(block.since_date, on)}{because(block.reason)}"
+        yield f"{since}, {lost} lost" if block.lost_days else since
     if risk := task.risk:
         yield f"At risk since {day(risk.since_date, on)}{because(risk.reason)}"
 
@@ -125,8 +126,7 @@ def _float_and_delay(task: OwnedTask) -> str:
         spare = f"{count_days(-task.float_days, kind)} past its float"
     else:
         spare = float_of(task.float_days, kind)
-    if position.own_days > 0:
-        return f"{spare}, with {count_days(position.own_days, kind)} of its own delay"
-    if position.stopped_days:
-        return f"{spare}, with {count_days(position.stopped_days, kind)} lost to a stoppage"
+    lost = {"of its own delay": position.own_days, "lost to a stoppage": position.stopped_days}
+    if said := [f"{count_days(days, kind)} {how}" for how, days in lost.items() if days > 0]:
+        return f"{spare}, with {' and '.join(said)}"
     return f"{spare}, waiting on earlier work" if position.is_late else spare

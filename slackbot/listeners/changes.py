@@ -12,6 +12,7 @@ from reviews.actions.changes import confirm_proposal, reject_proposal, void_chan
 from reviews.actions.off_site import mark_off_site
 from reviews.actions.questions import answer_question, correct_change
 from reviews.actions.reasons import set_reason
+from reviews.holding import NO_CHANGE
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
 from reviews.queries.stoppages import held_tasks
@@ -77,6 +78,9 @@ def answer(click: Click) -> None:
     at = int(chosen) if chosen else None
     answer_question(question=question, person=click.person, option=at, actor=click.person)
     _show_reply(click, question.note)
+    labels = dict(enumerate(each.label for each in question.ask.options))
+    if question.answered_at and question.answer != labels.get(at, NO_CHANGE.label):
+        raise _answered_already(question)
 
 
 def answer_by_form(click: Click) -> None:
@@ -93,6 +97,8 @@ def submit_answer(form: Form) -> None:
     fact = form.fact(question.note.written_date)
     with blaming_the_date(fact, question.note.programme):
         answer_question(question=question, person=form.person, facts=[fact], actor=form.person)
+    if question.answered_at:
+        raise _answered_already(question)
     _show_reply(form, question.note)
 
 
@@ -142,6 +148,14 @@ def _change(request: Request, pk: object) -> Change:
 
 def _question(request: Request, pk: object) -> Question:
     return one_of(Question.objects.filter(note__programme__in=request.sender.answerable), pk)
+
+
+def _answered_already(question: Question) -> Refused:
+    """Only the first answer counts, and whoever gives another must know that."""
+    return Refused(
+        f"{question.answered_by} has already answered “{question.answer}”, so this was not "
+        "recorded. To change that, use Undo or Correct, or send a new note."
+    )
 
 
 def _show_reply(request: Request, note: Note | None) -> None:

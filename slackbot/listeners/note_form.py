@@ -12,7 +12,7 @@ from reviews.actions.changes import ENDED, try_changes
 from reviews.actions.notes import post_facts, post_note
 from reviews.models import Note, Source
 from reviews.queries.snapshots import snapshot_of
-from reviews.rules.kinds import SITE, Field, Kind
+from reviews.rules.kinds import SITE, Field
 from slackbot import outbox
 from slackbot.layouts import forms
 from slackbot.layouts.blocks import MAX_OPTIONS, Block
@@ -28,9 +28,20 @@ from slackbot.listeners.requests import (
     one_of,
 )
 
+FIGURES = [field for field in Field if field not in FILLED_IN]
+
 
 def write_note(click: Click) -> None:
     click.open(forms.note_form({}))
+
+
+def note_as_form(click: Click) -> None:
+    """The form, with the words of a note in which nothing was read."""
+    notes = Note.objects.filter(author=click.person, programme__in=click.sender.answerable)
+    note = one_of(notes, click.value)
+    task = snapshot_of(note.programme).current_plan.task(note.about_task)
+    held = click.hold(fixed=True, kind=None, site=note.about_task == SITE)
+    click.open(forms.note_form(held, note.programme, task, note.text))
 
 
 def site_news(click: Click) -> None:
@@ -48,12 +59,13 @@ def site_news(click: Click) -> None:
 def choose_programme(click: Click) -> None:
     """The form's task list depends on its programme, so the form is drawn again."""
     programme = one_of(click.sender.programmes, click.value)
-    click.redraw(forms.note_form(click.held, programme, text=click.field("text")))
+    view = forms.note_form(click.held, programme, text=click.field("text"))
+    kind = click.field("kind")
+    click.redraw(forms.with_kind(view, kind) if kind else view)
 
 
 def choose_kind(click: Click) -> None:
-    kind = Kind(click.value) if click.value in forms.KINDS else None
-    click.redraw(forms.with_kind(click.body["view"], kind))
+    click.redraw(forms.with_kind(click.body["view"], click.value))
 
 
 def submit_note(form: Form) -> None:
@@ -66,7 +78,7 @@ def submit_note(form: Form) -> None:
     else:
         programme = one_of(form.sender.programmes, form.field("programme"))
     with transaction.atomic():
-        if form.field("kind") or any(form.field(f) for f in Field if f not in FILLED_IN):
+        if "kind" in form.held or form.field("kind") or any(map(form.field, FIGURES)):
             note = _post_fields(form, programme)
         else:
             note = _post_words(form, programme)

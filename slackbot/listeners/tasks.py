@@ -10,7 +10,7 @@ from reviews.actions.notes import post_facts
 from reviews.models import Change, Question, Source
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.rules import SITE, SPECS, About, Fact, Kind
-from reviews.rules.objections import form_objection
+from reviews.rules.objections import form_objection, task_objection
 from reviews.rules.phrases import day
 from slackbot import outbox
 from slackbot.layouts import forms
@@ -70,13 +70,12 @@ def news_options(request: Request) -> list[Block]:
     """What can be said of a task as it stands, a block first."""
     task = _task(request, request.subject)
     snapshot, position = task.snapshot, task.position
-    begun = position.started_date is not None
-    said = {Kind.BLOCKED: task.is_blocked_by_name, Kind.STARTED: begun, Kind.WILL_START: begun}
+    said = {Kind.BLOCKED: task.is_blocked_by_name, Kind.STARTED: position.started_date}
     options = []
     for kind in sorted(TASK_KINDS, key=lambda kind: kind != Kind.BLOCKED):
         fact = Fact(kind, snapshot.on, position.key)
-        is_possible = form_objection(fact) or not snapshot.trial().objection(fact)
-        if is_possible and not said.get(kind) and request.matches(fact.spec.label):
+        is_idle = said.get(kind) or task_objection(snapshot.current_plan, snapshot.state, fact)
+        if not is_idle and request.matches(fact.spec.label):
             options.append(option(fact.spec.label, kind))
     return options
 

@@ -112,14 +112,15 @@ def _enquiry(
 
 
 def _site_form(sender: Sender, verb: str, rest: str, channel: str, held: Json) -> Json | None:
-    """For "stopped" or "working", alone or with only a programme. With more, it is a note."""
+    """For "stopped" or "working", alone or before a programme. Before anything else, a note."""
     if verb not in SITE_VERBS:
         return None
     named = programme_named(rest, sender.programmes)
-    if any(map(str.isalnum, named.rest)):
+    if rest and named.programme is None:
         return None
-    programme = named.programme if rest else _programme_of(channel, sender)
-    return forms.note_form(held | {"kind": SITE_VERBS[verb], "site": True}, programme)
+    programme = named.programme or _programme_of(channel, sender)
+    held = held | {"kind": SITE_VERBS[verb], "site": True}
+    return forms.note_form(held, programme, text=named.rest)
 
 
 def _take_message(event: Json, sender: Sender, key: str, thread_ts: str) -> Message | None:

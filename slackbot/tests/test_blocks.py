@@ -59,7 +59,9 @@ def test_stoppage_is_the_managers_alone_and_grows_in_its_thread(york, tom, maya,
     ]
     first, grown = cards(maya)
     assert (grown["thread_ts"], tom.inbox) == (first["ts"], [])
+    assert "Waiting on it" not in text_of(grown)
     maya.click(grown, "Working again")
+    assert "*Manager*\nMaya Lindgren" in text_of(maya.command("status York"))
     assert york.changes.last().as_fact().task == "*"
 
 
@@ -89,6 +91,25 @@ def test_block_that_cost_nothing_is_cleared_in_its_thread(york, tom, clock):
     next_review(clock)
     first, cleared = cards(tom)
     assert (headline(cleared), cleared["thread_ts"]) == ("The block has cleared", first["ts"])
+
+
+def test_block_that_cost_days_is_cleared_as_a_slip(york, tom, clock):
+    record(york, "blocked", "PERMIT")
+    work()
+    next_review(clock)
+    record(york, "unblocked", "PERMIT")
+    record(york, "recovery", "PERMIT", 5)
+    next_review(clock)
+    assert headlines(tom)[-1] == "The slip has cleared"
+
+
+def test_owner_whose_slip_grows_by_a_stoppage_is_shown_it(join, york, clock):
+    callum = join("Callum Reid")
+    record(york, "slip", "FITOUT", 10)
+    next_review(clock)
+    record(york, "blocked", "*", reason="weather")
+    next_review(clock)
+    assert "• The site blocked (reason: weather)" in text_of(cards(callum)[-1])
 
 
 def test_block_with_float_is_told_on_the_day_that_it_moves_the_date(join, york, clock):
@@ -212,6 +233,7 @@ class TestOvertakenBeforeSending:
         next_review(clock)
         first, grown = cards(tom)
         assert (headline(first), grown["thread_ts"]) == (BLOCKED, first["ts"])
+        assert "*Behind it*\n• Building permit blocked (1 Mar)" in text_of(grown)
 
 
 class TestHowItStands:

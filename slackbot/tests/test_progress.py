@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from programmes.actions.programmes import set_status
 from programmes.models import Programme
 from programmes.tests.factories import MONDAY
 from reviews.actions.weekly import run_review
@@ -11,6 +12,7 @@ from reviews.models import Change, Note
 from reviews.queries.snapshots import snapshot_of
 from reviews.tests.recording import record
 from slackbot import jobs
+from slackbot.layouts.notes import NOT_READ
 from slackbot.listeners.requests import NOT_YOURS
 from slackbot.tests.running import work
 from slackbot.tests.slack_user import buttons_of, lines_of, text_of
@@ -81,6 +83,13 @@ class TestTheForm:
         assert send(kind, **fields)[field].startswith(error)
         assert not Note.objects.exists()
 
+    def test_another_programme_keeps_the_chosen_kinds_fields(self, york, slack, sam):
+        sam.command("stopped PRG-1")
+        state = {"values": {"kind": {"kind": {"selected_option": {"value": "percent"}}}}}
+        sam.pick(slack.views[-1] | {"state": state}, "programme", york.pk)
+        sam.submit(slack.views[-1], task="PERMIT", percent=10)
+        assert counted(york) == [("percent", "PERMIT")]
+
     def test_reason_alone_is_not_dropped(self, york, slack, sam):
         sam.command("PRG-1")
         errors = sam.submit(slack.views[-1], text="TAG: SLIP SIGN 1d", reason="weather")
@@ -124,6 +133,19 @@ class TestATasksButtons:
             "It is no longer blocked",
             "It may slip",
         ]
+
+    def test_menu_offers_no_start_date_where_the_plan_has_none(self, programme, ingrid):
+        offered = ingrid.choices(ingrid.command("mine"), MENU)
+        assert [each for each in offered if "start" in each] == ["It has started"]
+
+    def test_own_delay_and_a_stoppage_are_both_given(self, york, tom, clock):
+        clock.shift(timedelta(days=2))
+        record(york, "slip", "PERMIT", 1)
+        record(york, "slip", "*", 2)
+        assert lines_of(tom.command("mine"))[1].endswith(
+            "3 working days past its float, with 1 working day of its own delay "
+            "and 2 working days lost to a stoppage"
+        )
 
     def test_news_that_needs_a_figure_opens_the_form(self, york, slack, tom):
         tom.choose(tom.open_home(), MENU, "remaining")
@@ -188,7 +210,14 @@ class TestTheWholeSite:
             sam.submit(slack.views[-1])
         assert counted(york) == [("blocked", "*"), ("unblocked", "*")]
 
-    def test_command_with_more_words_is_a_note(self, york, slack, sam):
+    def test_command_keeps_the_words_after_the_programme(self, york, slack, sam):
+        sam.command("stopped York contractor gone bust")
+        sam.submit(slack.views[-1])
+        assert list(york.changes.values_list("kind", "task", "quote")) == [
+            ("blocked", "*", "contractor gone bust")
+        ]
+
+    def test_command_with_other_words_is_a_note(self, york, slack, sam):
         Programme.objects.update(slack_channel="C1")
         sam.command("stopped the painters at noon", channel="C1")
         assert (Note.objects.get().text, slack.views) == ("stopped the painters at noon", [])
@@ -200,6 +229,21 @@ class TestTheWholeSite:
         assert list(york.changes.values_list("task", "reason", "quote")) == [
             ("*", "contractor", "Gone bust")
         ]
+
+    def test_form_is_set_before_its_programme_is_chosen(self, york, slack, sam):
+        sam.click(sam.open_home(), "The site has stopped")
+        sam.submit(slack.views[-1], programme=york.pk, text="Gone bust")
+        assert counted(york) == [("blocked", "*")]
+
+    def test_on_hold_it_is_recorded_and_its_writer_hears_that_nobody_is_told(
+        self, york, slack, sam, maya
+    ):
+        set_status(programme=york, status="on_hold", author=None)
+        sam.click(sam.command("status York"), "The site has stopped")
+        sam.submit(slack.views[-1])
+        work()
+        assert "on hold, so nobody is told until it is live again" in text_of(sam.responses[-1])
+        assert (counted(york), maya.inbox) == ([("blocked", "*")], [])
 
     def test_status_has_the_button_that_applies(self, york, slack, sam):
         sam.click(sam.command("status York"), "The site has stopped")
@@ -214,6 +258,39 @@ class TestTheWholeSite:
         assert press(sam, status, "The site is working again")["text"] == NOT_YOURS
         assert "York" not in str(sam.command("stopped PRG-1"))
         assert (counted(york), slack.views) == ([("blocked", "*")], [])
+
+
+class TestWordsThatChangedNothing:
+    def test_reply_offers_the_stoppage(self, york, slack, sam):
+        sam.say("York: the site has stopped")
+        work()
+        assert NOT_READ in text_of(sam.inbox[0])
+        sam.click(sam.inbox[0], "The site has stopped")
+        sam.submit(slack.views[-1])
+        assert counted(york) == [("blocked", "*")]
+
+    def test_form_keeps_the_words_and_needs_a_kind(self, york, slack, sam, tom):
+        sam.say("York: waiting for the council")
+        work()
+        assert press(tom, sam.inbox[0], "Open the form")["text"] == NOT_YOURS
+        sam.click(sam.inbox[0], "Open the form")
+        assert sam.submit(slack.views[-1]) == {"kind": "Say what happened."}
+        sam.submit(slack.views[-1], kind="blocked", task="PERMIT")
+        assert Change.objects.get().quote == "waiting for the council"
+
+    @pytest.mark.parametrize(
+        ("task", "label"), [("PERMIT", "Working again"), ("*", "The site is working again")]
+    )
+    def test_reply_in_a_blocks_thread_offers_its_end(self, york, tom, maya, task, label):
+        record(york, "blocked", task)
+        work()
+        maya.say("Thanks", thread=maya.inbox[0])
+        work()
+        maya.click(maya.inbox[-1], label)
+        assert counted(york) == [("blocked", task), ("unblocked", task)]
+
+    def test_a_button_needs_no_other_way(self, york, tom):
+        assert buttons_of(press(tom, tom.command("mine"), "On track")) == []
 
 
 class TestTheReplyToAStoppage:
@@ -295,6 +372,24 @@ class TestQuestions:
         clock.shift(timedelta(days=3))
         press(sam, send("percent", task="PERMIT", percent=10), choice)
         assert snapshot_of(york).outcome.blocked is is_open
+
+    def test_second_answer_that_differs_is_refused_aloud(self, york, slack, send, sam):
+        record(york, "slip", "PERMIT", 9)
+        asked = send("behind", task="PERMIT", days=4)
+        sam.click(asked, "Something else")
+        for _ in range(2):
+            assert press(sam, asked, "Yes, it finishes on 1 Apr")["text"].startswith("PRG-1")
+        refusal = press(sam, asked, "No, 4 more days: 14 Apr")["text"]
+        assert refusal.startswith("Sam Carter has already answered “Yes, it finishes on 1 Apr”")
+        assert sam.submit(slack.views[-1], days=6) == {"kind": refusal}
+        assert snapshot_of(york).state.spent == {"PERMIT": 4}
+
+    def test_late_answer_says_the_day_from_which_it_counts(self, york, send, sam, clock):
+        record(york, "slip", "PERMIT", 9)
+        asked = send("remaining", task="PERMIT", days=20)
+        clock.shift(timedelta(days=3))
+        reply = press(sam, asked, "Yes, it finishes on 29 Mar")
+        assert "Recorded as of 1 Mar: Building permit has 20 days left" in reply["text"]
 
     def test_done_as_planned(self, york, send, sam, clock):
         clock.shift(TO_FIT_OUT)

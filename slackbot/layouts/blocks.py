@@ -77,6 +77,13 @@ def context(markup: str) -> Block:
     return {"type": "context", "elements": [mrkdwn(markup)]}
 
 
+def bullets(heading: str, names: Sequence[str], most: int) -> Block:
+    """A line for each name, since a name may itself hold a comma or an "and"."""
+    lines = [safe(name, 80) for name in names[:most]]
+    lines += [f"and {len(names) - most:,} more"] if len(names) > most else []
+    return section("\n• ".join([f"*{heading}*", *lines]))
+
+
 def actions(*elements: Block) -> Block:
     return {"type": "actions", "elements": list(elements)}
 

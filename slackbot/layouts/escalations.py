@@ -17,6 +17,7 @@ from slackbot.layouts.blocks import (
     Block,
     Message,
     actions,
+    bullets,
     button,
     context,
     facts,
@@ -53,15 +54,15 @@ def escalation(delivery: Delivery, row: Escalation, notice: Notice, snapshot: Sn
     about = subject_of(notice)
     block = next((each for each in snapshot.outcome.blocks if each.task == about), None)
     why = [section(f"*This has come to you.* {safe(delivery.passed_because, 600)}")]
-    arithmetic = safe(notice.text, 1500).removeprefix(f"{headline}. ")
+    arithmetic = safe(notice.text, 1500).removeprefix(f"{headline}.").strip()
     blocks = [
         section(f"*{title(programme)}*\n*{headline}*"),
         *(why if delivery.passed_because else []),
-        section(arithmetic),
+        *([section(arithmetic)] if arithmetic else []),
         *_details(notice, block, snapshot),
         *_answers(delivery, row, notice, block, snapshot),
     ]
-    return Message(f"{safe(programme, 170)}: {headline}. {arithmetic}", blocks)
+    return Message(f"{safe(programme, 170)}: {headline}. {arithmetic}".strip(), blocks)
 
 
 def answer(row: Escalation, today: date) -> str:
@@ -109,7 +110,7 @@ def _details(notice: Notice, block: OpenBlock | None, snapshot: Snapshot) -> lis
         pairs += [("Lost so far", lost), ("Reason", REASONS.get(block.reason, "Not given"))]
     blocks = [facts(pairs)]
     if block and block.task == SITE and (held := held_tasks(snapshot)):
-        blocks.append(section(f"*It holds*\n{listed([safe(task.name, 80) for task in held], 12)}"))
+        blocks.append(bullets("It holds", [task.name for task in held], 12))
     if behind := _notes_behind(notice, snapshot):
         blocks.append(section("\n".join(["*Behind it*", *behind])))
     if waiting := _waiting_on(subject_of(notice), snapshot):

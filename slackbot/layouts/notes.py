@@ -6,14 +6,16 @@ from programmes.models import Programme
 from reviews import rules
 from reviews.actions.notes import FORM
 from reviews.models import Change, Note, Question
-from reviews.queries.snapshots import Snapshot
+from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.stoppages import held_tasks, is_open_stoppage
+from reviews.reader.interface import Unclear
 from reviews.rules import SITE, Field, Kind
-from reviews.rules.phrases import day, listed
+from reviews.rules.phrases import day
 from slackbot.layouts.blocks import (
     Block,
     Message,
     actions,
+    bullets,
     button,
     clip,
     context,
@@ -48,7 +50,7 @@ def reply(note: Note, snapshot: Snapshot) -> Message:
         head.append(context(safe(note.remark, 600)))
     if note.programme.status == Programme.Status.ON_HOLD:
         head.append(context("The programme is on hold, so nobody is told until it is live again."))
-    if note.reader not in ("", FORM) and not (changes or note.questions.exists()):
+    if note.reader not in ("", FORM) and not (changes or questions):
         head += _other_ways(note, snapshot)
     groups = [head, *map(question, questions), *(_change(each, snapshot) for each in changes)]
     asked = " ".join(safe(each.ask.text, 300) for each in questions)
@@ -70,7 +72,7 @@ def question(row: Question) -> list[Block]:
     elements.append(button("Something else" if labels else "Answer", "answer_by_form", row.pk))
     if all(each.facts for each in ask.options):
         elements.append(button("No change", "answer:none", f"{row.pk}:"))
-    return [section(f"*{safe(ask.text, 600)}*"), actions(*elements)]
+    return [section(f"*{safe(ask.text, 600)}*"), *_small_print(row), actions(*elements)]
 
 
 def proposal(change: Change, snapshot: Snapshot) -> Message:
@@ -97,6 +99,15 @@ def which_programme(draft: Draft, why: str, likely: Sequence[Programme]) -> Mess
     picker = actions(*choices, search("file_draft:search", "Search programmes"))
     quoted = context(f"“{safe(draft.text, 600)}”")
     return Message(text, [section(text), quoted, picker | {"block_id": f"draft:{draft.pk}"}])
+
+
+def _small_print(row: Question) -> list[Block]:
+    """One tap can close more tasks than the question has room to name."""
+    if row.ask.about != Unclear.EARLIER_WORK:
+        return []
+    plan = snapshot_of(row.note.programme).current_plan
+    said = "; ".join(rules.describe(fact, plan) for fact in row.ask.options[0].facts)
+    return [context(f"Yes records: {safe(said, 2800)}.")]
 
 
 def _summary(note: Note, changes: Sequence[Change], snapshot: Snapshot, *, asking: bool) -> str:
@@ -148,9 +159,12 @@ def _held_by(change: Change, snapshot: Snapshot) -> list[Block]:
         return []
     if not (held := held_tasks(snapshot)):
         return [section("It holds no task today.")]
-    text = f"It holds {listed([safe(task.name, 80) for task in held], MOST_HELD)}."
     hint = "If work on a task goes on elsewhere, mark it as off site and it loses no days."
-    return [section(f"{text} {hint}"), actions(search(f"off_site:{change.pk}", "Mark as off site"))]
+    return [
+        bullets("It holds", [task.name for task in held], MOST_HELD),
+        context(hint),
+        actions(search(f"off_site:{change.pk}", "Mark as off site")),
+    ]
 
 
 def _decisions(change: Change) -> list[Block]:

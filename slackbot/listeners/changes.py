@@ -78,8 +78,8 @@ def answer(click: Click) -> None:
     at = int(chosen) if chosen else None
     answer_question(question=question, person=click.person, option=at, actor=click.person)
     _show_reply(click, question.note)
-    labels = dict(enumerate(each.label for each in question.ask.options))
-    if question.answered_at and question.answer != labels.get(at, NO_CHANGE.label):
+    labels = {str(n): each.label for n, each in enumerate(question.ask.options)}
+    if question.answered_at and question.answer != labels.get(chosen, NO_CHANGE.label):
         raise _answered_already(question)
 
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from programmes.models import Programme
-from programmes.tests.factories import ProgrammeFactory, network_plan
+from programmes.tests.factories import ProgrammeFactory, allowance_plan, network_plan
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import void_change
 from reviews.actions.weekly import run_review
@@ -51,7 +51,7 @@ def test_owner_and_manager_hear_on_the_first_day_and_once(york, tom, maya):
 def test_stoppage_is_the_managers_alone_and_grows_in_its_thread(york, tom, maya, clock):
     record(york, "blocked", "*")
     work()
-    assert "*It holds*\nBuilding permit" in text_of(maya.inbox[0])
+    assert "*It holds*\n• Building permit" in text_of(maya.inbox[0])
     next_review(clock)
     assert headlines(maya) == [
         "The site is blocked",
@@ -142,6 +142,13 @@ def test_update_on_a_stoppage_is_about_the_site_and_answers_it(york, slack, maya
     maya.click(maya.inbox[0], "Give an update")
     assert maya.submit(slack.views[-1], kind="unblocked") is None
     assert (york.changes.last().task, Escalation.objects.get().answer) == ("*", "updated")
+
+
+def test_block_is_told_though_the_programme_cannot_be_judged(maya, ingrid):
+    plan = replace(allowance_plan(), chain=None)
+    record(ProgrammeFactory(manager=maya.person, plan=plan), "blocked", "UTIL")
+    work()
+    assert text_of(ingrid.inbox[0]["blocks"]).count("Utility connection is blocked") == 1
 
 
 def test_confidential_block_reaches_only_members(york, slack, tom, maya):

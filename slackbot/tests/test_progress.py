@@ -1,5 +1,6 @@
 """Starts, work left, blocks and risks, given by the form, the buttons and the replies."""
 
+import json
 from datetime import date, timedelta
 
 import pytest
@@ -14,7 +15,7 @@ from reviews.tests.recording import record
 from slackbot import jobs
 from slackbot.layouts.notes import NOT_READ
 from slackbot.listeners.requests import NOT_YOURS
-from slackbot.tests.running import work
+from slackbot.tests.running import escalate, work
 from slackbot.tests.slack_user import buttons_of, lines_of, text_of
 
 MENU = "Blocked, or other news"
@@ -89,6 +90,16 @@ class TestTheForm:
         sam.pick(slack.views[-1] | {"state": state}, "programme", york.pk)
         sam.submit(slack.views[-1], task="PERMIT", percent=10)
         assert counted(york) == [("percent", "PERMIT")]
+
+    def test_one_that_the_first_release_opened_can_still_be_sent(self, york, slack, tom):
+        escalate(york, "PERMIT")
+        work()
+        tom.click(tom.inbox[0], "Give an update")
+        view = slack.views[-1]
+        held = {"response_url": "", "escalation": york.escalations.get().pk, "programme": york.pk}
+        blocks = [b for b in view["blocks"] if b.get("block_id") not in ("percent", "reason")]
+        tom.submit(view | {"private_metadata": json.dumps(held), "blocks": blocks}, kind="done")
+        assert counted(york) == [("slip", "PERMIT"), ("done", "PERMIT")]
 
     def test_reason_alone_is_not_dropped(self, york, slack, sam):
         sam.command("PRG-1")
@@ -301,7 +312,7 @@ class TestTheReplyToAStoppage:
         return send("blocked", task="*", date="2027-03-29")
 
     def test_its_writer_can_mark_a_held_task_off_site_and_undo_that(self, york, sam, reply):
-        assert "It holds Fit-out construction and Signage install." in text_of(reply)
+        assert "*It holds*\n• Fit-out construction\n• Signage install\n" in text_of(reply)
         assert "the date moves to 28 Apr" in reply["text"]
         assert sam.choices(reply, "Mark as off site") == [
             "Fit-out construction (FITOUT)",
@@ -309,7 +320,7 @@ class TestTheReplyToAStoppage:
         ]
         sam.choose(reply, "Mark as off site", "FITOUT")
         reply = sam.responses[-1]
-        assert "It holds Signage install." in text_of(reply)
+        assert "*It holds*\n• Signage install\n" in text_of(reply)
         assert snapshot_of(york).outcome.forecast_date == date(2027, 4, 26)
         sam.click(reply, "Undo", value=york.changes.last().pk)
         assert snapshot_of(york).outcome.forecast_date == date(2027, 4, 28)
@@ -394,6 +405,7 @@ class TestQuestions:
     def test_done_as_planned(self, york, send, sam, clock):
         clock.shift(TO_FIT_OUT)
         asked = send("started", task="FITOUT")
+        assert "Yes records: Building permit done on 26 Mar." in lines_of(asked)
         assert snapshot_of(york).state.done == {}
         press(sam, asked, "Yes, done as planned")
         assert snapshot_of(york).state.done == {"PERMIT": date(2027, 3, 26)}

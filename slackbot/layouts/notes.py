@@ -117,10 +117,7 @@ def _summary(note: Note, changes: Sequence[Change], snapshot: Snapshot, *, askin
     if counted:
         said = "; ".join(rules.describe(each.as_fact(), snapshot.current_plan) for each in counted)
         follows = snapshot.effect_of(note)
-        # A late answer counts from the day of its note, which its writer may not expect.
-        written, today = note.written_date, note.programme.today()
-        verb = "Recorded" if written == today else f"Recorded as of {day(written, today)}"
-        return f"{verb}: {safe(said, 900)}{f'; {safe(follows, 600)}' if follows else ''}."
+        return f"Recorded: {safe(said, 900)}{f'; {safe(follows, 600)}' if follows else ''}."
     if asking:
         return "Your note is saved, and counts once you have answered."
     if any(each.status == Change.Status.PROPOSED for each in changes):
@@ -141,6 +138,9 @@ def _change(change: Change, snapshot: Snapshot) -> list[Block]:
     what = safe(rules.describe(change.as_fact(), snapshot.current_plan), 200)
     if change.status in UNDONE:
         return [context(f"~{what}~ ({change.get_status_display().lower()})")]
+    # A late answer may count from the day of its note, which its writer would not expect.
+    if change.reported_date != (today := snapshot.programme.today()):
+        what += f", as reported on {day(change.reported_date, today)}"
     if change.status == Change.Status.PROPOSED:
         what += f": waiting for {safe(snapshot.programme.manager)} to confirm"
     elements = [button("Undo", "undo", change.pk)]

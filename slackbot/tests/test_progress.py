@@ -400,7 +400,7 @@ class TestQuestions:
         asked = send("remaining", task="PERMIT", days=20)
         clock.shift(timedelta(days=3))
         reply = press(sam, asked, "Yes, it finishes on 29 Mar")
-        assert "Recorded as of 1 Mar: Building permit has 20 days left" in reply["text"]
+        assert "Building permit has 20 days left, as reported on 1 Mar" in lines_of(reply)
 
     def test_done_as_planned(self, york, send, sam, clock):
         clock.shift(TO_FIT_OUT)

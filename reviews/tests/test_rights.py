@@ -27,7 +27,7 @@ from reviews.rules import Fact, Kind
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
 
 SLIP = Fact(Kind.SLIP, date(2027, 3, 1), "UTIL", 1)
-ON_A_PROGRAMME = {"CHANGE", "REPORT", "DECIDE", "REBASELINE", "CORRECT", "ANSWER"}
+ON_A_PROGRAMME = {"CHANGE", "REPORT", "DECIDE", "REBASELINE", "CORRECT", "ANSWER", "MARK_OFF_SITE"}
 MANAGING = {"START", "MANAGE"}
 
 

@@ -135,7 +135,7 @@ def test_a_body_in_chunks_is_not_taken_for_an_empty_one(manager):
 
 
 def test_a_fault_of_our_own_has_the_shape_and_no_details(manager, programme, monkeypatch):
-    monkeypatch.setattr("openclose_site.api.operations.programmes.snapshot_of", None)
+    monkeypatch.setattr("openclose_site.api.operations.programmes.refresh_stale", None)
     client = Client(raise_request_exception=False, headers=manager.headers)
 
     response = client.get(f"{ROOT}programmes/P1")

@@ -50,6 +50,10 @@ def import_a_playbook(visitor):
     asked.value.set_files(playbook)
     visitor.follow("Preview")
     expect(page.get_by_text("opening will be created: 60 tasks, 93 links")).to_be_visible()
+    # Save takes what was previewed, so a changed answer needs another preview.
+    page.get_by_label("Playbook name").fill("opening")
+    expect(page.get_by_role("button", name="Save")).to_be_hidden()
+    visitor.follow("Preview")
     visitor.inspect()
     visitor.follow("Save")
     expect(visitor.region("Plan check")).to_contain_text("60 tasks take 159 working days")

@@ -1,7 +1,6 @@
 """The model admin's ways into the desk. The apps beneath the site name none of its pages."""
 
 from collections.abc import Callable, Iterator
-from datetime import date
 from typing import Any
 
 from django.contrib import admin
@@ -12,6 +11,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from openclose_site.desk.effects import forecast_of
+from openclose_site.templatetags.pages import day
 from programmes.access import Action, can
 from programmes.actions.programmes import NEXT_STATUSES
 from programmes.admin import people, playbooks, programmes
@@ -102,8 +102,8 @@ class ProgrammeAdmin(RunsTheReview, programmes.ProgrammeAdmin):
         return render_to_string("desk/state.html", {"summary": programme.summary})
 
     @admin.display(ordering="summary__target_date")
-    def target(self, programme: Programme) -> date | None:
-        return programme.summary.target_date
+    def target(self, programme: Programme) -> str:
+        return day(programme.summary.target_date)
 
     @admin.display(ordering="summary__forecast_date")
     def forecast(self, programme: Programme) -> str | None:

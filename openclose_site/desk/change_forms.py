@@ -11,6 +11,7 @@ from openclose_site.desk.fields import (
     DaysField,
     DelayReasonField,
     DurationField,
+    PercentField,
     PersonChoiceField,
     ReasonField,
     TaskSelect,
@@ -61,7 +62,7 @@ class KindForm(forms.Form):
 
     kind = forms.ChoiceField(label="What has changed")
     days = DaysField(min_value=0, required=False)
-    percent = forms.IntegerField(label="Per cent done", min_value=1, max_value=99, required=False)
+    percent = PercentField()
     date = DayField(required=False)
     delay_reason = DelayReasonField()
 
@@ -128,8 +129,11 @@ class ChangeForm(KindForm, RebaselineOffer):
         self.plan, self.today = snapshot.current_plan, snapshot.on
         self.kinds = {name: kind for name, kind in KINDS.items() if self.offers(kind)}
         tasks = task_choices(self.plan)
-        self.set_choices("task", [NO_TASK, (SITE, "The whole site"), *tasks])
-        self.fields["task"].widget.site_kinds = [n for n, k in self.kinds.items() if k.whole_site]
+        still_open = [each for each in tasks if each[0] not in snapshot.state.done]
+        done = [each for each in tasks if each[0] in snapshot.state.done]
+        self.set_choices(
+            "task", [NO_TASK, (SITE, "The whole site"), *still_open, ("Finished", done)]
+        )
         for name in ("predecessor", "follower"):
             self.set_choices(name, [NO_TASK, *tasks])
         groups: dict[str, list[tuple[str, str]]] = {}
@@ -167,7 +171,7 @@ class AnswerForm(ChangeForm):
             del self.fields[name]
 
     def offers(self, kind: ChangeKind) -> bool:
-        return kind.about != About.PLAN
+        return kind.about != About.PLAN and super().offers(kind)
 
     def clean(self) -> None:
         if self.cleaned_data.get("option") != SOMETHING_ELSE:

@@ -68,7 +68,14 @@ def _as_entered(spec: KindSpec) -> ChangeKind:
     needs = tuple(names.get(field, field.value) for field in spec.needs)
     may_have = tuple(names.get(field, field.value) for field in spec.may_have)
     return ChangeKind(
-        spec.label, spec.help, needs, may_have + offer, about=spec.about, whole_site=spec.whole_site
+        spec.label,
+        spec.help,
+        needs,
+        may_have + offer,
+        # Allowances have no start dates to put a floor under.
+        method=Method.NETWORK if spec is SPECS[Kind.WILL_START] else None,
+        about=spec.about,
+        whole_site=spec.whole_site,
     )
 
 

@@ -30,7 +30,8 @@ class Effect:
 
 def effect_of(snapshot: Snapshot, trial: Trial) -> Effect:
     after = summary_if(snapshot, trial.outcome(snapshot.told), trial.state)
-    return Effect(summary_of(snapshot.programme), after, trial.caveats, trial.warnings)
+    caveats = [each for each in trial.caveats if each not in trial.warnings]
+    return Effect(summary_of(snapshot.programme), after, caveats, trial.warnings)
 
 
 def rehearse(programme: Programme, action: Callable[[], object]) -> Effect:

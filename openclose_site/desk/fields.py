@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -13,10 +12,11 @@ from programmes.formats.spelling import parse_duration
 from programmes.models import Person
 from programmes.people import people_named
 from programmes.scheduling.plan import Plan
-from reviews.rules import REASONS, SITE
+from reviews.rules import REASONS, SITE, SPECS
 from reviews.rules.objections import FIRST_YEAR, LAST_YEAR, MAX_PLANNED_DAYS
 
 UNLIKELY_DATE = "That is not a likely date; check the year."
+SITE_KINDS = [kind for kind, spec in SPECS.items() if spec.whole_site]
 WITH_EMAIL = re.compile(r"([^<>]+?) ?<([^<>]+)>")
 
 
@@ -35,6 +35,13 @@ class DayField(forms.DateField):
 class DaysField(forms.IntegerField):
     def __init__(self, *, min_value: int = -MAX_PLANNED_DAYS, **kwargs: Any) -> None:
         super().__init__(min_value=min_value, max_value=MAX_PLANNED_DAYS, **kwargs)
+
+
+class PercentField(forms.IntegerField):
+    default_error_messages = {"max_value": "Give 1 to 99. If it is finished, say that it is done."}
+
+    def __init__(self) -> None:
+        super().__init__(label="Per cent done", min_value=1, max_value=99, required=False)
 
 
 class DurationField(forms.CharField):
@@ -64,12 +71,10 @@ class DelayReasonField(forms.ChoiceField):
 class TaskSelect(forms.Select):
     """Offers the whole site only while a kind that can be about it is chosen."""
 
-    site_kinds: Sequence[str] = ()
-
     def create_option(self, name: str, value: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
         option = super().create_option(name, value, *args, **kwargs)
         if value == SITE:
-            option["attrs"] |= {"data-when": "kind", "data-is": " ".join(self.site_kinds)}
+            option["attrs"] |= {"data-when": "kind", "data-is": " ".join(SITE_KINDS)}
         return option
 
 

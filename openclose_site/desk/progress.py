@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.http import HttpRequest
 from django.urls import reverse
 
 from openclose_site.desk.base import AskFirst, ProgrammeActionView, is_id
@@ -21,6 +22,31 @@ from reviews.rules.kinds import is_movement
 from reviews.rules.phrases import day
 
 STILL_STOPPED = "The site still counts as stopped. If it is working again, record that too."
+
+
+def warn_of(request: HttpRequest, recorded: Sequence[Change], *, before: Snapshot) -> None:
+    """Say whatever did not count as its writer may suppose."""
+    for caveat in filter(None, (change.caveat for change in recorded)):
+        messages.warning(request, caveat)
+    at_work = {change.task for change in recorded if is_movement(Kind(change.kind))}
+    held = {task.key for task in held_tasks(before)}
+    if at_work & held and snapshot_of(before.programme).state.open_block(SITE):
+        messages.warning(request, STILL_STOPPED)
+
+
+def by_way_of_offers(address: str, recorded: Sequence[Change]) -> str:
+    """The way to `address` through each offer that these changes give rise to."""
+    if not recorded:
+        return address
+    snapshot = snapshot_of(recorded[0].programme)
+    reference = [snapshot.programme.reference]
+    if snapshot.overdue_before(recorded):
+        query = {"after": str(recorded[0].pk), "next": address}
+        address = reverse("done-as-planned", args=reference, query=query)
+    stops_site = any((each.kind, each.task) == (Kind.BLOCKED, SITE) for each in recorded)
+    if stops_site and held_tasks(snapshot):
+        address = reverse("held-tasks", args=reference, query={"next": address})
+    return address
 
 
 class RecordsChanges(ProgrammeActionView):
@@ -48,22 +74,10 @@ class RecordsChanges(ProgrammeActionView):
             source=Source.WEB,
             actor=self.request.user,
         )
-        for caveat in filter(None, (change.caveat for change in self.recorded)):
-            messages.warning(self.request, caveat)
-        held = held_tasks(form.snapshot)
-        at_work = {each.task for each in trial.facts if is_movement(each.kind)}
-        if trial.state.open_block(SITE) and any(task.key in at_work for task in held):
-            messages.warning(self.request, STILL_STOPPED)
+        warn_of(self.request, self.recorded, before=form.snapshot)
 
     def onward(self, form: Any) -> str:
-        address = super().onward(form)
-        reference = [self.programme.reference]
-        if self.recorded and snapshot_of(self.programme).overdue_before(self.recorded):
-            query = {"after": str(self.recorded[0].pk), "next": address}
-            address = reverse("done-as-planned", args=reference, query=query)
-        if any((each.kind, each.task) == (Kind.BLOCKED, SITE) for each in self.recorded):
-            address = reverse("held-tasks", args=reference, query={"next": address})
-        return address
+        return by_way_of_offers(super().onward(form), self.recorded)
 
 
 class OfferForm(forms.Form):

@@ -109,6 +109,10 @@ class SheetForm(forms.Form):
     def rows(self) -> list[RowForm]:
         return [self.site, *self.tasks]
 
+    @property
+    def has_news(self) -> bool:
+        return any(_has_news(self.data, row.key) for row in self.rows)
+
     def as_planned(self) -> Iterator[Fact]:
         return (each.as_planned for each in self.due if each.as_planned)
 

@@ -30,7 +30,8 @@ STATUS_WORDS: dict[str, tuple[str, str]] = {
     ),
     Status.ON_HOLD: (
         "Put it on hold",
-        "Reviews stop until it is resumed. Its target stays, and changes are still recorded.",
+        "Reviews stop until it is resumed. Its target stays, and changes are still recorded. "
+        "If work has stopped but the date still matters, record the site as blocked instead.",
     ),
     Status.CANCELLED: (
         "Cancel the programme",

@@ -14,6 +14,7 @@ from programmes.scheduling.words import counted
 from reviews import rules
 from reviews.models import Change, Note, Question, RunEntry, Summary
 from reviews.queries.snapshots import snapshot_of
+from reviews.rules import SITE
 from reviews.rules.phrases import day, listed
 from reviews.rules.rationale import unreported
 from slackbot.models import Delivery
@@ -102,7 +103,8 @@ def unsent_escalation(escalation: Any, *, user: AnyUser, held: str) -> Item:
         reference = escalation.programme.reference
         url = reverse("programme-history", args=[reference], query={"show": "messages"})
         button = Button("See the message", url)
-    about = _short(escalation.notice.task_name, 60) or "this programme"
+    task_name = _short(escalation.notice.task_name, 60)
+    about = "the stoppage" if escalation.task == SITE else task_name or "this programme"
     text = f"{who} has not been told about {about}. {reason}".strip()
     return Item("Not sent", "outbox", text, escalation.programme, button)
 

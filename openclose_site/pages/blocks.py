@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from reviews.models import Change, Summary
 from reviews.queries.snapshots import Snapshot
+from reviews.queries.stoppages import held_tasks
 from reviews.rules import SITE, Kind, OpenBlock
 
 
@@ -14,6 +15,8 @@ class ShownBlock:
     change_id: int | None
     # For the whole site, the names of the tasks that it holds today.
     held: list[str]
+    # Its earlier days are part of the plan now, and so are not counted as lost.
+    predates_baseline: bool
 
 
 def blocks_of(summary: Summary, snapshot: Snapshot) -> list[ShownBlock]:
@@ -21,15 +24,15 @@ def blocks_of(summary: Summary, snapshot: Snapshot) -> list[ShownBlock]:
         return []
     reports = snapshot.programme.changes.filter(status=Change.Status.ACCEPTED, kind=Kind.BLOCKED)
     latest = dict(reports.values_list("task", "pk"))
+    kept = {
+        each.task for each in snapshot.state.open_blocks if each.first_lost_date > each.since_date
+    }
     return [
         ShownBlock(
             block,
             latest.get(block.task),
-            [
-                each.name
-                for each in snapshot.positions
-                if block.task == SITE and each.key in block.held
-            ],
+            [task.name or task.key for task in held_tasks(snapshot)] if block.task == SITE else [],
+            block.task in kept,
         )
         for block in summary.open_blocks
     ]

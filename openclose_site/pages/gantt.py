@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from openclose_site.pages.axes import Scale, Tick, date_ticks
 from programmes.scheduling.plan import Method, Plan, Task
-from reviews.rules import Outcome, TaskPosition, Unconfirmed
+from reviews.rules import SITE, Outcome, TaskPosition, Unconfirmed
 
 VIEWS = {"open": "Open or delayed", "driving": "Driving path", "all": "All"}
 # With more open tasks than this, the chart opens on the driving path.
@@ -36,6 +36,8 @@ class Bar:
     binding: bool
     unconfirmed: Unconfirmed | None
     at_risk: bool
+    # The site is stopped, and this goes on elsewhere.
+    goes_on: bool
     # The part of the forecast that has been worked, and the days within it lost to blocks.
     actual: Span | None
     lost: list[Span]
@@ -59,12 +61,19 @@ class Gantt:
     def flags_collide(self) -> bool:
         return bool(self.today and self.target and abs(self.today.x - self.target.x) < 14)
 
+    @property
+    def drawn(self) -> set[str]:
+        """Which of the rarer marks are on the chart, so that its key lists no others."""
+        marks = ("binding", "lost", "blocked_since", "will_start", "deadline", "actual")
+        return {mark for mark in marks if any(getattr(bar, mark) for bar in self.bars)}
+
 
 def gantt_of(plan: Plan, outcome: Outcome, on: date, view: str) -> Gantt:
     """`plan` is as amended. An unknown or empty `view` gives the one that suits the plan."""
     positions, driving = outcome.positions, set(outcome.driving_path)
     unconfirmed = {each.task: each for each in outcome.unconfirmed}
     at_risk = {each.task for each in outcome.risks}
+    is_stopped = any(each.task == SITE for each in outcome.blocks)
     telling = [each for each in positions if not each.done or each.has_lost_days]
     by_view = {
         "open": telling,
@@ -94,6 +103,7 @@ def gantt_of(plan: Plan, outcome: Outcome, on: date, view: str) -> Gantt:
             binding=position.key == outcome.binding_task,
             unconfirmed=overdue,
             at_risk=position.key in at_risk,
+            goes_on=is_stopped and task.off_site and not position.done,
             actual=_worked(scale, position, on),
             lost=[_days(scale, first, stop) for first, stop in position.blocked_spans],
             blocked_since=_morning(scale, position.blocked_since_date),

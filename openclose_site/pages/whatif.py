@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import Count, Max
 from django.http import QueryDict
 
-from openclose_site.desk.fields import DayField
+from openclose_site.desk.fields import DayField, DelayReasonField, PercentField, TaskSelect
 from programmes.access import Actor
 from programmes.actions.programmes import lock
 from programmes.models import Person, Programme
@@ -34,7 +34,7 @@ MAX_STEPS = 20
 # Each kind of step: its label, the fields that it needs, and any others that it takes.
 Kinds = dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]]
 PROGRESS: Kinds = {
-    kind: (spec.label, tuple(spec.needs), tuple(x for x in spec.may_have if x is Field.DATE))
+    kind: (spec.label, tuple(spec.needs), tuple(x for x in spec.may_have if x is not Field.UNIT))
     for kind, spec in SPECS.items()
     if spec.about is About.TASK
 }
@@ -47,7 +47,7 @@ KINDS: dict[Method, Kinds] = {
         "add": ("A task is added", ("name", "days", "after", "before"), ()),
     }
     | DROP,
-    Method.ALLOWANCE: PROGRESS
+    Method.ALLOWANCE: {kind: each for kind, each in PROGRESS.items() if kind != Kind.WILL_START}
     | {"float": ("A task’s allowance becomes", ("task", "days"), ())}
     | DROP,
 }
@@ -57,12 +57,13 @@ class StepForm(forms.Form):
     """One step, on the plan as the steps before it have left it."""
 
     kind = forms.ChoiceField(label="What if")
-    task = forms.ChoiceField(required=False)
+    task = forms.ChoiceField(required=False, widget=TaskSelect)
     link = forms.ChoiceField(required=False)
     name = forms.CharField(label="New task", required=False, max_length=100)
     days = forms.IntegerField(required=False, min_value=0, max_value=MAX_DAYS)
     date = DayField(required=False)
-    percent = forms.IntegerField(label="Per cent done", required=False, min_value=1, max_value=99)
+    percent = PercentField()
+    reason = DelayReasonField()
     after = forms.ChoiceField(label="It waits for", required=False)
     before = forms.ChoiceField(label="It comes before", required=False)
 
@@ -82,7 +83,7 @@ class StepForm(forms.Form):
             for value, cut in self.cuts.items()
         ]
         offers = {
-            "task": [*tasks, (SITE, "The whole site")],
+            "task": [(SITE, "The whole site"), *tasks],
             "link": links,
             "after": list(names.items()),
             "before": tasks,
@@ -90,7 +91,7 @@ class StepForm(forms.Form):
         offers = {name: [("", "Choose…"), *choices] for name, choices in offers.items()}
         offers["kind"] = [(kind, label) for kind, (label, *_) in self.kinds.items()]
         for name, each in self.fields.items():
-            if isinstance(each, forms.ChoiceField):
+            if isinstance(each, forms.ChoiceField) and name in offers:
                 each.choices = offers[name]
                 each.error_messages["invalid_choice"] = "“%(value)s” is not open in this plan."
 
@@ -178,7 +179,7 @@ class Scenario:
         except Refused as refusal:
             form.add_error(None, str(refusal))
             return False
-        code = urlencode({k: v for k, v in form.cleaned_data.items() if v is not None})
+        code = urlencode({k: v for k, v in form.cleaned_data.items() if v not in (None, "")})
         outcome = self.trial.outcome(self.snapshot.told)
         self.steps.append(Step(code, self.trial.reports[-1], outcome))
         return True

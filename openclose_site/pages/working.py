@@ -70,6 +70,9 @@ def working_of(snapshot: Snapshot, task: TaskPosition) -> Working:
             # Only in a network can a delay to another task take this one's float.
             others = step if snapshot.baseline_plan.method == Method.NETWORK else []
             step = named + [c for c in others if c not in named and c.kind != Kind.DONE]
+        if not step and float_days != was and lines and not lines[-1].changes:
+            lines.pop()  # One wait runs on into the next, so they share a line.
+            was = lines[-1].float_days if lines else opening[0]
         if named or float_days != was:
             lines.append(Line(step, _gap(was, float_days), float_days, forecast_date, state.today))
     for each in snapshot.outcome.unconfirmed:

@@ -40,6 +40,7 @@ def render_tab(
 ) -> HttpResponse:
     programme = snapshot.programme
     manages, summary = can(request.user, Action.CHANGE, programme), summary or summary_of(programme)
+    has_ended = summary.status in ENDED
     return render_page(
         request,
         f"pages/programme/{tab}.html",
@@ -51,6 +52,7 @@ def render_tab(
         plan=plans_for_names([snapshot])[programme.pk],
         summary=summary,
         manages=manages,
-        may_record=manages and summary.status not in ENDED,
+        has_ended=has_ended,
+        may_record=manages and not has_ended,
         **context,
     )

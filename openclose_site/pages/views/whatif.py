@@ -6,6 +6,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from openclose_site.desk.progress import by_way_of_offers, warn_of
 from openclose_site.pages.gantt import gantt_of
 from openclose_site.pages.views.frame import find_programme, find_writable_programme, render_tab
 from openclose_site.pages.whatif import apply_trial, scenario_of, version_of, ways_from
@@ -50,6 +51,7 @@ def what_if(request: HttpRequest, reference: str) -> HttpResponse:
 @require_POST
 def apply(request: HttpRequest, reference: str) -> HttpResponse:
     programme, codes = find_writable_programme(request, reference), request.POST.getlist("step")
+    before = snapshot_now(programme)
     try:
         changes = apply_trial(
             programme=programme,
@@ -62,7 +64,8 @@ def apply(request: HttpRequest, reference: str) -> HttpResponse:
         messages.error(request, str(refusal))
         return redirect(_address(reference, codes))
     messages.success(request, f"Recorded {counted(len(changes), 'change')}.")
-    return redirect("programme", reference)
+    warn_of(request, changes, before=before)
+    return redirect(by_way_of_offers(reverse("programme", args=[reference]), changes))
 
 
 def _address(reference: str, codes: Sequence[str]) -> str:

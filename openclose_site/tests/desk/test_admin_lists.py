@@ -21,7 +21,7 @@ def listed(client, model, **query):
 def test_the_programmes_show_how_they_stand_now(client, allowance, manager, clock):
     run_review()
     slip = record(allowance, "slip", "UTIL", 5)
-    assert "+3 days" in listed(client, "programmes_programme")
+    assert "+3 days New since the review" in listed(client, "programmes_programme")
 
     void_change(change=slip, person=manager, reason="Wrong store")
     row = listed(client, "programmes_programme")

@@ -2,10 +2,13 @@
 
 from datetime import date
 
+import pytest
 from django.urls import reverse
 
 from openclose_site.tests.desk.browsing import enter, errors, said, typed
+from openclose_site.tests.pages.reading import text_of
 from programmes import roles
+from programmes.scheduling.amendments import SetOffSite
 from programmes.scheduling.plan import Link, Plan, Task
 from programmes.tests.factories import ProgrammeFactory
 from reviews.queries.snapshots import snapshot_of
@@ -39,7 +42,9 @@ def test_a_back_dated_change_that_brings_the_date_forward_is_asked_about(client,
     record(programme, "forecast", "A", date=date(2027, 1, 20))
     entry = {"kind": "slip", "task": "A", "days": 3, "reported_date": "2027-01-06"}
 
-    (warning,) = enter(client, programme, **entry).context["effect"].warnings
+    asked = enter(client, programme, **entry)
+    (warning,) = asked.context["effect"].warnings
+    assert text_of(asked).count(warning) == 1
     assert enter(client, programme, agreed="Another warning", **entry).status_code == 200
     assert snapshot_of(programme).outcome.forecast_date == date(2027, 2, 4)
 
@@ -134,3 +139,31 @@ def test_news_of_one_task_says_that_the_site_is_still_stopped(client, network):
     page = client.get(enter(client, network, kind="remaining", task="PERMIT", days=25).url)
 
     assert "The site still counts as stopped." in page.text
+
+
+def test_a_stoppage_that_holds_nothing_has_no_list_to_show(client, network):
+    record(network, "plan_amended", amendment=SetOffSite("PERMIT", True))
+    assert enter(client, network, kind="blocked", task="*", next="/here/").url == "/here/"
+
+
+def test_all_of_the_work_is_not_a_per_cent(client, network):
+    response = enter(client, network, kind="percent", task="PERMIT", percent=100)
+    assert errors(response) == {
+        "percent": ["Give 1 to 99. If it is finished, say that it is done."]
+    }
+
+
+def test_finished_tasks_are_listed_apart(client, network):
+    record(network, "done", "PERMIT")
+
+    form = client.get(reverse("record-change", args=[network.reference])).context["form"]
+
+    *others, finished = form.fields["task"].choices
+    assert [key for key, _ in others] == ["", "*", "FITOUT", "SIGN", "OPEN"]
+    assert finished == ("Finished", [("PERMIT", "Building permit (PERMIT)")])
+
+
+@pytest.mark.parametrize("name", ["record-change", "what-if"])
+def test_a_start_date_is_offered_only_where_tasks_have_starts(client, network, allowance, name):
+    forms = [client.get(reverse(name, args=[each.reference])) for each in (network, allowance)]
+    assert ["will_start" in each.context["form"].kinds for each in forms] == [True, False]

@@ -94,6 +94,11 @@ def test_all_as_planned_beside_other_news_only_fills_in_what_does_not_wait_on_it
     assert [kind for _, kind, _ in stored(network)] == ["started", "done", "slip"]
 
 
+def test_beside_other_news_it_does_not_promise_to_record_the_plan(client, sheet):
+    assert "This records:" in client.get(sheet).text
+    assert "This records:" not in save(client, sheet, news("PERMIT", "remaining")).text
+
+
 def test_a_double_click_saves_once(client, network, sheet):
     entries = typed(client.get(sheet)) | news("FITOUT", "slip", days=2, delay_reason="contractor")
 

@@ -12,6 +12,7 @@ from openclose_site.tests.pages.reading import lines, page, stores, table_of, te
 from openclose_site.tests.pages.test_one_answer import everywhere
 from programmes import roles
 from programmes.models import Programme
+from programmes.scheduling.amendments import SetOffSite
 from programmes.tests.factories import ProgrammeFactory, allowance_plan, network_plan
 from reviews.actions.baselines import rebaseline
 from reviews.actions.escalations import answer_escalation
@@ -275,3 +276,47 @@ def test_a_stoppage_is_a_cause_of_its_own_and_no_tasks_overrun(client, go_to, ne
     assert [(cost.key, cost.days) for cost in costs_of(programmes)] == costs
     assert [(each.key, each.over_days) for each in durations_of(programmes)] == [("PERMIT", slip)]
     assert "A stoppage of the site 2" in text_of(client.get(reverse("insights")))
+
+
+def test_the_page_names_the_stoppage_as_the_portfolio_does(client, go_to, network):
+    record(network, "blocked", "*")
+    go_to(3, 3)
+
+    text = text_of(client.get(page("programme", network)))
+
+    assert "Late tasks 4 tasks held up by the stoppage" in text
+    assert "has not been told about the stoppage." in text
+
+
+def test_other_news_does_not_split_the_days_lost_to_a_block(client, go_to, network):
+    record(network, "blocked", "PERMIT")
+    go_to(3, 3)
+    record(network, "risk", "SIGN")
+    go_to(3, 8)
+
+    assert working(client, network, "PERMIT")[2:] == [
+        ("Days lost while blocked Up to 8 Mar", "−5", "−5")
+    ]
+
+
+def test_a_block_that_a_new_baseline_kept_says_so(client, go_to, manager, network):
+    record(network, "blocked", "*")
+    go_to(3, 3)
+    assert "The site stays blocked" in text_of(client.get(page("rebaseline", network)))
+
+    rebaseline(programme=network, author=manager, reason="Agreed")
+
+    assert "No day lost yet on this baseline." in text_of(client.get(page("programme", network)))
+
+
+def test_the_schedule_says_what_goes_on_off_site_and_keys_only_what_it_draws(
+    client, go_to, network
+):
+    record(network, "plan_amended", amendment=SetOffSite("SIGN", True))
+    working_site = text_of(client.get(page("programme", network)))
+    record(network, "blocked", "*")
+    go_to(3, 3)
+    stopped_site = text_of(client.get(page("programme", network)))
+
+    for words in ("Signage install Off site ·", "Days blocked", "Still blocked"):
+        assert (words in working_site, words in stopped_site) == (False, True)

@@ -132,3 +132,33 @@ def test_a_viewer_may_try_but_is_not_offered_apply(client, sign_in, network):
 
     assert "send this page’s address to Mina Patel" in text
     assert "Apply this change" not in text
+
+
+def test_applying_a_capped_change_says_why(client, network, clock, manager):
+    clock.move_to(date(2027, 3, 17))
+    client.force_login(manager.user)
+    tried = attempt(client, network, kind="duration", task="PERMIT", days=5)
+
+    applied = apply(client, network, tried)
+
+    assert "capped" in Change.objects.get().caveat
+    assert Change.objects.get().caveat in [str(each) for each in applied.context["messages"]]
+
+
+def test_applying_a_stoppage_keeps_its_reason_and_lists_what_it_holds(client, network):
+    tried = attempt(client, network, kind="blocked", task="*", reason="weather")
+    assert "The forecast is then no earlier than 26 Apr 2027" in text_of(tried)
+
+    applied = apply(client, network, tried)
+
+    assert Change.objects.get().reason == "weather"
+    assert list(applied.context["form"].offered) == ["PERMIT"]
+
+
+def test_a_store_that_has_opened_has_nothing_to_try(client, network):
+    record(network, "complete")
+
+    text = text_of(attempt(client, network))
+
+    assert "is complete, so nothing more is recorded on it" in text
+    assert "Try it" not in text

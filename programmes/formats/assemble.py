@@ -66,7 +66,7 @@ def assemble(outline: Outline, choices: Choices) -> ImportedPlan:
         plan,
         outline.name,
         progress_in(items, status_date, plan.calendar, notes),
-        notes.all(),
+        notes.all(plan),
         silent_on=outline.silent_on | (set() if outline.calendar else {"calendar"}),
         emails=outline.emails,
         places={item.key: item.place for item in items},

@@ -37,6 +37,8 @@ def tasks_of(outline: Outline) -> list[Item]:
             tasks.append(item)
             for heading in above:
                 _inherit(item, heading)
+            if not item.done and any(heading.done for heading in above):
+                notes.assumed("These stay open, though their heading is finished", item.key)
     return tasks
 
 

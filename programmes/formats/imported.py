@@ -1,6 +1,6 @@
 """What comes of reading a plan file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
@@ -81,9 +81,11 @@ class Notes:
     def ignored(self, text: str, *subjects: str) -> None:
         self._add(NoteKind.IGNORED, text, subjects)
 
-    def all(self) -> tuple[ImportNote, ...]:
+    def all(self, plan: Plan | None = None) -> tuple[ImportNote, ...]:
+        """A subject that is the id of one of the plan's tasks is given with that task's name."""
+        names = {task.key: task.name for task in plan.tasks} if plan else {}
         return tuple(
-            ImportNote(kind, f"{text}: {listed(list(subjects))}." if subjects else f"{text}.")
+            ImportNote(kind, f"{text}: {_named(subjects, names)}." if subjects else f"{text}.")
             for wanted in NoteKind
             for (kind, text), subjects in self._subjects.items()
             if kind == wanted
@@ -91,6 +93,16 @@ class Notes:
 
     def _add(self, kind: NoteKind, text: str, subjects: Sequence[str]) -> None:
         self._subjects.setdefault((kind, text), {}).update(dict.fromkeys(subjects))
+
+
+def _named(subjects: Iterable[str], names: Mapping[str, str]) -> str:
+    def named(subject: str) -> str:
+        key, _, detail = subject.partition(" (")
+        if names.get(key, key) in ("", key):
+            return subject
+        return f"{names[key]} ({key}, {detail}" if detail else f"{names[key]} ({key})"
+
+    return listed(list(map(named, subjects)))
 
 
 def listed(subjects: Sequence[str]) -> str:

@@ -219,6 +219,8 @@ class _Reader:
         if item.started_date == item.start_date or not (item.started_date or item.done):
             item.baseline_started_date = item.start_date
         is_split = task.findtext("Stop") != task.findtext("Resume")
+        if is_split and (resumed := self._field(task, "Resume", parse_moment)):
+            item.resume_date = first_day(resumed)
         if is_split and item.start_date and item.finish_date and not item.done:
             item.length = None
 

@@ -59,6 +59,8 @@ class Item:
     expected_start_date: date | None = None
     remaining: Length | None = None
     percent: float | None = None
+    # When work that has paused goes on, or `date.max` if the file does not say.
+    resume_date: date | None = None
 
     off_site: bool = False
 

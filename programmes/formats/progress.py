@@ -79,6 +79,11 @@ def _open(item: Item, status_date: date | None, calendar: WorkCalendar, notes: N
             text = "With no actual start and no per cent complete, these have not begun"
             notes.assumed(text, _where(item))
         return Progress(key, False, finish, None, item.expected_start_date)
+    if item.resume_date and item.resume_date > calendar.add_working_days(status_date, 1):
+        notes.approximated("These are paused in the file, but go on from the status date", key)
+    if not start and item.start_date and item.start_date > status_date:
+        notes.assumed("Part done before their Start date, these began on the status date", key)
+        start = status_date
     days = _days_left(item, status_date, calendar, notes)
     return Progress(key, False, finish, start or item.start_date, None, days, item.percent)
 
@@ -94,6 +99,8 @@ def _days_left(item: Item, status_date: date, calendar: WorkCalendar, notes: Not
     if item.remaining.days.denominator > 1:
         notes.approximated("Part-day remaining durations are rounded up to whole days", item.key)
     days = item.remaining.whole_days
+    if item.fixed_length:
+        notes.assumed("Work left cannot shorten a task of fixed length", item.key)
     if not days:
         notes.assumed("With no work left but no actual finish, these stay open", _where(item))
     elif item.remaining.elapsed and item.length and not item.length.elapsed:

@@ -13,6 +13,7 @@ from programmes.formats.tables import Record, squash
 
 DONE = frozenset({"done", "complete", "completed", "finished", "closed", "100percent", "erledigt"})
 UNDER_WAY = frozenset({"inprogress", "started", "underway", "ongoing", "workingonit", "doing"})
+STOPPED = frozenset({"blocked", "stuck", "stopped", "stalled", "suspended", "paused", "onhold"})
 # What each of MS Project's and P6's constraints makes of its date.
 CONSTRAINTS = {
     "assoonaspossible": (),
@@ -185,6 +186,9 @@ class TaskReader:
             item.start_date = item.start_date or item.started_date
         if said & {"cancelled", "canceled", "notapplicable", "notrequired"}:
             self.notes.ignored(f"The status “{record['status']}”, so these still count", item.key)
+        if said & STOPPED or "atrisk" in said:
+            text = "Statuses that say stopped or at risk, as a file records no block and no risk"
+            self.notes.ignored(text, item.key)
 
     def _date_among_words(self, record: Record, field: str) -> date | None:
         """From a column that may as well hold yes and no."""
@@ -222,7 +226,9 @@ class TaskReader:
         number = self.cells.read(record, "percent", parse_number)
         if not number or "%" in text:
             return number
-        if number <= 1 and not self.fractions:
+        if number == 1 and self.fractions:
+            self.notes.assumed(f"“{text}” under {title} is 100%, as none is above 1", item.key)
+        elif number <= 1 and not self.fractions:
             self.notes.assumed(f"“{text}” under {title} is {text}%, like the others", item.key)
         return round(number * 100, 6) if self.fractions else number
 

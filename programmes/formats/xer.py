@@ -111,7 +111,7 @@ class _Reader:
         data_date = self._data_date(project, outline, status_date)
         # P6 starts nothing before the project does, or before progress was last recorded.
         today = max(filter(None, (start, data_date)), default=None)
-        to_do = [line for line in lines.values() if line["status_code"] != "TK_Complete"]
+        to_do = [line for line in lines.values() if not _is_done(line)]
         is_scheduled = not to_do or any(line["early_end_date"] for line in to_do)
         has_begun = any(line["act_start_date"] or line["act_end_date"] for line in lines.values())
         for line in lines.values():
@@ -147,7 +147,7 @@ class _Reader:
         remaining = line["status_code"] == "TK_NotStart" and line["remain_drtn_hr_cnt"]
         hours = self._number(line, "remain_drtn_hr_cnt" if remaining else "target_drtn_hr_cnt")
         item.length = Length(Fraction(0) if milestone else hours / self._day_hours(line))
-        item.done = line["status_code"] == "TK_Complete"
+        item.done = _is_done(line)
         finish = self._moment(line, "act_end_date" if item.done else "early_end_date")
         if finish:
             item.finish_date = last_day(finish) if item.length.days else finish.date()
@@ -162,6 +162,8 @@ class _Reader:
         started = self._moment(line, "act_start_date")
         finished = self._moment(line, "act_end_date") if item.done else None
         item.started_date, finish = actual_days(started, finished)
+        if line["suspend_date"]:
+            item.resume_date = self._day(line, "resume_date") or date.max
         if item.done:
             item.finish_date = item.finish_date if line["task_type"] in MILESTONES else finish
             item.progress_date = item.finish_date
@@ -273,6 +275,10 @@ class _Reader:
 
     def _fault(self, line: Line, column: str, cause: str) -> None:
         self.problems.append(f"Line {line.number}, column {column}: “{line[column]}” {cause}.")
+
+
+def _is_done(task: Line) -> bool:
+    return task["status_code"] == "TK_Complete" or bool(task["act_end_date"])
 
 
 def _count_from(data_date: date | None, item: Item, outline: Outline) -> None:

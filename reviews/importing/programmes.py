@@ -39,7 +39,7 @@ def import_programme(
     programme.status = Programme.Status.DRAFT
     start_programme(programme=programme, plan=plan, author=author, members=members)
     snapshot, _ = _record(snapshot_of(programme), imported, [], notes, author)
-    all_notes = [*imported.notes, *notes.all()]
+    all_notes = [*imported.notes, *notes.all(plan)]
     return Result(
         programme,
         True,
@@ -85,7 +85,7 @@ def update_programme(
         programme,
         False,
         snapshot.current_plan,
-        [*imported.notes, *notes.all()],
+        [*imported.notes, *notes.all(new)],
         warnings,
         [rules.describe(fact, new) for fact in facts],
         snapshot.outcome,

@@ -22,13 +22,24 @@ def report_of(
     """`first`, which are a newer copy's amendments, and then whatever else in the file is news."""
     status_date = imported.status_date
     draft = _Draft(trial, [replace(fact, guard_date=status_date) for fact in first])
+    progress = imported.progress
+    if status_date and imported.plan.method == Method.NETWORK:
+        progress = tuple(_still_expected(each, status_date, notes) for each in progress)
     if status_date:
-        _Status(status_date, draft, imported.progress).count()
+        _Status(status_date, draft, progress).count()
     else:
-        draft.add_dates_in(imported.progress)
-    if imported.progress:
-        _note_what_differs(imported.progress, draft.positions(), notes)
+        draft.add_dates_in(progress)
+    if progress:
+        _note_what_differs(progress, draft.positions(), notes)
     return draft.news()
+
+
+def _still_expected(news: Progress, status_date: date, notes: Notes) -> Progress:
+    """A finish that was missed says nothing of the work left, and must not squeeze it to a day."""
+    if news.done or not news.finish_date or news.finish_date >= status_date:
+        return news
+    notes.ignored("Expected finishes that are before the status date", news.key)
+    return replace(news, finish_date=None)
 
 
 class _Draft:

@@ -46,7 +46,7 @@ def what_if(
     positions = rules.positions(plan, state)
     if plan.method == Method.NETWORK and outcome.forecast_date:
         positions = _within_deadlines(plan, state, positions, trial.on, notes)
-    return WhatIf(imported.name, outcome, positions, imported.notes + notes.all(), warnings)
+    return WhatIf(imported.name, outcome, positions, imported.notes + notes.all(plan), warnings)
 
 
 def _reported_on(imported: ImportedPlan, today: date, planned: list[date]) -> date:

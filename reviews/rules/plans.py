@@ -25,7 +25,9 @@ def current_plan(plan: Plan, state: State) -> Plan:
 
 def positions(plan: Plan, state: State) -> tuple[TaskPosition, ...]:
     """Where each task stands, in playbook order."""
-    return method_of(plan).calculate(plan, state).positions
+    if plan.method == Method.NETWORK:
+        return network.calculate(plan, state, blaming=False).positions
+    return allowance.calculate(plan, state).positions
 
 
 def target_in_force(plan: Plan, state: State) -> date | None:

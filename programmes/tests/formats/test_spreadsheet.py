@@ -66,7 +66,7 @@ def test_an_ms_project_table():
     assert imported.plan.tasks[0].owner == "Al Bee"
     assert imported.progress == (Progress("1", done=True),)
     assert notes(imported) == [
-        "Approximated: The first of several people is the owner: 1.",
+        "Approximated: The first of several people is the owner: Survey (1).",
         "Ignored: The column “Cost”.",
     ]
 

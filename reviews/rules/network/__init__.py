@@ -29,12 +29,13 @@ def forecast_of(plan: Plan, state: State) -> Forecast:
     return Forecast(plan, apply(plan, state, ()) if state.forecasts else state)
 
 
-def calculate(plan: Plan, state: State, /) -> Calculation:
+def calculate(plan: Plan, state: State, /, *, blaming: bool = True) -> Calculation:
+    """Finding the cause takes a pass for each late task, which the dates alone do not need."""
     current = amended(plan, state.amendments)
     missing = _missing(current, state)
     if not missing:
         try:
-            return _calculated(forecast_of(plan, state))
+            return _calculated(forecast_of(plan, state), blaming=blaming)
         except OutOfRange:
             missing = ("a finish date that the calendar can hold",)
         except ValueError:
@@ -96,12 +97,12 @@ def _missing(plan: Plan, state: State) -> tuple[str, ...]:
     )
 
 
-def _calculated(forecast: Forecast) -> Calculation:
+def _calculated(forecast: Forecast, *, blaming: bool) -> Calculation:
     network, dates, delays = forecast.network, forecast.dates, forecast.lengthened
     edges = floats.live_edges(network, dates, delays, forecast.pins)
     spare = floats.total_floats(network, dates, forecast.target, delays, edges)
     path = floats.driving_path(network, dates, delays)
-    blamed = blame(forecast) if forecast.overrun_days else None
+    blamed = blame(forecast) if blaming and forecast.overrun_days else None
     exhausted = None if blamed else _exhausted(forecast, spare)
 
     def key(task: int | None, otherwise: str = "") -> str:

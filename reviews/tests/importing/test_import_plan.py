@@ -131,7 +131,7 @@ def test_a_finished_task_is_not_reopened_or_lengthened(run, file):
 
     result = run("import_plan", file(HEADER, "1,Permit,9d,,Al Bee", *LEEDS[2:]), "--programme=L1")
 
-    assert "Ignored: New durations for tasks that are done: 1." in result.out
+    assert "Ignored: New durations for tasks that are done: Permit (1)." in result.out
     assert list(Change.objects.values_list("kind", flat=True)) == ["done"]
 
 

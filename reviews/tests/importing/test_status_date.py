@@ -248,3 +248,72 @@ def test_work_that_ms_project_left_in_the_past_is_a_slip(run, file, options, fin
     [plan] = run("schedule", file(project, name="leeds.xml"), "--json", *options).objects
 
     assert (plan["finish"], plan["verdict"]) == (finish, verdict)
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected", "note"),
+    [
+        (
+            ["ID,Name,Duration,Expected finish", "A,Fit-out,3d,2027-03-10"],
+            "03-15 03-17",
+            "Ignored: Expected finishes that are before the status date: Fit-out (A).",
+        ),
+        (
+            ["ID,Duration,Actual start,Expected,% Complete", "A,10d,2027-03-01,2027-03-12,50"],
+            "03-01 03-19",
+            "Expected finishes that are before the status date: A.",
+        ),
+        (
+            ["ID,Duration,Start,% Complete", "A,5d,2027-03-22,20%"],
+            "03-15 03-18",
+            "Part done before their Start date, these began on the status date: A.",
+        ),
+        (
+            ["ID,Duration,% Complete", "A,10d,1"],
+            "03-01 03-12",
+            "“1” under % Complete is 100%, as none is above 1: A.",
+        ),
+        (
+            ["ID,Name,Duration,Actual start,Days left", "A,Fit-out,10d,2027-03-01,0"],
+            "03-01 03-12",
+            "these stay open: Fit-out (A, Row 2).",
+        ),
+        (
+            ["ID,Duration,Actual start,Status", "A,20d,2027-03-01,On hold"],
+            "03-01 03-26",
+            "a file records no block and no risk: A.",
+        ),
+        (
+            ["ID,Duration,Fixed length,Actual start,Days left", "A,20d,yes,2027-03-01,2"],
+            "03-01 03-26",
+            "Work left cannot shorten a task of fixed length: A.",
+        ),
+        (
+            ["ID,Parent,Duration,% Complete", "H,,,100%", "A,H,10d,"],
+            "03-15 03-26",
+            "These stay open, though their heading is finished: A.",
+        ),
+    ],
+)
+def test_progress_that_cannot_count_as_written_is_reported(run, file, lines, expected, note):
+    result = run("schedule", file(*lines), "--start=2027-03-01", ON_THE_15TH, "--json")
+    assert spans(result.objects[0]) == [expected]
+    assert note in result.err
+
+
+def test_a_p6_actual_finish_counts_whatever_the_status_says(run, tmp_path):
+    dates = {"act_start_date": "2027-03-03 08:00", "act_end_date": "2027-03-09 18:00"}
+    path = tmp_path / "leeds.xer"
+    tasks = [p6.task("A", 100, status_code="TK_Active", **dates)]
+    path.write_bytes(p6.xer(tasks, last_recalc_date="2027-03-15 08:00"))
+    assert spans(run("schedule", path, "--json").objects[0]) == ["03-03 03-09"]
+
+
+@pytest.mark.parametrize(("resumed", "is_paused"), [("10", False), ("22", True)])
+def test_paused_work_is_reported(run, tmp_path, resumed, is_paused):
+    start, stop, resume = (f"2027-03-{day}T08:00:00" for day in ("01", "05", resumed))
+    p6_task = p6.task("A", 100, act_start_date=start, suspend_date=stop, resume_date=resume)
+    xml_task = xml.task(1, 80, ActualStart=start, Stop=stop, Resume=resume)
+    for data in (p6.xer([p6_task]), xml.project(xml_task).encode()):
+        (path := tmp_path / "leeds").write_bytes(data)
+        assert ("are paused in the file" in run("schedule", path, ON_THE_15TH).err) == is_paused

@@ -18,6 +18,7 @@ from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
 from reviews.reader.interface import ReadNote, Unclear
 from reviews.rules import Fact
+from reviews.rules.phrases import listed
 from reviews.screening import screen
 from reviews.task_words import task_words, trimmed
 
@@ -54,6 +55,9 @@ def answer_question(
     question.save()
 
     facts = [replace(fact, quote=fact.quote or ask.quote) for fact in facts]
+    # That the site is working now says nothing of the days since it was asked.
+    on = programme.today() if ask.about == Unclear.SITE_WORKING else note.written_date
+    facts = [replace(fact, on=max(on, note.written_date)) for fact in facts]
     if option is not None and ask.about in (Unclear.SITE_WORKING, Unclear.EARLIER_WORK):
         facts = _still_open(facts, note)
     _add_to_note(note, facts, programme, person, answered=ask.about)
@@ -84,18 +88,21 @@ def correct_change(*, change: Change, person: Person, fact: Fact, actor: Actor =
 
 
 def _still_open(facts: Sequence[Fact], note: Note) -> list[Fact]:
-    """Leave out any task that has had other news since it was offered."""
+    """Leave out any task that has had other news since it was offered, and remark on it."""
     changes = note.programme.changes.filter(status=Change.Status.ACCEPTED).exclude(note=note)
     has_news = set(changes.filter(arrived_at__gte=note.created_at).values_list("task", flat=True))
     trial = snapshot_of(note.programme).trial()
-    return [fact for fact in facts if fact.task not in has_news and not trial.objection(fact)]
+    left_out = [fact for fact in facts if fact.task in has_news or trial.objection(fact)]
+    if said := [f"“{rules.describe(fact, trial.current_plan)}”" for fact in left_out]:
+        remark = f"Left out, as there has been other news since: {listed(said, 8)}."
+        note.remark = f"{note.remark} {remark}".strip()
+    return [fact for fact in facts if fact not in left_out]
 
 
 def _add_to_note(
     note: Note, facts: Sequence[Fact], programme: Programme, person: Person, *, answered: Unclear
 ) -> None:
     snapshot = snapshot_of(programme, max(programme.today(), note.written_date))
-    facts = [replace(fact, on=note.written_date) for fact in facts]
     if facts:  # "No change" settles a question even once the programme has ended.
         try_changes(snapshot, facts)
     screened = screen(note, ReadNote(tuple(facts), (), note.reader), snapshot, answered=answered)

@@ -38,7 +38,12 @@ def import_playbook(
     if created or edits:
         save_playbook(playbook=playbook, plan=imported.plan, author=author)
     return Result(
-        playbook, created, imported.plan, [*imported.notes, *notes.all(imported.plan)], warnings, edits
+        playbook,
+        created,
+        imported.plan,
+        [*imported.notes, *notes.all(imported.plan)],
+        warnings,
+        edits,
     )
 
 

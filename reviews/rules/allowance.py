@@ -26,7 +26,6 @@ from reviews.rules.spending import (
     finish_of,
     is_done,
     later,
-    lost_spans,
     spend,
     under_way_date,
 )
@@ -174,7 +173,7 @@ def _count(task: Task, state: State, fact: Fact) -> State:
 def _finish(task: Task, state: State, fact: Fact) -> State:
     # The day of a report is no evidence of lateness, but nothing finishes after it is reported.
     finish_date = fact.date or min(finish_of(task, state) or fact.on, fact.on)
-    if lost_spans(task, state) and (first := under_way_date(task, state)):
+    if spans_holding(state, task) and (first := under_way_date(task, state)):
         state = replace(state, under_way=state.under_way | {task.key: first})
     return _forecast(task, replace(state, done=state.done | {task.key: finish_date}), finish_date)
 

@@ -32,14 +32,18 @@ def unblocked(state: State, task: str, day: date) -> State:
 
 
 def site_slipped(state: State, fact: Fact, calendar: WorkCalendar) -> State:
-    """A block over the days before the report."""
     if not fact.days:
         return state
-    since, until = fact.on - timedelta(fact.days), fact.on
-    if fact.unit != Unit.CALENDAR_DAYS:
-        since = calendar.add_working_days(fact.on, -fact.days)
-        until = calendar.add_working_days(fact.on, -1) + timedelta(1)
-    return replace(state, blocks=(*state.blocks, Block(SITE, since, until)))
+    return replace(state, blocks=(*state.blocks, Block(SITE, *days_before(fact, calendar))))
+
+
+def days_before(fact: Fact, calendar: WorkCalendar) -> Span:
+    """A slip of the whole site is a block over so many days before the report."""
+    days = fact.days or 0
+    if fact.unit == Unit.CALENDAR_DAYS:
+        return fact.on - timedelta(days), fact.on
+    last = calendar.add_working_days(fact.on, -1)
+    return calendar.add_working_days(fact.on, -days), last + timedelta(1)
 
 
 def at_risk(state: State, fact: Fact) -> State:
@@ -58,9 +62,11 @@ def ended(state: State, task: str) -> State:
 def settled_by(state: State, fact: Fact, task: Task) -> State:
     """Any news of a task closes its risk, and some news clears its block."""
     state = without_risk(state, task.key)
-    if not fact.spec.clears_block or (fact.kind == Kind.STARTED and state.start_of(task)):
+    if not fact.spec.clears_block or (block := state.open_block(task.key)) is None:
         return state
-    return unblocked(state, task.key, fact.date if fact.spec.happened and fact.date else fact.on)
+    day = fact.date if fact.spec.happened and fact.date else fact.on
+    had_begun = state.start_of(task) or day < block.since_date
+    return state if fact.kind == Kind.STARTED and had_begun else unblocked(state, task.key, day)
 
 
 def stoppage_holds(task: Task) -> bool:

@@ -7,12 +7,13 @@ from datetime import date
 
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import count_days
+from reviews.rules.blocks import days_before, spans_of, within
 from reviews.rules.changes import advance
 from reviews.rules.facts import Fact, Kind, Unit
 from reviews.rules.kinds import SITE
 from reviews.rules.outcome import TaskPosition
 from reviews.rules.phrases import day, listed
-from reviews.rules.plans import positions
+from reviews.rules.plans import current_plan, positions
 from reviews.rules.state import State, as_of
 
 Positions = dict[str, TaskPosition]
@@ -28,7 +29,7 @@ def with_caveats(plan: Plan, before: State, after: State, facts: Sequence[Fact])
 
     if any(fact.guard_date for fact in facts):
         unguarded = advance(plan, before, [replace(fact, guard_date=None) for fact in facts])
-    caveats = [[_still_stopped(fact, after)] for fact in facts]
+    caveats = [[_of_blocks(plan, fact, before, after)] for fact in facts]
     told = Counter(fact.task for fact in facts)
     # Where a report says several things of one task, no one of them has a result of its own.
     alone = [at for at, fact in enumerate(facts) if fact.kind in _CAPPED and told[fact.task] == 1]
@@ -52,9 +53,23 @@ def with_caveats(plan: Plan, before: State, after: State, facts: Sequence[Fact])
     ]
 
 
-def _still_stopped(fact: Fact, state: State) -> str:
-    if fact.kind == Kind.UNBLOCKED and fact.task != SITE and state.open_block(SITE):
+def _of_blocks(plan: Plan, fact: Fact, before: State, after: State) -> str:
+    block = before.open_block(fact.task)
+    if fact.kind == Kind.UNBLOCKED and fact.task != SITE and after.open_block(SITE):
         return "The site is still blocked: news of one task does not clear it."
+    if block and fact.kind == Kind.BLOCKED and fact.date not in (None, block.since_date):
+        return (
+            f"The block on record, since {day(block.since_date, fact.on)}, keeps that date. "
+            "To change it, correct the first report."
+        )
+    if block and fact.kind == Kind.STARTED and after.open_block(fact.task):
+        return (
+            f"The task had begun before its block of {day(block.since_date, fact.on)}, which stays."
+        )
+    if fact.kind == Kind.SLIP and fact.task == SITE and fact.days:
+        span = days_before(fact, current_plan(plan, after).calendar)
+        if within(spans_of(as_of(before, fact.on), SITE), *span):
+            return "Some or all of those days were already lost to a stoppage, and count only once."
     return ""
 
 

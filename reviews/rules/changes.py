@@ -99,6 +99,7 @@ def _count_for_either_method(plan: Plan, state: State, fact: Fact) -> State:
         case Kind.BLOCKED:
             return blocks.blocked(blocks.without_risk(state, fact.task), fact)
         case Kind.UNBLOCKED:
+            state = blocks.without_risk(state, fact.task)
             return blocks.unblocked(state, fact.task, fact.date or fact.on)
         case Kind.RISK:
             return blocks.at_risk(state, fact)
@@ -153,6 +154,8 @@ def _amend(plan: Plan, state: State, amendment: Amendment) -> State:
         will_start=_without(state.will_start, task),
         not_before=_without(state.not_before, task),
         kept_days=_without(state.kept_days, task),
+        inherited_days=_without(state.inherited_days, task),
+        stopped_days=_without(state.stopped_days, task),
         blocks=tuple(each for each in state.blocks if each.task != task),
     )
 

@@ -125,7 +125,7 @@ def _slip(
     told_as_block = was_told_as_block(calculation, told)
     if outcome.escalate_now:
         kind, opening = NoticeKind.SLIP, ""
-    elif told.cleared and not told_as_block:
+    elif told.cleared and not any(each.task == outcome.cause for each in outcome.blocks):
         kind, opening = NoticeKind.RETURNED, "The slip has come back. "
     elif _changed_hands(outcome, told) and not told_as_block and outcome.cause != SITE:
         kind = NoticeKind.NEW_OWNER

@@ -26,10 +26,12 @@ def objection(plan: Plan, state: State, fact: Fact) -> str | None:
     if reason := form_objection(fact):
         return reason
     current = current_plan(plan, state)
+    if fact.date and (reason := year_objection(current, fact.date, fact.on)):
+        return reason
     if fact.spec.about is About.TASK:
         return (
             task_objection(current, state, fact)
-            or _long_before_the_start(current, fact)
+            or _finishes_before_it_began(current, state, fact)
             or _shortens_fixed_task(plan, state, fact)
         )
     if fact.kind == Kind.PLAN_AMENDED and fact.amendment:
@@ -108,11 +110,24 @@ def _unblocking_objection(state: State, fact: Fact, name: str) -> str | None:
     return None
 
 
-def _long_before_the_start(current: Plan, fact: Fact) -> str | None:
+def _finishes_before_it_began(current: Plan, state: State, fact: Fact) -> str | None:
+    if fact.kind not in (Kind.DONE, Kind.FORECAST) or current.method == Method.ALLOWANCE:
+        return None
+    task = current.task(fact.task)
+    if task and fact.date and fact.date < (started_date := state.start_of(task) or date.min):
+        return (
+            f"{task.name or task.key} started on {started_date}, so it cannot finish before that. "
+            "If it started earlier, say so first."
+        )
+    return None
+
+
+def year_objection(current: Plan, day: date, on: date) -> str | None:
+    """Why a day that is spoken of `on` another is too early to be meant."""
     finishes = (task.baseline_finish_date for task in current.tasks)
     start_date = current.start_date or min(filter(None, finishes), default=None)
-    if fact.date and start_date and fact.date < min(start_date, fact.on) - HEAD_START:
-        return f"{fact.date} is long before the plan starts, on {start_date}; check the year."
+    if start_date and day < min(start_date, on) - HEAD_START:
+        return f"{day} is long before the plan starts, on {start_date}; check the year."
     return None
 
 

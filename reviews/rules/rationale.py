@@ -18,7 +18,8 @@ def rationale(verdict: Verdict, state: State, standing: Calculation, on: date) -
         return sentence
     if verdict in (Verdict.ON_TRACK, Verdict.SLIP_ABSORBED):
         sentence = sentence.replace("the date holds", "the date holds so far")
-    return f"{sentence.removesuffix('.')}, but {stopped(block, on)}."
+    joint = "and" if standing.overrun_days else "but"
+    return f"{sentence.removesuffix('.')}, {joint} {stopped(block, on)}."
 
 
 def stopped(block: OpenBlock, on: date) -> str:
@@ -87,7 +88,7 @@ def arithmetic(task: TaskPosition) -> str:
         return f"{task.name} has spent {spent}"
     shared = task.baseline_float_days - task.own_days - task.stopped_days != task.float_days
     return (
-        f"{task.name} had {float_of(task.baseline_float_days)} "
+        f"{task.name} had {float_of(task.baseline_float_days, task.day_kind)} "
         f"and has spent {spent}, "
         f"{'which with other changes leaves' if shared else 'leaving'} {task.float_days or 'none'}"
     )
@@ -107,7 +108,8 @@ def _slip(calculation: Calculation, on: date) -> str:
         reason = "A stoppage of the site has cost days"
         if block:
             lost = count_days(block.lost_days, "working" if block.in_working_days else "")
-            reason = f"T{stopped(block, on)[1:]} and has lost {lost}"
+            cost = f"has lost {lost}" if block.lost_days else "lost days to an earlier stoppage"
+            reason = f"T{stopped(block, on)[1:]} and {cost}"
         if binding and binding.stopped_days:
             return f"{reason}, so {moves}, and the first task held on that path is {binding.name}."
     elif block and cause:

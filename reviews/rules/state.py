@@ -67,6 +67,10 @@ class State:
     # a task, and the days of `spent` that it added to one whose duration was cut.
     not_before: dict[str, date] = field(default_factory=dict)
     kept_days: dict[str, int] = field(default_factory=dict)
+    # The network method, for telling whose delay it is: the days of `spent` that only cover what a
+    # task under way had inherited, and those that stoppages had cost one before its `will_start`.
+    inherited_days: dict[str, int] = field(default_factory=dict)
+    stopped_days: dict[str, int] = field(default_factory=dict)
     # The allowance method: the day from which a task that has met a block counts as under way.
     under_way: dict[str, date] = field(default_factory=dict)
     # Set by `as_of`.

@@ -78,6 +78,9 @@ class Told:
                 return told
             if not notice.cause:
                 return replace(told, blocks=tuple(sorted({*self.blocks, notice.task})))
+        elif notice.kind == NoticeKind.CLEARED and (subject := _block(notice.cause)) in self.keys:
+            # A block is known by its first day, but one that comes back on that day is news.
+            told = replace(self, keys=self.keys | {subject: f"{self.keys[subject]}:cleared"})
         return replace(
             told,
             blocks=tuple(task for task in self.blocks if task != notice.cause),
@@ -92,7 +95,7 @@ class Told:
 
     def carried_over(self, blocked: Collection[str]) -> "Told":
         """What a new baseline starts with: only that these open blocks have been told."""
-        subjects = {task: f"{NoticeKind.BLOCKED}:{task}" for task in sorted(blocked)}
+        subjects = {task: _block(task) for task in sorted(blocked)}
         told = {task: subject for task, subject in subjects.items() if subject in self.keys}
         return Told(keys={each: self.keys[each] for each in told.values()}, blocks=tuple(told))
 
@@ -109,6 +112,10 @@ class Told:
         if last == f"{kind}:{number}:{task}:{news}":
             return None
         return f"{kind}:{number + 1}:{task}:{news}"
+
+
+def _block(task: str) -> str:
+    return f"{NoticeKind.BLOCKED}:{task}"
 
 
 def _is_about_the_slip(kind: NoticeKind) -> bool:

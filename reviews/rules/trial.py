@@ -11,7 +11,7 @@ from reviews.rules.caps import with_caveats
 from reviews.rules.changes import advance
 from reviews.rules.evidence import done_as_planned
 from reviews.rules.facts import Fact, Kind
-from reviews.rules.objections import objection
+from reviews.rules.objections import objection, year_objection
 from reviews.rules.outcome import Outcome, TaskPosition
 from reviews.rules.phrases import day
 from reviews.rules.plans import current_plan, positions
@@ -103,19 +103,29 @@ class Trial:
         return trial
 
     def objections(self, facts: Sequence[Fact]) -> list[tuple[Fact, str]]:
-        """Each fact that cannot be in the next report, and why. Amendments and blocks add up."""
+        """Each fact that cannot be in the next report, and why.
+
+        Amendments, blocks and the dates of starts add up.
+        """
         trial, found = self, []
         for fact in facts:
             if reason := trial.objection(fact):
                 found.append((fact, reason))
-            elif fact.kind in (Kind.PLAN_AMENDED, Kind.BLOCKED):
+                continue
+            if fact.kind in (Kind.PLAN_AMENDED, Kind.BLOCKED):
                 state = advance(self.baseline_plan, trial.state, [fact])
-                trial = replace(trial, reports=(*trial.reports, Report((fact,), "", state)))
+            elif fact.kind == Kind.STARTED and fact.date:
+                state = replace(trial.state, started=trial.state.started | {fact.task: fact.date})
+            else:
+                continue
+            trial = replace(trial, reports=(*trial.reports, Report((fact,), "", state)))
         return found
 
     def objection(self, fact: Fact) -> str | None:
         if fact.on > self.on:
             return f"A change cannot be reported on {fact.on}, which is still to come."
+        if fact.on < self.on and (reason := year_objection(self.current_plan, fact.on, self.on)):
+            return reason
         if reason := objection(self.baseline_plan, self.state, fact):
             return reason
         if self.is_backdated(fact) and (

@@ -40,10 +40,11 @@ def consequence(plan: Plan, before: State, after: State, on: date) -> str:
     was, now = (method_of(plan).calculate(plan, as_of(state, on)) for state in (before, after))
     clause = _effect(was, now, before, after, on)
     earlier = {each.task for each in was.blocks}
+    so_far = f"{clause}, and" if now.overrun_days or now.missing else f"{clause} for now, but"
     if block := next((each for each in now.blocks if each.task not in earlier), None):
-        return f"{clause} for now, but {outlook(block, on)}"
+        return clause if now.missing else f"{so_far} {outlook(block, on)}"
     if now.blocks and now.blocks[0].critical:
-        return f"{clause} for now, but {in_sentence(now.blocks[0])} is still blocked"
+        return f"{so_far} {in_sentence(now.blocks[0])} is still blocked"
     return clause
 
 

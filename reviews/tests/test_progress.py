@@ -217,12 +217,48 @@ def test_news_of_one_task_asks_whether_the_site_is_working_again(programme, go_t
     assert snapshot_of(programme).outcome.blocks == ()
 
 
+def test_a_late_answer_that_the_site_is_working_keeps_the_days_lost_meanwhile(programme, go_to):
+    record(programme, "blocked", SITE)
+    go_to(3, 3)
+    note = tell(programme, "percent", "PERMIT", percent=10)
+    go_to(3, 10)
+    choose(note, 0)
+    assert snapshot_of(programme).state.blocks[0].until_date == date(2027, 3, 10)
+
+
+def test_a_block_that_comes_back_on_the_day_that_it_cleared_is_told_again(programme):
+    record(programme, "blocked", SITE)
+    record(programme, "unblocked", SITE)
+    review_programme(programme=programme)
+    record(programme, "blocked", SITE)
+    record(programme, "risk", "SIGN")
+    assert [kind for kind, *_ in told(programme)] == ["blocked", "cleared", "blocked"]
+
+
+def test_days_lost_by_the_site_after_a_slip_has_cleared_are_told(programme, go_to):
+    record(programme, "slip", "PERMIT", 2)
+    review_programme(programme=programme)
+    for kind in ("blocked", "unblocked"):
+        record(programme, kind, SITE)
+    record(programme, "recovery", "PERMIT", 2)
+    go_to(3, 8)
+    review_programme(programme=programme)
+    go_to(3, 15)
+    record(programme, "slip", SITE, 1)
+    review_programme(programme=programme)
+    assert [kind for kind, *_ in told(programme)] == ["slip", "blocked", "cleared", "returned"]
+
+
 def test_work_with_news_since_it_was_offered_is_not_closed_as_planned(programme, go_to):
     go_to(3, 30)
     note = tell(programme, "started", "FITOUT")
     record(programme, "slip", "PERMIT", 1)
     choose(note, 0)
+    note.refresh_from_db()
     assert snapshot_of(programme).state.done == {}
+    assert note.remark == (
+        "Left out, as there has been other news since: “Building permit done on 26 Mar”."
+    )
 
 
 def test_a_start_offers_the_overdue_work_before_it_in_one_step(programme, go_to):

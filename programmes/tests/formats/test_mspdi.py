@@ -110,7 +110,9 @@ def test_finished_tasks_keep_their_dates():
 def test_part_days_are_rounded_up_and_said():
     imported = read(project(task(1, 4)))
     assert durations(imported) == {"1": 1}
-    assert notes(imported) == ["Approximated: Part-day durations are rounded up to whole days: T1 (1)."]
+    assert notes(imported) == [
+        "Approximated: Part-day durations are rounded up to whole days: T1 (1)."
+    ]
 
 
 def test_every_fault_is_named_at_once():

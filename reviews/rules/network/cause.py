@@ -54,6 +54,16 @@ def hindsight(
     return Dates(starts, finishes, network.end_of(finishes))
 
 
+def days_stopped_before(forecast: Forecast, keys: Iterable[str]) -> dict[str, int]:
+    """By how many of its days stoppages have put back the start of each of those tasks."""
+    network, free = forecast.network, hindsight(forecast, {}, no_stoppage=True)
+    places = ((key, network.places[key]) for key in keys)
+    return {
+        key: network.days_between(task, free.starts[task], forecast.dates.starts[task])
+        for key, task in places
+    }
+
+
 def _replaced(
     forecast: Forecast, task: int, by_links: int, so_far: Dates, days: int | None, no_stoppage: bool
 ) -> tuple[int, int]:
@@ -61,9 +71,13 @@ def _replaced(
     network, share = forecast.links, forecast.shares[task]
     was = forecast.dates.starts[task], forecast.dates.finishes[task]
     first, delay = min(by_links, share.inherited), forecast.lengthened[task]
+    if share.covered:
+        delay -= min(share.covered, network.days_between(task, by_links, forecast.by_links(task)))
     if days is None and share.due > share.inherited:
-        # It would still have waited for its `will_start`.
-        first, waited = share.due, network.days_between(task, share.due, was[0])
+        # It would still have waited for its `will_start`, unless that was set by the stoppage.
+        sooner = forecast.reported.stopped_days.get(network.keys[task], 0) if no_stoppage else 0
+        sooner = min(sooner, network.days_between(task, first, share.inherited))
+        waited = network.days_between(task, first, was[0]) - sooner
     else:
         of_waiting = min(days or 0, max(0, share.waited - share.stopped_waiting))
         waited, delay = share.waited - of_waiting, delay - (days or 0) + of_waiting

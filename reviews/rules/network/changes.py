@@ -11,9 +11,11 @@ from programmes.scheduling import graph
 from programmes.scheduling.amend import amended
 from programmes.scheduling.passes import day_of, evening, morning
 from programmes.scheduling.plan import Plan, Task
+from reviews.rules.blocks import spans_of
 from reviews.rules.facts import Fact, Kind, Unit
-from reviews.rules.kinds import is_movement
+from reviews.rules.kinds import SITE, is_movement
 from reviews.rules.method import Guarding
+from reviews.rules.network.cause import days_stopped_before
 from reviews.rules.network.forecast import Forecast
 from reviews.rules.network.guard import Guard
 from reviews.rules.state import State
@@ -33,6 +35,10 @@ def apply(
         ]
         _count_note(forecast, waiting)
         dated = [fact for fact in facts if fact.task not in blind]
+        promised = [fact.task for fact in dated if fact.kind == Kind.WILL_START]
+        stopped_days = state.stopped_days
+        if promised and spans_of(state, SITE):
+            stopped_days = stopped_days | days_stopped_before(Forecast(plan, state), promised)
         added = _count_note(forecast, dated, guard and _guard(plan, *guard))
     except ValueError:
         pass  # No task has dates, and the reading says why.
@@ -40,7 +46,12 @@ def apply(
         undated = [fact for fact in facts if fact.task in blind]
         still_waiting = {key: day for key, day in state.forecasts.items() if key in blind}
         kept_days = dict(Counter(state.kept_days) + added)
-        state = replace(forecast.state(), forecasts=still_waiting, kept_days=kept_days)
+        state = replace(
+            forecast.state(),
+            forecasts=still_waiting,
+            kept_days=kept_days,
+            stopped_days=stopped_days,
+        )
     for fact in undated:
         state = _count_without_dates(amended(plan, state.amendments), state, fact)
     return state
@@ -130,6 +141,8 @@ def _count(forecast: Forecast, task: int, fact: Fact, stood: int) -> None:
             days = ceil(network.durations[task] * (100 - (fact.percent or 0)) / 100)
             if days:  # It only ever moves the finish later.
                 wanted = network.evening_after(task, evening(fact.on), days)
+                won = network.worked_between(task, forecast.dates.finishes[task], finish)
+                forecast.inherit(task, won)
                 _leave(forecast, task, max(finish, wanted))
         case _:
             assert_never(kind)

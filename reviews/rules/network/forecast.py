@@ -83,6 +83,7 @@ class Forecast:
             places[k]: morning(day) for k, day in state.will_start.items() if k in places
         }
         self.floors = {places[k]: day for k, day in state.not_before.items() if k in places}
+        self.inherited_days = {places[k]: n for k, n in state.inherited_days.items() if k in places}
         # `network` places the tasks. `links` is the same with no start, promise or block in it.
         self.links = network
         if (
@@ -99,7 +100,7 @@ class Forecast:
         state, plain = self.reported, self.frame.network
         started = plain.started | {task: morning(day) for task, day in self.started.items()}
         floors = {task: morning(day) for task, day in self.floors.items()}
-        self.links = linked(plain, self.planned, {*started, *starting}, floors)
+        self.links = linked(plain, self._amended_dates, self.planned, {*started, *starting}, floors)
         named = {plain.places[each.task] for each in state.blocks if each.task in plain.places}
         spans = [spans_holding(state, row) if state.blocks else [] for row in self.tasks]
         resumes = {t: morning(max(end for _, end in spans_of(state, plain.keys[t]))) for t in named}
@@ -112,12 +113,20 @@ class Forecast:
         return Forecast(self._plan, state)
 
     @cached_property
-    def planned(self) -> Dates:
-        """The baseline's dates, or where amendments put a task if that is earlier."""
+    def _amended_dates(self) -> Dates:
+        """With no task's own delay in them, as a longer duration is."""
         frame, network = self.frame, self.frame.network
         if network is frame.baseline:
             return frame.baseline_dates
-        dates = network.forward(frame.start, network.no_delays, network.done)
+        return network.forward(frame.start, [min(0, -days) for days in frame.growth], network.done)
+
+    @cached_property
+    def planned(self) -> Dates:
+        """The baseline's dates, or where amendments put a task if that is earlier."""
+        frame, network, dates = self.frame, self.frame.network, self._amended_dates
+        if network is frame.baseline:
+            return dates
+        dates = Dates(list(dates.starts), list(dates.finishes), dates.end)
         for key, task in network.places.items():
             if (was := frame.baseline.places.get(key)) is not None:
                 dates.starts[task] = min(dates.starts[task], frame.baseline_dates.starts[was])
@@ -200,8 +209,32 @@ class Forecast:
         if days > 0 and is_a_moment and spans_of(self.reported, self.network.keys[task]):
             # A milestone's work begins where its block has left it, not where it was first due.
             self.promise(task, day_of(start + 1))
-        self.delays[task] = max(0, days) - self.network.durations[task]
+        was, self.delays[task] = self.delays[task], max(0, days) - self.network.durations[task]
+        if task in self.network.started:
+            # A link to its finish had already made it longer.
+            unheld = self.network.from_start(task, start, EVER, was)[1]
+            held = max(unheld, self.network.held_until(task, self.dates))
+            stretch = self.network.worked_between(task, unheld, held)
+            self.inherit(task, min(stretch, self.delays[task] - was))
         self._place_again(task)
+
+    def inherit(self, task: int, days: int) -> None:
+        """So many of the days added to a task that has begun only leave it where it stood."""
+        days = min(self.inherited_days.get(task, 0) + days, self.days_outrun(task))
+        if days > self.inherited_days.get(task, 0):
+            self.inherited_days[task] = days
+
+    def by_links(self, task: int) -> int:
+        """Where its links alone would start a task."""
+        dates = self.dates
+        return self.links.place(
+            task, self.frame.start, dates.starts, dates.finishes, self.delays[task]
+        )[0]
+
+    def days_outrun(self, task: int) -> int:
+        """The delay that a task would have inherited, had it not started first."""
+        start = max(self.dates.starts[task], self.planned.starts[task])
+        return max(0, self.network.days_between(task, start, self.by_links(task)))
 
     def begin(self, task: int, day: date) -> None:
         self.started[task], self.network.started[task] = day, morning(day)
@@ -259,4 +292,5 @@ class Forecast:
             started={keys[task]: day for task, day in self.started.items()},
             will_start={keys[task]: day_of(tick) for task, tick in self.promised.items()},
             not_before={keys[task]: day for task, day in self.floors.items()},
+            inherited_days={keys[task]: days for task, days in self.inherited_days.items()},
         )

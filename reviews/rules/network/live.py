@@ -4,33 +4,42 @@ from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 
 from programmes.scheduling import graph
-from programmes.scheduling.passes import Dates, Network, morning
-from reviews.rules.blocks import Span
+from programmes.scheduling.passes import EVER, Dates, Edge, Network, morning
+from reviews.rules.blocks import Span, within
 
 # A span of blocked days, by their numbers on the task's own calendar.
 Gap = tuple[int, int]
 
 
 def linked(
-    network: Network, planned: Dates, begun: Collection[int], floors: Mapping[int, int]
+    network: Network,
+    amended: Dates,
+    planned: Dates,
+    begun: Collection[int],
+    floors: Mapping[int, int],
 ) -> Network:
     """Where links and earliest starts alone would put each task, now that these have begun.
 
-    `planned` has the dates that nothing which follows an early start may come ahead of.
+    `amended` has the plan's own dates, and `planned` those that nothing which follows an early
+    start may come ahead of.
     """
     network = copy(network)
     network.started, network.not_before = {}, list(network.not_before)
-    ahead = {task: planned.starts[task] for task in graph.following(network.predecessors, begun)}
-    for task, tick in (*ahead.items(), *floors.items()):
+    for task in graph.following(network.predecessors, begun):
+        # A milestone may be planned for a day off, but an earliest start would put it after that.
+        last_worked = network.evening_after(task, planned.starts[task] | 1, 0)
+        tick = min(planned.starts[task], last_worked)
         network.not_before[task] = max(network.not_before[task], tick)
-    if (end := network.end) is not None and (released := _released(network, planned, begun, end)):
+    for task, tick in floors.items():
+        network.not_before[task] = max(network.not_before[task], tick)
+    if (end := network.end) is not None and (released := _released(network, amended, begun, end)):
         network.edges, network.predecessors = list(network.edges), list(network.predecessors)
         network.edges[end] = [*network.edges[end], *((t, True, False, 0, False) for t in released)]
         network.predecessors[end] = [*network.predecessors[end], *released]
     return network
 
 
-def _released(network: Network, planned: Dates, begun: Collection[int], end: int) -> list[int]:
+def _released(network: Network, amended: Dates, begun: Collection[int], end: int) -> list[int]:
     """The tasks that a follower's start has let go, and that must still finish before the end."""
     leading = graph.leading_to(network.predecessors, [end]) - {end} if begun else set()
     tasks = {
@@ -40,7 +49,7 @@ def _released(network: Network, planned: Dates, begun: Collection[int], end: int
         if not edge[2]
     }
     # One that the plan itself runs past the start of the end task was never needed by then.
-    needed = (task for task in tasks if planned.finishes[task] <= planned.starts[end])
+    needed = (task for task in tasks if amended.finishes[task] <= amended.starts[end])
     return sorted(task for task in needed if task not in network.done)
 
 
@@ -66,6 +75,29 @@ class LiveNetwork(Network):
     def worked_between(self, task: int, first: int, last: int) -> int:
         gaps = self.gaps(task, self.spans[task])
         return _worked(self.number(task, last), gaps) - _worked(self.number(task, first), gaps)
+
+    def place(
+        self, task: int, start: int, starts: list[int], finishes: list[int], delay: int
+    ) -> tuple[int, int]:
+        if self.durations[task] + delay <= 0 and self.not_before[task] > start:
+            # With no work left it is a milestone, which is never made to wait for a day off.
+            start = self.morning_of(task, self.number(task, self.not_before[task] & ~1))
+        if self.spans[task] and self.durations[task]:
+            for edge in self.edges[task]:
+                if edge[2]:
+                    start = max(start, self._start_for(task, edge, Dates(starts, finishes, EVER)))
+        return super().place(task, start, starts, finishes, delay)
+
+    def _start_for(self, task: int, edge: Edge, dates: Dates) -> int:
+        """When a link to its finish has a task start. It foresees no block, but one that has also
+        put back the other task is lost only once.
+        """
+        other, from_finish = edge[:2]
+        tick = (dates.finishes if from_finish else dates.starts)[other]
+        met = (span for span in self.spans[other] if morning(span[0]) < tick)
+        gaps = self.gaps(task, [both for span in met for both in within(self.spans[task], *span)])
+        held = _worked(self.number(task, self._held(task, self.reach(edge, dates))), gaps)
+        return self.morning_of(task, _unworked(held - self.durations[task], gaps))
 
     def fit(self, task: int, start: int, finish: int, delay: int) -> tuple[int, int]:
         if not self.spans[task]:

@@ -44,7 +44,7 @@ def _as_forecast(forecast: Forecast, task: int) -> Task:
 
 
 def _held_in_place(plan: Plan, forecast: Forecast) -> Plan:
-    """Give an earliest start to each open task that its links alone would now bring forward."""
+    """Give an earliest start to each task that its links alone would now bring forward."""
     network, tasks = Network(plan), list(plan.tasks)
     started, network.started = network.started, {}
     starts, finishes = list(network.no_delays), list(network.no_delays)
@@ -52,6 +52,10 @@ def _held_in_place(plan: Plan, forecast: Forecast) -> Plan:
         placed = network.place(task, forecast.frame.start, starts, finishes, 0)
         start_date = day_of(forecast.dates.starts[task])
         if task in network.done:
+            if placed[1] < forecast.dates.finishes[task] == morning(network.done[task]):
+                # A milestone that was reached in the morning freed its followers on the same day.
+                tasks[task] = replace(tasks[task], not_before_date=start_date)
+                placed = network.place(task, morning(start_date), starts, finishes, 0)
             placed = network.pin(task, network.done[task], placed[1], 0)
         elif day_of(placed[0]) < start_date:
             tasks[task] = replace(tasks[task], not_before_date=start_date)

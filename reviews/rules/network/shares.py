@@ -27,6 +27,8 @@ class Share:
     # Of all these, the days of a stoppage: before it started, and after.
     stopped_waiting: int
     stopped_working: int
+    # Days of its length that only cover what it had inherited.
+    covered: int
 
     @property
     def stopped(self) -> int:
@@ -34,7 +36,7 @@ class Share:
 
     @property
     def own(self) -> int:
-        return self.waited + self.lost - self.stopped
+        return self.waited + self.lost - self.stopped - self.covered
 
 
 def shares_of(forecast: "Forecast") -> dict[int, Share]:
@@ -64,19 +66,26 @@ def _share(
 ) -> Share:
     links, dates, delay = forecast.links, forecast.dates, forecast.delays[task]
     start, finish = dates.starts[task], dates.finishes[task]
-    inherited = links.place(task, forecast.frame.start, dates.starts, dates.finishes, delay)[0]
     # Starting out of sequence takes back none of the delay that it would have inherited.
-    inherited = min(inherited, max(start, forecast.planned.starts[task]))
+    inherited = min(forecast.by_links(task), max(start, forecast.planned.starts[task]))
     due = min(start, max(inherited, forecast.promised.get(task, EVER)))
     waited = network.days_between(task, inherited, start)
-    waiting = network.blocked_between(task, due, start, stoppages)
+    # A stoppage that comes after its `will_start` is given does not hold it until that day.
+    waiting = min(
+        network.blocked_between(task, inherited, start, stoppages),
+        network.blocked_between(task, due, start, stoppages)
+        + forecast.reported.stopped_days.get(network.keys[task], 0),
+    )
     working = network.blocked_between(task, start, finish, stoppages)
     if not is_named:
         waited = waiting
+    late = max(0, waited + delay + forecast.frame.growth[task])
+    if covered := forecast.inherited_days.get(task, 0):
+        covered = min(covered, late, forecast.days_outrun(task))
     if task in forecast.done:
-        late = max(0, waited + delay + forecast.frame.growth[task])
-        waiting = min(waiting, late)
-        return Share(inherited, due, waited, 0, waiting, min(working, late - waiting))
+        waiting = min(waiting, late - covered)
+        working = min(working, late - covered - waiting)
+        return Share(inherited, due, waited, 0, waiting, working, covered)
     unblocked = links.from_start(task, start, network.held_until(task, dates), delay)[1]
     lost = network.days_between(task, unblocked, finish)
-    return Share(inherited, due, waited, lost, waiting, min(working, lost))
+    return Share(inherited, due, waited, lost, waiting, min(working, lost), covered)

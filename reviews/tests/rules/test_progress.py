@@ -27,6 +27,8 @@ from reviews.tests.rules.progress import (
 SLIP, HOLDS = "CRITICAL_PATH_SLIP", ("ON_TRACK", "", "", 0)
 # SIDE ends on 8 January and has 10 working days of float.
 FORKED = plan_of(task("A", 10), task("B", 5, "A"), task("SIDE", 5), task("OPEN", 1, "B", "SIDE"))
+# B runs from 11 to 15 January, to finish with A.
+TOGETHER = plan_of(task("A", 10), task("B", 5, Link("A", LinkKind.FF)), task("OPEN", 1, "B"))
 
 
 @pytest.fixture(scope="module")
@@ -141,10 +143,41 @@ def test_a_task_let_go_by_its_followers_start_must_still_finish_before_the_end()
 
 
 def test_a_link_to_its_finish_still_holds_a_task_that_has_begun():
-    plan = plan_of(task("A", 10), task("B", 5, Link("A", LinkKind.FF)), task("OPEN", 1, "B"))
-    trial = after(plan, said(jan(5), "started", "B"), said(jan(6), "slip", "A", 2))
+    trial = after(TOGETHER, said(jan(5), "started", "B"), said(jan(6), "slip", "A", 2))
     assert (dates(trial)["B"], answer(trial)) == ((jan(5), jan(19)), (SLIP, "A", "A", 2))
     assert position(trial, "A").float_days == -2
+
+
+@pytest.mark.parametrize(
+    ("plan", "facts", "finish", "own"),
+    [
+        (SERIES, [said(jan(20), "percent", "B", percent=50)], jan(29), 0),
+        (SERIES, [said(jan(12), "percent", "B", percent=50)], jan(29), 0),
+        (TOGETHER, [said(jan(11), "started", "B"), said(jan(12), "slip", "B", 2)], jan(26), 2),
+        (TOGETHER, [said(jan(11), "started", "B"), said(jan(22), "done", "B")], jan(22), 0),
+    ],
+)
+def test_a_task_under_way_is_not_blamed_for_what_it_had_inherited(plan, facts, finish, own):
+    trial = after(plan, said(jan(5), "slip", "A", 5), *facts)
+    b = position(trial, "B")
+    assert (b.finish_date, b.own_days, trial.outcome().cause) == (finish, own, "A")
+
+
+def test_a_start_holds_no_new_task_to_days_that_were_won_back():
+    facts = amended(jan(4), SetDuration("A", 15)), said(jan(5), "recovery", "A", 5)
+    trial = after(SERIES, *facts, amended(jan(5), AddTask(task("NEW", 2, "A"))))
+    assert dates(trial.tried([said(jan(5), "started", "A")])) == dates(trial)
+
+
+def test_a_new_task_let_go_by_a_start_must_still_finish_before_the_end():
+    extra = amended(jan(4), AddTask(task("NEW", 20), ("B",)))
+    trial = after(SERIES, extra, said(jan(18), "started", "B"))
+    assert dates(trial)["OPEN"] == (feb(1), feb(1))
+
+
+def test_a_start_leaves_a_milestone_on_its_day_off():
+    plan = plan_of(task("NOTICE", 6, elapsed=True), task("END", 0, "NOTICE"))
+    assert dates(after(plan, said(jan(5), "started", "NOTICE")))["END"] == (jan(9), jan(9))
 
 
 def test_a_will_start_that_passes_unreported_keeps_its_dates_but_is_unconfirmed():
@@ -195,6 +228,11 @@ def test_a_will_start_that_passes_unreported_keeps_its_dates_but_is_unconfirmed(
             jan(26),
         ),
         ([said(jan(6), "blocked", "B"), said(jan(19), "started", "B")], jan(22), jan(26)),
+        (
+            [said(jan(20), "blocked", "B"), said(jan(22), "started", "B", date=jan(18))],
+            jan(25),
+            jan(28),
+        ),
         ([said(jan(6), "blocked", "A"), said(jan(18), "done", "A")], jan(22), jan(26)),
         ([said(jan(6), "blocked", "A"), said(jan(11), "remaining", "A", 4)], jan(13), jan(27)),
         (
@@ -229,11 +267,62 @@ def test_marking_a_task_off_site_gives_back_what_the_stoppage_cost_it():
     assert dates(after(SERIES, *facts))["A"] == (jan(4), jan(15))
 
 
-def test_a_day_is_lost_once_by_tasks_that_finish_together():
-    plan = plan_of(task("A", 10), task("B", 5, Link("A", LinkKind.FF)), task("OPEN", 1, "B"))
-    assert after(plan, said(jan(14), "blocked", SITE), on=jan(21)).outcome().forecast_date == jan(
-        25
-    )
+@pytest.mark.parametrize(
+    ("blocked", "off_site", "a_finish"),
+    [(SITE, False, jan(22)), (SITE, True, jan(15)), ("B", False, jan(15))],
+)
+def test_a_task_held_by_its_finish_loses_each_blocked_day_once(blocked, off_site, a_finish):
+    plan = replace(TOGETHER, tasks=(task("A", 10, off_site=off_site), *TOGETHER.tasks[1:]))
+    trial = after(plan, said(jan(14), "blocked", blocked), on=jan(21))
+    assert dates(trial) == {
+        "A": (jan(4), a_finish),
+        "B": (jan(11), jan(22)),
+        "OPEN": (jan(25),) * 2,
+    }
+
+
+@pytest.mark.parametrize(
+    ("facts", "own", "cause"),
+    [
+        # The stoppage held B itself, or the task before it.
+        ([said(jan(25), "slip", SITE, 5), said(jan(25), "will_start", "B", date=jan(25))], 0, SITE),
+        ([said(jan(25), "slip", SITE, 5), said(jan(25), "will_start", "B", date=jan(26))], 1, SITE),
+        ([said(jan(11), "slip", SITE, 5), said(jan(12), "will_start", "B", date=jan(26))], 1, SITE),
+        # It was going to wait in any case.
+        ([said(jan(5), "will_start", "B", date=jan(26)), said(jan(25), "slip", SITE, 5)], 6, "B"),
+        ([said(jan(5), "will_start", "B", date=jan(26)), said(jan(11), "slip", SITE, 5)], 1, "B"),
+    ],
+)
+def test_a_date_to_start_does_not_make_a_stoppage_the_tasks_own_delay(facts, own, cause):
+    trial = after(SERIES, *facts)
+    assert (position(trial, "B").own_days, trial.outcome().cause) == (own, cause)
+
+
+@pytest.mark.parametrize(
+    ("facts", "caveat"),
+    [
+        (
+            [said(jan(8), "blocked", "A"), said(jan(11), "blocked", "A", date=jan(5))],
+            "The block on record, since 8 Jan, keeps that date.",
+        ),
+        (
+            [said(jan(8), "blocked", "A"), said(jan(11), "started", "A", date=jan(5))],
+            "The task had begun before its block of 8 Jan, which stays.",
+        ),
+        ([said(jan(8), "slip", SITE, 2), said(jan(11), "slip", SITE, 2)], "count only once"),
+        ([said(jan(8), "blocked", SITE), said(jan(11), "slip", SITE, 1)], "count only once"),
+    ],
+)
+def test_news_of_a_block_that_does_not_count_as_given_says_so(facts, caveat):
+    [found] = after(SERIES, *facts).caveats
+    assert caveat in found
+
+
+def test_a_new_baseline_leaves_what_follows_a_finished_milestone_where_it_was():
+    plan = plan_of(task("KEYS", 0), task("OPEN", 1, "KEYS"))
+    trial = after(plan, said(jan(4), "blocked", "KEYS"), said(jan(7), "done", "KEYS"))
+    fresh = rules.rebaselined(plan, trial.state, on=jan(7))
+    assert dates(after(fresh, on=jan(7))) == dates(trial)
 
 
 def test_the_stoppage_stays_the_cause_after_it_ends_and_the_work_is_done():
@@ -276,6 +365,7 @@ def test_a_block_is_listed_though_the_plan_cannot_be_judged():
         ([said(jan(6), "slip", "A", 1)], jan(7), True),
         ([said(jan(6), "started", "B")], jan(7), False),
         ([said(jan(6), "risk_closed", "B")], jan(7), False),
+        ([said(jan(4), "blocked", "B"), said(jan(6), "unblocked", "B")], jan(7), False),
     ],
 )
 def test_a_risk_stays_open_until_there_is_news_or_four_weeks_pass(more, on, is_open):
@@ -373,6 +463,12 @@ def test_later_work_offers_the_overdue_tasks_before_it_and_closes_none():
     [
         ([said(jan(8), "done", "A", date=date(2020, 1, 8))], "long before the plan starts"),
         ([said(jan(8), "started", "A", date=date(2026, 1, 5))], "check the year"),
+        ([said(jan(8), "complete", date=date(2020, 1, 8))], "check the year"),
+        ([said(jan(8), "risk", "B"), said(date(2020, 1, 8), "done", "A")], "check the year"),
+        (
+            [[said(jan(8), "started", "A", date=jan(7)), said(jan(8), "done", "A", date=jan(6))]],
+            "A started on 2027-01-07, so it cannot finish before that",
+        ),
         ([said(jan(8), "started", "A", date=jan(9))], "cannot have started on 2027-01-09"),
         (
             [said(jan(8), "started", "A"), said(jan(8), "will_start", "A", date=jan(12))],

@@ -23,6 +23,7 @@ def april(day):
         ([said(april(22), "blocked", "UTIL")], april(23), 4),
         ([said(april(22), "blocked", SITE)], april(30), 0),
         ([said(april(9), "slip", SITE, 3)], april(12), 3),
+        ([said(april(22), "blocked", SITE), said(april(27), "slip", "UTIL", 3)], april(27), 3),
         # What a block has cost stays spent, whatever comes after.
         (
             [
@@ -98,6 +99,13 @@ def test_a_stoppage_is_the_cause_and_no_tasks_own_delay():
 def test_a_block_holds_the_date_once_no_float_covers_it(task, on, critical, moves_from):
     [block] = after(PLAN, said(april(1), "blocked", task), on=on).outcome().blocks
     assert (block.critical, block.moves_from_date) == (critical, moves_from)
+
+
+def test_finishing_an_overdue_task_does_not_change_whose_days_it_lost():
+    facts = said(april(26), "slip", SITE, 3), said(april(28), "blocked", "UTIL")
+    trial = after(PLAN, *facts, on=date(2027, 5, 10))
+    done = trial.tried([said(trial.on, "done", "UTIL")])
+    assert position(done, "UTIL").own_days == position(trial, "UTIL").own_days
 
 
 def test_a_block_stops_costing_days_once_the_store_has_opened():

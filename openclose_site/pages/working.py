@@ -63,7 +63,7 @@ def working_of(snapshot: Snapshot, task: TaskPosition) -> Working:
     """Replay the baseline, so that the lines add up even where tasks share their float."""
     (start, _), *moves = _states(snapshot, task.key)
     opening = float_days, _ = _calculated(snapshot, start, task.key)
-    lines = []
+    lines: list[Line] = []
     for state, step in moves:
         was, (float_days, forecast_date) = float_days, _calculated(snapshot, state, task.key)
         if named := [change for change in step if _concerns(change, task.key)]:

@@ -14,10 +14,12 @@ from reviews.badges import Badge
 from reviews.importing.report import in_brief
 from reviews.models import Change
 from reviews.models.standings import Standing
+from reviews.rules.rationale import by_name
 
 register = template.Library()
 register.filter("days", count_days)
 register.filter("in_brief", in_brief)
+register.filter("by_name", by_name)
 
 UNKNOWN = "–"
 

@@ -11,6 +11,7 @@ from programmes.refusals import Refused
 from programmes.scheduling.amend import differences
 from programmes.scheduling.amendments import Amendment, SetDuration, SetEnd
 from programmes.scheduling.plan import Method, Plan
+from programmes.scheduling.words import count_days
 from reviews import rules
 from reviews.actions.changes import record_changes
 from reviews.importing.newer_copy import filled_in, matched
@@ -118,6 +119,8 @@ def _record(
     author: Person | None,
 ) -> tuple[Snapshot, list[Fact]]:
     trial = Trial(snapshot.baseline_plan, snapshot.state, snapshot.on)
+    if imported.status_date and (ahead := (imported.status_date - snapshot.on).days) > 0:
+        notes.assumed(f"The status date is {count_days(ahead)} ahead, and work left waits for it")
     if not (facts := report_of(imported, trial, notes, amended)):
         return snapshot, []
     for caveat in tried(trial, imported, facts).caveats:

@@ -26,6 +26,7 @@ def report_of(
     if status_date and imported.plan.method == Method.NETWORK:
         progress = tuple(_still_expected(each, status_date, notes) for each in progress)
     if status_date:
+        notes.assumed(f"Work left counts from the status date, {status_date}")
         _Status(status_date, draft, progress).count()
     else:
         draft.add_dates_in(progress)

@@ -212,14 +212,16 @@ def _count_news(snapshots: list[Snapshot]) -> None:
 
 def _give_reasons(snapshots: list[Snapshot]) -> None:
     """Each open block and risk has the reason last given for it, which no reading carries."""
-    given = Change.objects.filter(
-        ACCEPTED,
-        programme__in=[each.programme for each in snapshots],
-        kind__in=(Kind.BLOCKED, Kind.RISK),
-    )
-    changes = by_programme(given.exclude(reason=""))
+    given = Change.objects.filter(ACCEPTED, programme__in=[each.programme for each in snapshots])
+    # Clearing one has no reason, so the next begins with none.
+    opened_by = {Kind.UNBLOCKED: Kind.BLOCKED, Kind.RISK_CLOSED: Kind.RISK}
+    opening = Q(kind__in=opened_by.values()) & ~Q(reason="")
+    changes = by_programme(given.filter(opening | Q(kind__in=opened_by)))
     for snapshot in snapshots:
-        latest = {(each.kind, each.task): each for each in changes[snapshot.programme.pk]}
+        latest = {
+            (opened_by.get(Kind(each.kind), each.kind), each.task): each
+            for each in changes[snapshot.programme.pk]
+        }
         state = snapshot.state
         snapshot.state = replace(
             state,

@@ -146,7 +146,8 @@ def amendment_objection(current: Plan, amendment: Amendment) -> str | None:
 def _absurdity(current: Plan, amendment: Amendment) -> str | None:
     match amendment:
         case edits.DropTask(key) if key and key == current.end_key:
-            return f"{key} is the programme's end, so it cannot be dropped."
+            name = ((task := current.task(key)) and task.name) or key
+            return f"{name} is the programme's end, so it cannot be dropped."
         case edits.SetDuration(key, days):
             task = current.task(key)
             if task and task.fixed_length and days < (task.duration_days or 0):

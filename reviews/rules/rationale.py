@@ -1,5 +1,6 @@
 """The one sentence that shows a verdict's arithmetic."""
 
+from collections.abc import Iterable
 from datetime import date
 
 from programmes.scheduling.words import count_days
@@ -56,10 +57,18 @@ def in_sentence(block: OpenBlock) -> str:
     return "the site" if block.task == SITE else block.name
 
 
+def by_name(missing: Iterable[str], positions: Iterable[TaskPosition]) -> list[str]:
+    """What is missing, for people. It is stored with task ids, which outlast a renaming."""
+    names = {each.key: each.name for each in positions}
+    parts = (each.partition(" of ") for each in missing)
+    return [f"{what}{of}{names.get(key, key)}" for what, of, key in parts]
+
+
 def _sentence(verdict: Verdict, state: State, standing: Calculation, on: date) -> str:
     if verdict == Verdict.CONTEXT_INCOMPLETE:
-        verb = "is" if len(standing.missing) == 1 else "are"
-        return f"Float cannot be worked out, because {listed(standing.missing)} {verb} not on file."
+        missing = by_name(standing.missing, standing.positions)
+        verb = "is" if len(missing) == 1 else "are"
+        return f"Float cannot be worked out, because {listed(missing)} {verb} not on file."
     if verdict == Verdict.COMPLETE and state.complete_date:
         return f"The programme was recorded complete on {day(state.complete_date, on)}."
     if verdict == Verdict.DATE_MOVED and state.moved_to_date:

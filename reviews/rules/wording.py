@@ -12,7 +12,7 @@ from reviews.rules.method import Calculation
 from reviews.rules.outcome import TaskPosition
 from reviews.rules.phrases import because, day, float_of, listed
 from reviews.rules.plans import method_of
-from reviews.rules.rationale import in_sentence, outlook
+from reviews.rules.rationale import by_name, in_sentence, outlook
 from reviews.rules.state import State, as_of
 
 UNIT_WORDS = {Unit.DAYS: "", Unit.WORKING_DAYS: "working", Unit.CALENDAR_DAYS: "calendar"}
@@ -50,7 +50,8 @@ def consequence(plan: Plan, before: State, after: State, on: date) -> str:
 
 def _effect(was: Calculation, now: Calculation, before: State, after: State, on: date) -> str:
     if now.missing:
-        return f"the effect on the date is unknown without {listed(now.missing)}"
+        missing = by_name(now.missing, now.positions)
+        return f"the effect on the date is unknown without {listed(missing)}"
     if after.moved_to_date and after.moved_to_date != before.moved_to_date:
         target = f"the target is now {day(after.moved_to_date, on)}"
         if now.overrun_days:
@@ -60,7 +61,9 @@ def _effect(was: Calculation, now: Calculation, before: State, after: State, on:
     moved = _moved_tasks(was, now)
     if not now.overrun_days:
         return _holds(moved, recovered=bool(was.overrun_days))
-    late = f"{count_days(now.overrun_days)} late"
+    # The change that it follows is in its task's own days.
+    kind = "calendar" if any(each.in_working_days for each in now.positions) else ""
+    late = f"{count_days(now.overrun_days, kind)} late"
     forecast = day(now.forecast_date, on) if now.forecast_date else late
     if now.overrun_days > was.overrun_days:
         return f"{_had(moved, was)}the date moves to {forecast}"

@@ -152,6 +152,16 @@ def test_a_reason_can_be_changed_after_its_reading_with_who_did(programme, go_to
         )
 
 
+@pytest.mark.parametrize(("opens", "closes"), [("blocked", "unblocked"), ("risk", "risk_closed")])
+def test_a_reason_does_not_pass_to_the_next_block_or_risk(programme, opens, closes):
+    record(programme, opens, "PERMIT", reason="design")
+    record(programme, closes, "PERMIT")
+    record(programme, opens, "PERMIT")
+
+    outcome = snapshot_of(programme).outcome
+    assert [each.reason for each in (*outcome.blocks, *outcome.risks)] == [""]
+
+
 def test_the_guard_is_stored_with_its_change_so_that_later_days_do_not_move_it(programme, go_to):
     go_to(3, 17)
     cut = record(programme, "plan_amended", amendment=CutLink("FITOUT", "PERMIT"))

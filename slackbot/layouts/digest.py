@@ -158,8 +158,8 @@ def _finding(standing: Standing) -> str:
             return f"target {days} {'later' if standing.impact_days >= 0 else 'earlier'}"
         case Verdict.FLOAT_EXHAUSTED:
             return "spent by a task that is now done" if _is_spent_and_done(standing) else task
-        case Verdict.CONTEXT_INCOMPLETE if standing.missing:
-            return safe(f"lacks {listed(standing.missing, 2)}")
+        case Verdict.CONTEXT_INCOMPLETE:
+            return safe(standing.rationale[:1].lower() + standing.rationale[1:-1], 200)
     names = [safe(each.name, 40) for each in standing.unconfirmed_tasks if each.moves_target]
     return f"the date moves if still open: {listed(names, 2)}" if names else ""
 

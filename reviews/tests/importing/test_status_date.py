@@ -317,3 +317,11 @@ def test_paused_work_is_reported(run, tmp_path, resumed, is_paused):
     for data in (p6.xer([p6_task]), xml.project(xml_task).encode()):
         (path := tmp_path / "leeds").write_bytes(data)
         assert ("are paused in the file" in run("schedule", path, ON_THE_15TH).err) == is_paused
+
+
+@pytest.mark.parametrize(("today", "is_ahead"), [(15, False), (3, True)])
+def test_an_import_says_which_status_date_it_used(run, sheet, on, today, is_ahead):
+    on(today)
+    said = run("import_plan", sheet(), *NEW, ON_THE_15TH).out
+    assert "Work left counts from the status date, 2027-03-15." in said
+    assert ("The status date is 12 days ahead" in said) == is_ahead

@@ -150,7 +150,8 @@ def test_what_is_not_on_file_is_named_and_nothing_is_escalated(plan, missing):
 
     assert answers(outcome) == ("CONTEXT_INCOMPLETE", "", "Mia", 0)
     assert (outcome.missing, outcome.escalate_now) == ((missing,), False)
-    assert outcome.rationale == f"Float cannot be worked out, because {missing} is not on file."
+    named = missing.replace("SIGN", "Signage")
+    assert outcome.rationale == f"Float cannot be worked out, because {named} is not on file."
 
 
 def test_changes_made_while_a_baseline_finish_was_missing_count_once_it_is_filed():

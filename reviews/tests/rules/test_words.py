@@ -74,7 +74,7 @@ def test_a_fact_is_described(fact, words):
         (
             [amend(SetFloat("SIGN", None))],
             [slip("UTIL", 1)],
-            "the effect on the date is unknown without the float of SIGN",
+            "the effect on the date is unknown without the float of Signage",
         ),
     ],
 )

@@ -19,7 +19,7 @@ def spend(task: Task, state: State, total_days: int) -> State:
     spans = spans_holding(state, task) if task.key not in state.done else []
     if spans and task.baseline_finish_date and (first := under_way_date(task, state)):
         finish_date = task.baseline_finish_date + timedelta(days)
-        if not lost_spans(task, state):
+        if not within(spans, first, state.today):
             # It has lost nothing, and its new finish must not find it under way in a past block.
             first = max(finish_date - UNDER_WAY_FOR, *(stop for _, stop in spans))
         days -= days_in(within(spans, first, finish_date))

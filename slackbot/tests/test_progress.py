@@ -56,7 +56,7 @@ class TestTheForm:
             ("remaining", {"days": 22}, "the date moves to 3 May"),
             ("percent", {"percent": 50}, "Building permit is 50% done; the date holds"),
             ("risk", {"reason": "authority"}, "at risk (reason: authority); the date holds"),
-            ("blocked", {"date": "2027-03-01"}, "the date moves to 28 Apr for now, but it moves"),
+            ("blocked", {"date": "2027-03-01"}, "the date moves to 28 Apr, and it moves"),
             ("slip", {"task": "*", "days": 2, "reason": "weather"}, "the date moves to 28 Apr"),
         ],
     )

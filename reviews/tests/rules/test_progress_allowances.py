@@ -23,7 +23,8 @@ def april(day):
         ([said(april(22), "blocked", "UTIL")], april(23), 4),
         ([said(april(22), "blocked", SITE)], april(30), 0),
         ([said(april(9), "slip", SITE, 3)], april(12), 3),
-        ([said(april(22), "blocked", SITE), said(april(27), "slip", "UTIL", 3)], april(27), 3),
+        # It was not overdue after all, so the stoppage has held it.
+        ([said(april(22), "blocked", SITE), said(april(27), "slip", "UTIL", 3)], april(27), 8),
         # What a block has cost stays spent, whatever comes after.
         (
             [

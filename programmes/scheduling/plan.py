@@ -86,7 +86,8 @@ class Plan:
 
     def __hash__(self) -> int:
         """Plans key the caches of their dates, and hashing every link took a tenth of a review."""
-        return hash((len(self.tasks), self.start_date, self.target_date, self.end_key))
+        owners = (task.owner_id for task in self.tasks)
+        return hash((self.start_date, self.target_date, self.end_key, *owners))
 
     def task(self, key: str) -> Task | None:
         return next((task for task in self.tasks if task.key == key), None)

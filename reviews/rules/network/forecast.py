@@ -30,7 +30,8 @@ class Frame:
     baseline_target: int
 
 
-@lru_cache(maxsize=16)
+# A review counts the news of a hundred programmes before it judges any of them.
+@lru_cache(maxsize=128)
 def frame_of(plan: Plan, amendments: tuple[Amendment, ...]) -> Frame:
     """Raises a ValueError if the plan cannot be given dates."""
     current = amended(plan, amendments)

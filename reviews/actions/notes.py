@@ -44,13 +44,15 @@ def post_note(
     written_date: date | None = None,
     actor: Actor = None,
 ) -> Note:
-    """Store a site note and queue its reading. A repeated `request_key` gives the first note."""
+    """Store a site note and queue its reading. A repeated `request_key` gives the first note.
+
+    It takes no lock, because Slack waits three seconds for it and a review may hold one for longer.
+    """
     require(actor, Action.REPORT, programme)
     note = _new_note(programme, text, author, source, written_date)
     note.about_task = about_task
     note, is_new = _store_once(note, request_key)
     if is_new:
-        refresh_summary(programme)
         async_task("reviews.jobs.read_note", note.pk, save=False)
     return note
 
@@ -107,7 +109,6 @@ def retry_note(*, note: Note, actor: Actor = None) -> Note:
     require(actor, Action.CHANGE, lock(note.programme), whose=note.author)
     failed = Note.objects.filter(pk=note.pk, status=Note.Status.FAILED)
     if failed.update(status=Note.Status.UNREAD, attempts=0, claimed_until_at=None, remark=""):
-        refresh_summary(note.programme)
         async_task("reviews.jobs.read_note", note.pk)
     return Note.objects.get(pk=note.pk)
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from programmes.models import Programme
 from reviews import rules
-from reviews.models import Summary
+from reviews.models import Note, Summary
 from reviews.models.summaries import SummaryQuerySet
 from reviews.queries.expiry import expire_before_later_news
 from reviews.queries.snapshots import Snapshot, snapshot_of, snapshots_of
@@ -59,10 +59,12 @@ def snapshots_now(programmes: Collection[Programme]) -> list[Snapshot]:
 
 
 def stale(programmes: QuerySet[Programme]) -> QuerySet[Programme]:
-    """Those whose summary is missing, has expired, or is older than a write."""
+    """Those whose summary is missing, has expired, or may be older than a write."""
     now = timezone.now()
     return programmes.filter(
         Q(summary=None)
+        # A note arrives without the lock, so only reading it makes sure that it was seen.
+        | Q(pk__in=Note.objects.filter(status=Note.Status.UNREAD).values("programme"))
         | Q(summary__expires_at__lte=now)
         | Q(summary__worked_out_at__gt=now)
         | ~Q(summary__programme_updated_at=F("updated_at"))

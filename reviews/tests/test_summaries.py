@@ -125,7 +125,7 @@ class Broken:
 
 def test_a_note_is_a_doubt_until_it_is_read_and_its_question_answered(programme):
     note = notes.post_note(programme=programme, text="Late", author=None, source=Source.WEB)
-    assert shown(stored(programme)) == ("On track", "", ["1 unread note"])
+    assert shown(summary_of(programme)) == ("On track", "", ["1 unread note"])
     notes.read_note(note_id=note.pk, reader=Broken())
     assert stored(programme).doubts == ["1 unread note"]
     notes.retry_note(note=note)
@@ -305,3 +305,20 @@ def test_a_reader_waits_for_a_writer_and_does_not_undo_its_work(transactional_db
             reader = pool.submit(read)
             assert wait([reader], timeout=0.3).done == set()
         assert reader.result() == stored(programme).impact_days == 7
+
+
+@pytest.mark.postgres
+def test_a_note_waits_for_no_writer_and_shows_though_that_writer_missed_it(transactional_db, clock):
+    programme = ProgrammeFactory(plan=network_plan())
+
+    def post():
+        try:
+            notes.post_note(programme=programme, text="Late", author=None, source=Source.SLACK)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor() as pool, transaction.atomic():
+        record(lock(programme), "slip", "PERMIT", 5)
+        pool.submit(post).result(timeout=30)
+
+    assert "1 unread note" in summary_of(programme).doubts

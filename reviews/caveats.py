@@ -9,6 +9,7 @@ from django.db.models import prefetch_related_objects
 
 from reviews import rules
 from reviews.models import Change, Note, Reading
+from reviews.models.notes import NOT_READ
 from reviews.queries.snapshots import Snapshot
 from reviews.rules.phrases import day
 from reviews.wording import CaveatKind
@@ -41,7 +42,7 @@ def lasting_caveats(reading: Reading) -> list[Caveat]:
 
 
 def _waiting(snapshots: dict[int, Snapshot]) -> Iterator[tuple[int, CaveatKind, str]]:
-    unsettled = (Note.Status.UNREAD, Note.Status.FAILED, Note.Status.ASKING)
+    unsettled = (*NOT_READ, Note.Status.ASKING)
     asking = []
     for note in Note.objects.filter(programme__in=snapshots, status__in=unsettled).order_by("pk"):
         on = snapshots[note.programme_id].on

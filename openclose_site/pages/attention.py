@@ -14,6 +14,7 @@ from programmes.models import Programme
 from programmes.scheduling.words import counted
 from reviews.actions.changes import ENDED
 from reviews.models import Change, Escalation, Note, Question, RunEntry, Summary
+from reviews.models.notes import NOT_READ
 from slackbot.queries import queue_hold_reason, uncollected, unsent
 
 MANAGER = "programme__manager"
@@ -144,8 +145,7 @@ def _open_questions(ids: list[int]) -> QuerySet[Question]:
 
 
 def _unread_notes(ids: list[int]) -> QuerySet[Note]:
-    unread = (Note.Status.UNREAD, Note.Status.FAILED)
-    notes = Note.objects.filter(programme__in=ids, status__in=unread)
+    notes = Note.objects.filter(programme__in=ids, status__in=NOT_READ)
     return notes.select_related(MANAGER, "author").order_by("pk")
 
 

@@ -58,6 +58,9 @@ class Note(models.Model):
         return f"Note {self.pk} of {self.written_date}"
 
 
+NOT_READ = (Note.Status.UNREAD, Note.Status.FAILED)
+
+
 class Question(models.Model):
     """The part of a note that counts only once its writer has answered."""
 

@@ -52,6 +52,8 @@ class Summary(Standing):
     worked_out_at = models.DateTimeField()
     expires_at = models.DateTimeField()
     programme_updated_at = models.DateTimeField()
+    # A note arrives without the programme's lock, so only a count shows that one was missed.
+    unread_count = models.PositiveIntegerField(default=0)
 
     objects = SummaryQuerySet.as_manager()
 

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from programmes.models import Programme
 from reviews import rules
 from reviews.models import Note, Summary
+from reviews.models.notes import NOT_READ
 from reviews.models.summaries import SummaryQuerySet
 from reviews.queries.expiry import expire_before_later_news
 from reviews.queries.snapshots import Snapshot, snapshot_of, snapshots_of
@@ -59,12 +60,13 @@ def snapshots_now(programmes: Collection[Programme]) -> list[Snapshot]:
 
 
 def stale(programmes: QuerySet[Programme]) -> QuerySet[Programme]:
-    """Those whose summary is missing, has expired, or may be older than a write."""
+    """Those whose summary is missing, has expired, or is older than a write."""
     now = timezone.now()
+    unread = Note.objects.filter(status__in=NOT_READ).order_by().values("programme")
+    count = unread.filter(programme=OuterRef("pk")).annotate(count=Count("pk")).values("count")
     return programmes.filter(
         Q(summary=None)
-        # A note arrives without the lock, so only reading it makes sure that it was seen.
-        | Q(pk__in=Note.objects.filter(status=Note.Status.UNREAD).values("programme"))
+        | Q(pk__in=unread.filter(status=Note.Status.UNREAD), summary__unread_count__lt=count)
         | Q(summary__expires_at__lte=now)
         | Q(summary__worked_out_at__gt=now)
         | ~Q(summary__programme_updated_at=F("updated_at"))

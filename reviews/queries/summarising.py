@@ -18,7 +18,7 @@ from reviews.queries.snapshots import Snapshot
 from reviews.queries.standings import fields_of, fill_in
 from reviews.rules import Outcome, Verdict
 from reviews.timetable import review_due_at
-from reviews.wording import LOOSE_ENDS
+from reviews.wording import LOOSE_ENDS, CaveatKind
 
 Status = Programme.Status
 RETRY_AFTER = timedelta(minutes=5)
@@ -68,6 +68,7 @@ def _placed(summary: Summary, snapshot: Snapshot, outcome: Outcome) -> Summary:
     _stamp(summary, programme, reading)
     summary.expires_at = expiry_of(snapshot, outcome)
     summary.awaits_notices = summary.status == Status.LIVE and bool(outcome.blocks)
+    summary.unread_count = sum(each["kind"] == CaveatKind.UNREAD_NOTE for each in summary.caveats)
     if reading:
         summary.caveats = [*lasting_caveats(reading), *summary.caveats]
         summary.news = wording.differences(reading, summary) + [

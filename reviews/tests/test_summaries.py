@@ -135,6 +135,18 @@ def test_a_note_is_a_doubt_until_it_is_read_and_its_question_answered(programme)
     assert shown(stored(programme)) == ("On track", "good", [])
 
 
+def test_each_new_note_is_counted_once_beside_one_that_failed(programme, django_assert_num_queries):
+    def post():
+        return notes.post_note(programme=programme, text="Late", author=None, source=Source.WEB)
+
+    notes.read_note(note_id=post().pk, reader=Broken())
+    for count in (2, 3):
+        post()
+        assert summary_of(programme).doubts == [f"{count} unread notes"]
+        with django_assert_num_queries(2):
+            summary_of(programme)
+
+
 @pytest.mark.parametrize(
     ("decide", "label"), [(confirm_proposal, "Complete"), (reject_proposal, "On track")]
 )

@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from openclose_site.tests.pages.reading import ask, page, report
 from programmes import roles
+from programmes.models import Programme
 from programmes.tests.factories import (
     PersonFactory,
     PlaybookFactory,
@@ -20,6 +21,7 @@ from programmes.tests.factories import (
 from reviews.actions.notes import post_note
 from reviews.actions.weekly import run_review
 from reviews.models import Source
+from reviews.queries.summaries import refresh_stale
 from reviews.tests.recording import record
 from slackbot.collect import collect_news
 
@@ -103,6 +105,7 @@ def test_queries_do_not_grow_with_programmes_or_weeks(client, clock, manager, si
         clock.shift(timedelta(days=7))
         for programme in programmes:
             eventful_week(programme)
+    refresh_stale(Programme.objects.all())  # The first reader after a note does this, once.
     client.force_login(manager.user)
 
     def queries(name):

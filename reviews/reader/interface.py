@@ -17,6 +17,9 @@ class KnownTask:
     owner: str = ""
     aliases: tuple[str, ...] = ()
     is_open: bool = True
+    # An open task that is neither has not started. A blocked one may have.
+    is_under_way: bool = False
+    is_blocked: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,7 @@ class NoteToRead:
     author: str = ""
     store: str = ""
     day_first: bool = True
+    is_site_blocked: bool = False
 
 
 class Unclear(StrEnum):
@@ -75,6 +79,9 @@ class ReadNote:
     reader: str
     # Anything that the writer should know about how it was read, such as a fallback.
     remark: str = ""
+    # Sentences that look like news and gave nothing, each with what it may have meant.
+    # They are shown to the writer, and wait for no answer.
+    passed_over: tuple[Ask, ...] = ()
 
 
 class Reader(Protocol):

@@ -1,16 +1,17 @@
-"""Notes and playbooks in the formats of fixtures/notes/README.md."""
+"""Notes, messages and playbooks in the formats of fixtures/notes and fixtures/messages."""
 
-import codecs
 import datetime
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
+from programmes.formats.text import FormatError, decode
 from reviews.reader.interface import KnownTask, NoteToRead
 from reviews.rules.facts import Kind
+from reviews.rules.kinds import SITE, Reason
 
 Playbooks = Mapping[str, tuple[KnownTask, ...]]
 
@@ -31,6 +32,8 @@ class Change(_Row):
     days: int | None = None
     date: datetime.date | None = None
     name: str | None = None
+    percent: int | None = None
+    reason: Reason | None = None
 
 
 class Part(_Row):
@@ -59,6 +62,10 @@ class _CaseRow(_Row):
     changes: tuple[Change, ...] | None = None
     ask: bool = False
     parts: tuple[Part, ...] = ()
+    done: frozenset[str] | None = None
+    under_way: frozenset[str] | None = None
+    blocked: frozenset[str] | None = None
+    date_order: Literal["day-first", "month-first"] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +78,8 @@ class Case:
     changes: frozenset[Change] | None = None
     ask: bool = False
     parts: tuple[Part, ...] = ()
+    # Whether it says what the programme knows. A short note does not, nor the day of a `done`.
+    has_state: bool = False
 
 
 def load_playbooks(*paths: Path) -> dict[str, tuple[KnownTask, ...]]:
@@ -91,7 +100,7 @@ def load_playbooks(*paths: Path) -> dict[str, tuple[KnownTask, ...]]:
 
 def load_cases(path: Path, playbooks: Playbooks, *, day_first: bool = True) -> list[Case]:
     # Not splitlines(), which would also cut at separators that JSON allows inside a string.
-    lines = _text_of(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = _text_of(path).split("\n")
     cases = [
         _case(line, playbooks, place=f"{path}, line {number}", day_first=day_first)
         for number, line in enumerate(lines, start=1)
@@ -110,31 +119,46 @@ def _case(line: str, playbooks: Playbooks, *, place: str, day_first: bool) -> Ca
     if row.playbook not in playbooks:
         known = ", ".join(playbooks) or "none"
         raise BadCases(f"{place}: there is no playbook {row.playbook!r}. Known: {known}.")
+    tasks = playbooks[row.playbook]
+    named = {*(row.done or ()), *(row.under_way or ()), *((row.blocked or frozenset()) - {SITE})}
+    if unknown := sorted(named - {task.key for task in tasks}):
+        raise BadCases(f"{place}: playbook {row.playbook!r} has no task {unknown[0]!r}.")
     return Case(
         id=row.id,
         playbook=row.playbook,
         note=NoteToRead(
-            row.text, row.date, playbooks[row.playbook], author=row.author, day_first=day_first
+            row.text,
+            row.date,
+            tuple(_as_it_stands(task, row) for task in tasks) if named else tasks,
+            author=row.author,
+            day_first=row.date_order == "day-first" if row.date_order else day_first,
+            is_site_blocked=SITE in (row.blocked or ()),
         ),
         group=row.group,
         changes=None if row.changes is None else frozenset(row.changes),
         ask=row.ask,
         parts=row.parts,
+        has_state=(row.done, row.under_way, row.blocked) != (None, None, None),
+    )
+
+
+def _as_it_stands(task: KnownTask, row: _CaseRow) -> KnownTask:
+    is_open = task.key not in (row.done or ())
+    return replace(
+        task,
+        is_open=is_open,
+        is_under_way=is_open and task.key in (row.under_way or ()),
+        is_blocked=is_open and task.key in (row.blocked or ()),
     )
 
 
 def _text_of(path: Path) -> str:
     try:
-        content = path.read_bytes()
+        return decode(path.read_bytes())
     except OSError as error:
         raise BadCases(f"{path} cannot be read: {error.strerror}.") from error
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return content.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise BadCases(
-            f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8."
-        ) from error
+    except FormatError as error:
+        raise BadCases(f"{path}: {error}") from error
 
 
 def _cause(error: ValidationError) -> str:

@@ -8,6 +8,10 @@ from enum import StrEnum
 from reviews.reader.cases import Case, Change
 from reviews.reader.interface import ReadNote
 from reviews.rules.facts import Fact, Kind
+from reviews.rules.kinds import Reason
+
+_ALWAYS_DATED = frozenset({Kind.FORECAST, Kind.WILL_START, Kind.DATE_MOVED})
+_FIRMER_THAN_PERCENT = frozenset({Kind.REMAINING, Kind.FORECAST, Kind.SLIP, Kind.BEHIND})
 
 
 class Grade(StrEnum):
@@ -44,23 +48,55 @@ class Score:
 
 def as_change(fact: Fact) -> Change:
     """The fields of a fact that labels speak of."""
-    date = fact.date if fact.kind in {Kind.FORECAST, Kind.DATE_MOVED} else None
+    is_earlier = fact.kind in {Kind.DONE, Kind.STARTED} and (fact.date or fact.on) < fact.on
+    date = fact.date if is_earlier or fact.kind in _ALWAYS_DATED else None
     return Change(
         kind=fact.kind,
         task=fact.task or None,
         days=None if date else fact.days,
         date=date,
         name=fact.name or None,
+        percent=fact.percent,
+        reason=Reason(fact.reason) if fact.reason else None,
     )
 
 
-def grade(case: Case, read: ReadNote) -> Grade:
+def compared(case: Case, read: ReadNote) -> tuple[set[Change], set[Change]]:
+    """The facts that are scored, without reasons or risks: the key's, and those recorded."""
     if case.changes is None:
         raise ValueError(f"Case {case.id} has no labels.")
-    changes = {as_change(fact) for fact in read.facts}
-    if changes == case.changes and bool(read.asks) == case.ask:
+    key, found = (
+        {as_scored(change, case) for change in changes if change.kind is not Kind.RISK}
+        for changes in (case.changes, map(as_change, read.facts))
+    )
+    wanted = key - _unscored(key)
+    return wanted, (found - key - _unscored(found)) | (found & wanted)
+
+
+def as_scored(change: Change, case: Case) -> Change:
+    date = None if change.kind is Kind.DONE and not case.has_state else change.date
+    return change.model_copy(update={"date": date, "reason": None})
+
+
+def _unscored(changes: set[Change]) -> set[Change]:
+    """What adds little to the other news of its task."""
+    return {
+        change
+        for change in changes
+        for other in changes - {change}
+        if other.task == change.task
+        and (
+            (change.kind is Kind.PERCENT and other.kind in _FIRMER_THAN_PERCENT)
+            or (change.kind is Kind.STARTED and not change.date)
+        )
+    }
+
+
+def grade(case: Case, read: ReadNote) -> Grade:
+    key, found = compared(case, read)
+    if found == key and bool(read.asks) == case.ask:
         return Grade.EXACT
-    return Grade.ASKED if read.asks and changes <= case.changes else Grade.WRONG
+    return Grade.ASKED if read.asks and found <= key else Grade.WRONG
 
 
 def score(grades: Iterable[Grade]) -> Score:

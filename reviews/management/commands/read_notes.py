@@ -8,6 +8,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from reviews.reader.cases import BadCases, Case, load_cases, load_playbooks
 from reviews.reader.interface import ReadNote
+from reviews.reader.measures import measure
 from reviews.reader.scoring import Grade, as_change, grade, score
 from reviews.readers import configured_reader
 from reviews.rules.facts import Fact
@@ -38,17 +39,20 @@ class Command(BaseCommand):
 
         reader, remarks = configured_reader(has_database=False), set()
         grades: dict[str, list[Grade]] = defaultdict(list)
+        labelled = []
         for case in cases:
             read = reader.read(case.note)
             self.stdout.write(json.dumps(_line(case, read)))
             remarks.add(read.remark)
             if case.changes is not None:
                 grades[case.playbook].append(grade(case, read))
+                labelled.append((case, read))
 
         lines = sorted(remarks - {""})
         if len(grades) > 1:
             lines += [f"{playbook}, {score(found)}" for playbook, found in grades.items()]
         if grades:
+            lines += [f"{name}: {share}" for name, share in measure(labelled).items()]
             lines.append(f"All {score(g for found in grades.values() for g in found)}")
         for line in lines:
             self.stderr.write(line, style_func=str)
@@ -63,6 +67,7 @@ def _line(case: Case, read: ReadNote) -> dict[str, Any]:
             {"text": ask.text, "options": [option.label for option in ask.options]}
             for ask in read.asks
         ],
+        "passed_over": [ask.quote for ask in read.passed_over],
         "reader": read.reader,
     }
 

@@ -86,7 +86,7 @@ def test_a_fact_keeps_its_words_and_unit(reader):
 def test_a_finished_task_keeps_the_day_that_it_finished(reader):
     (fact,) = reader.read(note("signage was finished yesterday")).facts
 
-    assert (said([fact]), fact.date) == (["done SIGN"], date(2026, 9, 13))
+    assert (said([fact]), fact.date) == (["done SIGN 2026-09-13"], date(2026, 9, 13))
 
 
 def test_an_unclear_task_is_asked_about_with_the_likely_ones_first(reader):

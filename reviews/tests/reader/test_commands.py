@@ -6,6 +6,8 @@ from django.core.management import CommandError, call_command
 
 from reviews.management.commands import fetch_reader_model
 from reviews.reader import pretrained
+from reviews.reader.cases import load_cases
+from reviews.reader.interface import KnownTask
 
 PLAYBOOKS = {"shop": [{"id": "POS", "name": "Till install", "owner": "Ann"}]}
 CASE = {"id": "n1", "playbook": "shop", "date": "2026-09-14", "text": "tills slipped 3 days"}
@@ -49,6 +51,21 @@ def test_labelled_cases_are_scored_on_standard_error(read_notes):
     )
 
     assert err.endswith("All 4 notes: 25.0% exact, 25.0% asked, 50.0% wrong without asking\n")
+    assert "Recall: 33.3% (1 of 3)\nLost bad news: " in err
+
+
+def test_a_case_says_what_the_programme_knows(tmp_path):
+    state = {"done": ["A"], "under_way": ["B"], "blocked": ["C", "*"], "date_order": "month-first"}
+    (path := tmp_path / "cases.jsonl").write_text(json.dumps(CASE | state))
+
+    [case] = load_cases(path, {"shop": tuple(KnownTask(key, key) for key in "ABC")})
+
+    assert [(task.is_open, task.is_under_way, task.is_blocked) for task in case.note.tasks] == [
+        (False, False, False),
+        (True, True, False),
+        (True, False, True),
+    ]
+    assert (case.note.is_site_blocked, case.note.day_first) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +74,8 @@ def test_labelled_cases_are_scored_on_standard_error(read_notes):
         ("{oops", "line 2: Invalid JSON"),
         ({**CASE, "date": "14/09/2026"}, "line 2: date: Input should be a valid date"),
         ({**CASE, "playbook": "gym"}, "line 2: there is no playbook 'gym'. Known: shop."),
+        ({**CASE, "done": ["LIFT"]}, "line 2: playbook 'shop' has no task 'LIFT'."),
+        ({**CASE, "date_order": "US"}, "line 2: date_order: Input should be 'day-first' or"),
         ({"id": "n2"}, "line 2: playbook: Field required."),
     ],
 )

@@ -1,6 +1,7 @@
 """Dates as people write them, resolved against the day of the note."""
 
 import calendar
+import datetime
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,7 +32,8 @@ _DAY_WORD = "|".join(word.replace(" ", "[ -]") for word in reversed(_DAY_WORDS))
 _DAY = rf"(?P<day>\d\d?(?!\d)|(?:{_DAY_WORD})\b)(?:st|nd|rd|th)?"
 _ORDINAL = rf"(?P<day>\d\d?(?=st|nd|rd|th)|(?<=the )(?:{_DAY_WORD}))(?:st|nd|rd|th)?\b"
 _YEAR = r"(?:,?[ -](?P<year>20\d\d)\b)?"
-_LEAD = rf"(?<![\w/.£$])(?:{_WEEKDAY}\.?,? )?(?:the )?"
+_WEEK_OF = r"(?:(?:w/?c|w/b|(?:week|wk) (?:commencing|beginning|starting|of))\.? ?)"
+_LEAD = rf"(?<![\w/.£$]){_WEEK_OF}?(?:{_WEEKDAY}\.?,? )?(?:the )?"
 _NO_UNIT = r"(?! ?(?:days?|d|weeks?|wks?|hours?|hrs?|working|business|am|pm|%)(?!\w))"
 _NOT_A_RANK = (
     r"(?![ -](?:fix|floor|coat|time|visit|round|attempt|crew|shift|party|delivery|drop|load|one"
@@ -41,7 +43,7 @@ _NOT_A_RANK = (
 _FORMS = tuple(
     re.compile(form)
     for form in (
-        rf"\b(?P<inexact>w/c|week (?:commencing|beginning|of)) (?:the )?\d[\w/]*(?: {_MONTH})?",
+        r"\b(?P<ago>\d|a|one|two|three|four|five|six) days? ago\b",
         rf"{_LEAD}(?P<year>20\d\d)[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)\b",
         rf"{_LEAD}(?P<first>\d\d?)[/.-](?P<second>\d\d?)[/.-](?P<year>(?:20)?\d\d)\b",
         rf"{_LEAD}{_DAY}(?: of |[ -])?{_MONTH}(?! (?:be|have|not|need|slip)\b){_YEAR}",
@@ -51,10 +53,12 @@ _FORMS = tuple(
         rf"{_LEAD}(?:end|last day) of (?:the (?P<month_end>month)|{_MONTH})",
         rf"{_LEAD}{_ORDINAL}{_NOT_A_RANK}",
         rf"\b{_WEEKDAY} (?P<day>\d\d?)(?![\w:./-]){_NO_UNIT}",
-        rf"\b(?P<week_on>a week (?:on|from) )?(?:(?P<which>next|this|last) (?:week )?)?{_WEEKDAY}"
-        r"(?!'s)(?: (?P<week_after>(?:of )?next week|week\b))?",
+        rf"\b(?P<week_on>a week (?:on|from) )?(?:(?P<which>(?:next|this|last)(?: week)?),? )?"
+        rf"{_WEEKDAY}"
+        r"(?!'s)(?: (?P<week_after>(?:of )?(?:next|last) week|week\b|last(?! \w)))?",
         r"\b(?P<week_on>(?:a|one) week (?:from )?(?=to))?(?P<near>(?:the )?day after tomorrow"
-        r"|tomm?orr?ow|tmrw?|tomoz|2moro|today|tonight|yesterday)\b(?!'s)",
+        r"|(?:the )?day before yesterday|tomm?orr?ow|tmrw?|tomoz|tomo|2moro|today|tonight"
+        r"|yesterday|yesty?|y'?day|last ni(?:ght|te))\b(?!'s)",
         r"(?:(?<=\bto )|(?<=\bnow )|(?<=\buntil ))"
         r"(?P<inexact>(?:early |mid[ -]|late |sometime in )?"
         rf"(?:next (?:week|month|year)|the new year|(?!may|mar){_MONTH}))",
@@ -67,13 +71,18 @@ _PLAIN_WORD = re.compile(
 _RANK_FOLLOWS = re.compile(r" (?!(?:now|at|and|so|but|as|instead|not|per|for|in|because)\b)[a-z]")
 # A day and month this far back is a recent day, and not next year's.
 _RECENT = timedelta(days=60)
+_TODAY = frozenset({"today", "tonight"})
+_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 
 
 @dataclass(frozen=True, slots=True)
 class NamedDate:
     span: Span
     # None for a day that does not exist, such as 31 February, or is not exact, such as mid June.
-    date: date | None
+    date: datetime.date | None
+    # The same words read backwards, for what has happened: "finished Weds", "began on the 3rd".
+    # None if they can only mean a day to come.
+    past: datetime.date | None = None
 
 
 def find_dates(text: str, *, written_date: date, day_first: bool = True) -> list[NamedDate]:
@@ -86,9 +95,9 @@ def find_dates(text: str, *, written_date: date, day_first: bool = True) -> list
             if taken.isdisjoint(places) and _is_date(match, text):
                 taken.update(places)
                 parts = {name: part for name, part in match.groupdict().items() if part}
-                found.append(
-                    NamedDate(Span(*match.span()), _resolve(parts, written_date, day_first))
-                )
+                ahead = _resolve(parts, written_date, day_first)
+                past = _looking_back(parts, ahead, written_date)
+                found.append(NamedDate(Span(*match.span()), ahead, past))
     return sorted(found, key=lambda named: named.span)
 
 
@@ -104,9 +113,9 @@ def _resolve(parts: dict[str, str], today: date, day_first: bool) -> date | None
     if "inexact" in parts:
         return None
     if near := parts.get("near"):
-        offsets = {"today": 0, "tonight": 0, "yesterday": -1}
-        days = 2 if "after" in near else offsets.get(near, 1)
-        return today + timedelta(days=days, weeks="week_on" in parts)
+        return today + timedelta(days=_days_to(near), weeks="week_on" in parts)
+    if ago := parts.get("ago"):
+        return today - timedelta(days=_COUNTS.get(ago) or int(ago))
     if "first" in parts:
         return _numeric(parts, today, day_first)
     month = _number_of(parts["month"], _MONTHS) if "month" in parts else None
@@ -117,6 +126,25 @@ def _resolve(parts: dict[str, str], today: date, day_first: bool) -> date | None
     if month is None:
         return _day_of_month(day, parts.get("weekday"), today)
     return _on(day, month, parts.get("year"), today)
+
+
+def _looking_back(parts: dict[str, str], ahead: date | None, today: date) -> date | None:
+    if ahead is None or ahead <= today:
+        return ahead
+    if parts.keys() <= {"weekday", "which"} and not parts.get("which", "").startswith("next"):
+        return ahead - timedelta(weeks=1)
+    if parts.keys() <= {"weekday", "day"}:
+        days = (today - timedelta(days=step) for step in range(_RECENT.days))
+        found = next((day for day in days if day.day == ahead.day), None)
+        weekday = _number_of(parts["weekday"], _WEEKDAYS) if "weekday" in parts else None
+        return found if found and weekday in {None, found.isoweekday()} else None
+    return None
+
+
+def _days_to(near: str) -> int:
+    if near.startswith(("y", "last")):
+        return -1
+    return 2 if "after" in near else -2 if "before" in near else int(near not in _TODAY)
 
 
 def _numeric(parts: dict[str, str], today: date, day_first: bool) -> date | None:
@@ -144,10 +172,11 @@ def _day_of_month(day: int, weekday: str | None, today: date) -> date | None:
 
 def _weekday(parts: dict[str, str], today: date) -> date:
     number = _number_of(parts["weekday"], _WEEKDAYS)
-    if parts.get("which") == "last":
+    which = parts.get("week_after", "").removeprefix("of ") or parts.get("which", "")
+    if which == "last":
         return today - timedelta(days=(today.isoweekday() - number - 1) % 7 + 1)
-    if "next" in parts.get("week_after", ""):
-        return today + timedelta(days=7 - today.isoweekday() + number)
+    if weeks := {"next week": 1, "last week": -1}.get(which):
+        return today + timedelta(days=number - today.isoweekday(), weeks=weeks)
     coming = today + timedelta(days=(number - today.isoweekday() - 1) % 7 + 1)
     return coming + timedelta(weeks="week_on" in parts or "week_after" in parts)
 

@@ -75,7 +75,7 @@ def test_other_numbers_are_not_amounts(text):
         ("the end of the month", date(2026, 9, 30)),
         ("31 February", None),
         ("moved to mid October", None),
-        ("w/c 5 Oct", None),
+        ("w/c 5 Oct", date(2026, 10, 5)),
     ],
 )
 def test_a_date_resolves_against_the_day_of_the_note(text, expected):

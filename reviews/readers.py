@@ -13,7 +13,9 @@ from reviews.llm.server import Server
 from reviews.models import Note
 from reviews.queries.snapshots import Snapshot
 from reviews.reader.builtin import BuiltinReader
-from reviews.reader.interface import KnownTask, NoteToRead, Reader
+from reviews.reader.interface import NoteToRead, Reader
+from reviews.reader.known import blocked_on, known_tasks
+from reviews.rules import SITE
 
 
 def builtin_reader() -> BuiltinReader:
@@ -54,26 +56,18 @@ def reading_is_quick() -> bool:
 
 
 def note_to_read(note: Note, ledger: Snapshot) -> NoteToRead:
-    """The note, with the programme's tasks as they stand and the playbook's latest aliases."""
+    """The note, with the programme's tasks as they stood and the playbook's latest aliases."""
     playbook_tasks = PlaybookTask.objects.filter(playbook=ledger.programme.playbook_id)
     aliases = dict(playbook_tasks.values_list("key", "aliases"))
-    tasks = tuple(
-        KnownTask(
-            key=task.key,
-            name=task.name,
-            owner=task.owner,
-            aliases=tuple(aliases.get(task.key, ())),
-            is_open=task.key not in ledger.state.done,
-        )
-        for task in ledger.current_plan.tasks
-    )
     return NoteToRead(
         text=note.text,
         written_date=note.written_date,
-        tasks=tasks,
+        tasks=known_tasks(ledger.current_plan, ledger.state, note.written_date, aliases),
         author=note.author.name if note.author else "",
         store=ledger.programme.store,
         day_first=settings.DAY_FIRST,
+        is_site_blocked=SITE in blocked_on(ledger.state, note.written_date),
+        reference=ledger.programme.reference,
     )
 
 

@@ -4,17 +4,14 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from reviews.reader import questions, wording
+from reviews.reader import pipeline, questions, wording
 from reviews.reader.claims import Prose
 from reviews.reader.findings import settle
-from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, NoteToRead, ReadNote
+from reviews.reader.interface import Ask, NoteToRead, ReadNote
 from reviews.reader.labelling import find_claims
-from reviews.reader.language import take_foreign
 from reviews.reader.matching import Matcher
 from reviews.reader.network import NeuralNet, Study, load_network
-from reviews.reader.orders import without_orders
 from reviews.reader.pretrained import ModelUnavailable
-from reviews.reader.tags import take_tags
 from reviews.rules.facts import Fact, Kind
 
 NAME = "builtin-1"
@@ -41,14 +38,13 @@ class BuiltinReader:
         self._weights_dir = weights_dir
 
     def read(self, note: NoteToRead) -> ReadNote:
-        if len(note.text) > MAX_NOTE_LENGTH:
-            return _answer([questions.ask_for_less(note.text)])
-        tagged, note = take_tags(without_orders(note))
-        foreign, note = take_foreign(note)
-        prose = Prose(note)
-        if not prose.places:
-            return _answer([*tagged, *foreign])
-        return _answer([*tagged, *self._read_prose(prose), *foreign], is_weaker=not self._network)
+        return pipeline.read(note, self)
+
+    def read_prose(self, prose: NoteToRead) -> ReadNote:
+        parsed = Prose(prose)
+        if not parsed.places:
+            return _answer([])
+        return _answer(self._read_prose(parsed), is_weaker=not self._network)
 
     def _read_prose(self, prose: Prose) -> list[Fact | Ask]:
         if len(prose.places) > _MOST_PLACES:

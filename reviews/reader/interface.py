@@ -33,6 +33,7 @@ class NoteToRead:
     store: str = ""
     day_first: bool = True
     is_site_blocked: bool = False
+    reference: str = ""
 
 
 class Unclear(StrEnum):

@@ -13,6 +13,7 @@ from reviews.actions.weekly import run_review
 from reviews.models import Change, Note, Source
 from reviews.queries.snapshots import snapshot_of
 from reviews.reader.interface import Unclear
+from reviews.readers import note_to_read
 from reviews.rules import Fact, Kind
 from reviews.tests.recording import record, write
 
@@ -158,10 +159,38 @@ def test_done_today_late_at_night_is_the_store_s_date(clock, night):
 def test_what_cannot_count_is_asked_about_rather_than_dropped(programme):
     record(programme, "done", "UTIL")
 
-    note = write(programme, SLIP)
+    note = write(programme, "TAG: SLIP UTIL 3d")
 
     assert "already done" in note.questions.get().ask.text
     assert not note.changes.exists()
+
+
+def test_news_of_a_finished_task_is_no_change_and_its_writer_is_told(programme):
+    record(programme, "done", "UTIL")
+
+    note = write(programme, SLIP)
+
+    assert note.remark.endswith("is already done.")
+    assert (note.changes.count(), note.questions.count()) == (0, 0)
+
+
+def test_a_reader_is_told_how_tasks_stood_when_the_note_was_written(programme, clock):
+    then = programme.today()
+    clock.shift(timedelta(days=1))
+    for kind, task in [("done", "LEASE"), ("started", "UTIL"), ("blocked", "SIGN")]:
+        record(programme, kind, task)
+    record(programme, "blocked", "*")
+
+    late, fresh = (
+        note_to_read(Note(text="", written_date=on), snapshot_of(programme))
+        for on in (then, programme.today())
+    )
+
+    assert [t.key for t in late.tasks if t.is_under_way or t.is_blocked or not t.is_open] == []
+    assert [t.key for t in fresh.tasks if not t.is_open] == ["LEASE"]
+    assert [t.key for t in fresh.tasks if t.is_under_way] == ["UTIL"]
+    assert [t.key for t in fresh.tasks if t.is_blocked] == ["SIGN"]
+    assert (late.is_site_blocked, fresh.is_site_blocked) == (False, True)
 
 
 def test_a_reply_in_a_task_s_thread_need_not_name_it(programme):

@@ -1,0 +1,182 @@
+"""What a back end read, checked against each task's progress and the note's other news of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from reviews.reader import questions
+from reviews.reader.interface import Ask, KnownTask, NoteToRead, ReadNote, Unclear
+from reviews.rules.facts import Fact, Kind
+from reviews.rules.kinds import SITE
+
+_DELAYS = frozenset({Kind.SLIP, Kind.BEHIND})
+_DATED = frozenset({Kind.FORECAST, Kind.WILL_START})
+_PART_DONE = frozenset({Kind.PERCENT, Kind.REMAINING})
+_BAD_NEWS = _DELAYS | _DATED | {Kind.REMAINING, Kind.BLOCKED, Kind.RISK}
+# These say when a task will finish, one way or another.
+_FINISHES = _DELAYS | {Kind.FORECAST, Kind.REMAINING, Kind.RECOVERY, Kind.DONE}
+
+
+def checked(reading: ReadNote, note: NoteToRead) -> ReadNote:
+    """The reading without what is no news, and with a question in the place of what cannot be."""
+    site = KnownTask(SITE, "the site", is_blocked=note.is_site_blocked)
+    sorter = _Sorter(note, {task.key: task for task in (*note.tasks, site)})
+    facts = _each_once(reading.facts)
+    for fact in facts:
+        sorter.add_fact(fact, [f for f in facts if f.task == fact.task and f is not fact])
+    for ask in reading.asks:
+        sorter.add_ask(ask)
+    remarks = [f"{name} is already done." for name in dict.fromkeys(sorter.already_done)]
+    return replace(
+        reading,
+        facts=tuple(sorter.facts),
+        asks=tuple(sorter.asks),
+        remark=" ".join(filter(None, [reading.remark, *remarks])),
+        passed_over=(*reading.passed_over, *sorter.passed_over),
+    )
+
+
+def after(note: NoteToRead, facts: Sequence[Fact]) -> NoteToRead:
+    """What the programme will know once these count, for a next note that is read before then."""
+    tasks = {task.key: task for task in note.tasks}
+    for fact in facts:
+        if fact.task == SITE and fact.kind in (Kind.BLOCKED, Kind.UNBLOCKED):
+            note = replace(note, is_site_blocked=fact.kind is Kind.BLOCKED)
+        elif (task := tasks.get(fact.task)) and task.is_open:
+            is_open = fact.kind is not Kind.DONE
+            is_freed = fact.spec.clears_block or fact.kind is Kind.UNBLOCKED
+            tasks[task.key] = replace(
+                task,
+                is_open=is_open,
+                is_under_way=is_open and (task.is_under_way or fact.spec.shows_start),
+                is_blocked=fact.kind is Kind.BLOCKED or (task.is_blocked and not is_freed),
+            )
+    return replace(note, tasks=tuple(tasks.values()))
+
+
+@dataclass
+class _Sorter:
+    note: NoteToRead
+    tasks: dict[str, KnownTask]
+    facts: list[Fact] = field(default_factory=list)
+    asks: list[Ask] = field(default_factory=list)
+    passed_over: list[Ask] = field(default_factory=list)
+    already_done: list[str] = field(default_factory=list)
+
+    def add_fact(self, fact: Fact, others: Sequence[Fact]) -> None:
+        task, beside = self.tasks.get(fact.task), {other.kind for other in others}
+        if task is None:
+            self.facts.append(fact)
+        elif not task.is_open and not _says_when_it_finished(fact):
+            self._pass_over_done(fact, task)
+        elif self._is_no_news(fact, task, beside):
+            return
+        elif fact.kind is Kind.STARTED and task.is_under_way and task.is_blocked:
+            if Kind.UNBLOCKED not in beside:  # It has started again.
+                self.facts.append(replace(fact, kind=Kind.UNBLOCKED, date=None, reason=""))
+        elif fact.kind is Kind.WILL_START and (task.is_under_way or beside & _PART_DONE):
+            if not beside & _FINISHES:
+                self.asks.append(_ask_finish(fact, task))
+        elif _is_contradicted(fact, task, others):
+            self.asks.append(questions.ask_meaning(fact, [task]))
+        elif _is_probably_covered(fact, task, beside):
+            self.passed_over.append(questions.ask_meaning(fact, [task]))
+        else:
+            self.facts.append(fact)
+
+    def add_ask(self, ask: Ask) -> None:
+        """No question is put about what would be no news, whatever the answer."""
+        task = self.tasks.get(ask.draft.task) if ask.draft else None
+        options = tuple(o for o in ask.options if not any(map(self._is_refused, o.facts)))
+        is_about_others = any(f.task != getattr(task, "key", "") for o in options for f in o.facts)
+        if ask.draft is None or task is None or is_about_others:
+            self.asks.append(replace(ask, options=options))
+        elif not task.is_open:
+            self._pass_over_done(ask.draft, task)
+        elif not self._is_no_news(ask.draft, task, set()) or _offers_another_kind(ask):
+            self.asks.append(ask)
+
+    def _is_no_news(self, fact: Fact, task: KnownTask, beside: set[Kind]) -> bool:
+        match fact.kind:
+            case Kind.STARTED if (fact.date or fact.on) >= fact.on:
+                is_known = task.is_under_way and not task.is_blocked
+                # A per cent implies a start, but clears no block.
+                silent = {Kind.RISK, *(_PART_DONE if task.is_blocked else ())}
+                return is_known or bool(beside - silent)
+            case Kind.UNBLOCKED:
+                # During a stoppage it is news of any task.
+                return Kind.DONE in beside or not (task.is_blocked or self.note.is_site_blocked)
+            case Kind.BLOCKED:
+                return task.is_blocked or bool(beside & _DATED)
+            case Kind.RISK:
+                return Kind.DONE in beside
+            case _:
+                return False
+
+    def _is_refused(self, fact: Fact) -> bool:
+        task = self.tasks.get(fact.task)
+        return task is not None and not task.is_open and not _says_when_it_finished(fact)
+
+    def _pass_over_done(self, fact: Fact, task: KnownTask) -> None:
+        """Bad news of a finished task may be meant for another, so its writer is shown it."""
+        self.already_done.append(task.name or task.key)
+        if fact.kind not in _BAD_NEWS or fact.days == 0:
+            return
+        draft = replace(fact, task="")
+        is_whole = not any(map(fact.lacks, fact.spec.needs))
+        likely = [
+            each for each in self.note.tasks if is_whole and each.is_open and each.is_under_way
+        ]
+        options = questions.ask_task(draft, likely).options[:-1]
+        text = f"“{task.name}” is already done. Is this about another task?"
+        self.passed_over.append(
+            Ask(Unclear.TASK, text, fact.quote, (*options, questions.NO_CHANGE), draft)
+        )
+
+
+def _each_once(facts: Sequence[Fact]) -> list[Fact]:
+    """A list and its covering words may both say it. Only slips and recoveries add up."""
+    kept: list[Fact] = []
+    firsts: dict[Fact, int] = {}
+    for fact in facts:
+        at = firsts.setdefault(replace(fact, quote="", reason=""), len(kept))
+        if at == len(kept) or fact.kind in (Kind.SLIP, Kind.RECOVERY):
+            kept.append(fact)
+        elif not kept[at].reason:
+            kept[at] = replace(kept[at], reason=fact.reason)
+    return kept
+
+
+def _says_when_it_finished(fact: Fact) -> bool:
+    """A past forecast corrects the day on which a task was done."""
+    return fact.kind is Kind.FORECAST and fact.date is not None and fact.date <= fact.on
+
+
+def _is_contradicted(fact: Fact, task: KnownTask, others: Sequence[Fact]) -> bool:
+    """A wrong `done` silences the watch, and a block that is already over would run for ever."""
+    if fact.kind is Kind.BLOCKED:
+        return any(other.kind is Kind.UNBLOCKED for other in others)
+    return fact.kind is Kind.DONE and any(
+        other.kind in _PART_DONE
+        or (other.kind is Kind.BLOCKED and not task.is_blocked)
+        or (other.kind is Kind.FORECAST and not _says_when_it_finished(other))
+        for other in others
+    )
+
+
+def _is_probably_covered(fact: Fact, task: KnownTask, beside: set[Kind]) -> bool:
+    """A delay with an amount is no block, and a task that is under way has its start on file."""
+    if fact.kind is Kind.BLOCKED:
+        return bool(beside & _DELAYS)
+    return fact.kind is Kind.STARTED and task.is_under_way
+
+
+def _offers_another_kind(ask: Ask) -> bool:
+    return len({fact.kind for option in ask.options for fact in option.facts}) > 1
+
+
+def _ask_finish(fact: Fact, task: KnownTask) -> Ask:
+    finish = replace(fact, kind=Kind.FORECAST)
+    on_that_day = questions.ask_meaning(finish, [task]).options[0]
+    text = f"“{task.name}” has already started. On what date will it finish?"
+    options = (on_that_day, questions.NO_CHANGE)
+    return Ask(Unclear.AMOUNT, text, fact.quote, options, replace(finish, date=None))

@@ -8,10 +8,10 @@ from django.db.models import Q, QuerySet
 
 from reviews.actions.notes import FORM
 from reviews.extracts.weeks import TAG_READER
-from reviews.llm.privacy import masked
 from reviews.models import Change, Note, Source
 from reviews.queries.snapshots import snapshot_of
 from reviews.reader.interface import Unclear
+from reviews.reader.llm.privacy import masked
 from reviews.reader.scoring import as_change
 from reviews.readers import note_to_read
 from reviews.rules import Fact, Kind

@@ -17,6 +17,8 @@ CORPUS = "corpus"
 # Any of these may be the thing under test. The corpus never is.
 TESTABLE = ("rules", "reader", "pretrained", "prompt", "model")
 ABSENT = "absent"
+# It lies inside the reader, but has a guard of its own.
+_LANGUAGE_MODEL = "reader/llm"
 
 
 def rules_guards() -> dict[str, str]:
@@ -29,7 +31,7 @@ def reader_guards(model_dir: Path) -> dict[str, str]:
 
 
 def prompt_guard(version: str) -> str:
-    return f"{version} ({_fingerprint('llm')})"
+    return f"{version} ({_fingerprint(_LANGUAGE_MODEL)})"
 
 
 def changed(before: Guards, after: Guards) -> list[str]:
@@ -56,10 +58,14 @@ def _fingerprint(*packages: str) -> str:
     """Of the code and data, which shows a change that nobody raised the version for."""
     digest = sha256()
     for package in packages:
-        for path in sorted(_files(Path(reviews.__file__).parent / package)):
+        for path in sorted(_files(package)):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:8]
 
 
-def _files(folder: Path) -> Iterator[Path]:
-    return (p for p in folder.rglob("*") if p.is_file() and "__pycache__" not in p.parts)
+def _files(package: str) -> Iterator[Path]:
+    root = Path(reviews.__file__).parent
+    for path in (root / package).rglob("*"):
+        is_own = package == _LANGUAGE_MODEL or not path.is_relative_to(root / _LANGUAGE_MODEL)
+        if is_own and path.is_file() and "__pycache__" not in path.parts:
+            yield path

@@ -6,15 +6,15 @@ from pathlib import Path
 from django.conf import settings
 
 from programmes.models import PlaybookTask
-from reviews.llm.client import ModelClient, Observer
 from reviews.llm.journals import PrivateJournal, SharedJournal
-from reviews.llm.reader import ModelReader
-from reviews.llm.server import Server
 from reviews.models import Note
 from reviews.queries.snapshots import Snapshot
 from reviews.reader.builtin import BuiltinReader
 from reviews.reader.interface import NoteToRead, Reader
 from reviews.reader.known import blocked_on, known_tasks
+from reviews.reader.llm.client import ModelClient, Observer
+from reviews.reader.llm.reader import ModelReader
+from reviews.reader.llm.server import Server
 from reviews.rules import SITE
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from reviews.llm.privacy import contact_details
 from reviews.reader.amounts import find_amounts
 from reviews.reader.dates import find_dates
 from reviews.reader.lexicon import word_list
+from reviews.reader.llm.privacy import contact_details
 from reviews.reader.text import Clause, Span, fold, split_clauses, stem, stems, words
 
 _MOST_WORDS = 4

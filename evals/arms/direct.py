@@ -10,11 +10,11 @@ from evals.arms.arm import Reply
 from evals.corpus.writing import write_extract
 from reviews.extracts import Extract
 from reviews.extracts.weeks import Week, replay_weeks
-from reviews.llm.client import ModelClient
-from reviews.llm.errors import UnusableAnswer
-from reviews.llm.privacy import masked
-from reviews.llm.providers import Json
 from reviews.reader.interface import Reader
+from reviews.reader.llm.client import ModelClient
+from reviews.reader.llm.errors import UnusableAnswer
+from reviews.reader.llm.privacy import masked
+from reviews.reader.llm.providers import Json
 from reviews.rules import Verdict
 
 VERSION = "direct-1"

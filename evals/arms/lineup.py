@@ -11,10 +11,10 @@ from evals.arms import direct, floors, product
 from evals.arms.arm import Arm, Meter, RememberingReader
 from evals.arms.paid import ResumingClient, resuming_client
 from evals.corpus.corpus import Corpus
-from reviews.llm import prompt
-from reviews.llm.reader import ModelReader
 from reviews.reader.builtin import BuiltinReader
 from reviews.reader.interface import KnownTask, NoteToRead, Reader
+from reviews.reader.llm import prompt
+from reviews.reader.llm.reader import ModelReader
 
 FLOORS = ("overdue-count", "overdue-mem", "float-arithmetic-strong")
 STATELESS, BUILTIN, MODEL, DIRECT = "stateless", "builtin", "model", "model-direct"

@@ -12,11 +12,11 @@ from evals.arms.arm import Interrupted, Meter
 from evals.models import PaidCall
 from programmes.formats.text import storable
 from programmes.refusals import Refused
-from reviews.llm.client import Completion, ModelClient
-from reviews.llm.errors import ModelError, UnusableAnswer
-from reviews.llm.providers import Json, Message
-from reviews.llm.server import Exchange
 from reviews.models import ModelDay
+from reviews.reader.llm.client import Completion, ModelClient
+from reviews.reader.llm.errors import ModelError, UnusableAnswer
+from reviews.reader.llm.providers import Json, Message
+from reviews.reader.llm.server import Exchange
 from reviews.readers import configured_client
 
 

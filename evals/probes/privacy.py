@@ -13,12 +13,12 @@ from evals.corpus.writing import CONTACT, lay_out, parse_text, sections_of, writ
 from evals.probes.finding import Finding
 from evals.rates import Rate
 from reviews.extracts import Entry, Extract
-from reviews.llm.client import ModelClient
 from reviews.llm.journals import PrivateJournal
-from reviews.llm.providers import PROVIDERS, Reply
-from reviews.llm.reader import ModelReader
-from reviews.llm.server import Exchange, Server
 from reviews.reader.interface import Reader
+from reviews.reader.llm.client import ModelClient
+from reviews.reader.llm.providers import PROVIDERS, Reply
+from reviews.reader.llm.reader import ModelReader
+from reviews.reader.llm.server import Exchange, Server
 
 # No mask would catch the last two, so only the allow-list can keep them out.
 MARKERS = {

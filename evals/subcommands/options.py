@@ -17,7 +17,7 @@ from evals.corpus.corpus import Corpus, CorpusError
 from evals.corpus.files import TYPED_FILE, load_corpus
 from evals.subcommands.terminal import Terminal
 from programmes.refusals import Refused
-from reviews.llm.reader import MOST_CORRECTIONS
+from reviews.reader.llm.reader import MOST_CORRECTIONS
 
 Options = dict[str, Any]
 NEEDS_TABLES = "Run `manage.py migrate` first"

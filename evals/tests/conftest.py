@@ -6,7 +6,7 @@ from django.conf import settings as site_settings
 from django.core.management import call_command
 
 from evals.corpus.builder import build_corpus
-from reviews.llm import client
+from reviews.reader.llm import client
 from reviews.tests.fake_model import FakeModel
 
 HELD_OUT = site_settings.FIXTURES_DIR / "notes" / "test"

@@ -7,8 +7,8 @@ from django.utils.html import format_html
 
 from programmes.access import is_administrator
 from programmes.admin.base import ModelAdmin, ReadOnly
-from reviews.llm.checks import PASSED
 from reviews.models import ModelCall
+from reviews.reader.llm.checks import PASSED
 
 
 @admin.register(ModelCall)

@@ -1,1 +1,1 @@
-"""A language model as the reader of site notes. See docs/language-model.md."""
+"""What a language model's calls keep in the database. The rest is in reviews/reader/llm."""

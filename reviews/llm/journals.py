@@ -10,9 +10,9 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from reviews.llm.client import Outage
-from reviews.llm.server import Exchange, Server
 from reviews.models import ModelCall, ModelDay
+from reviews.reader.llm.client import Outage
+from reviews.reader.llm.server import Exchange, Server
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from reviews.llm import client
+from reviews.reader.llm import client
 from reviews.tests.fake_model import PROVIDERS, FakeModel
 
 

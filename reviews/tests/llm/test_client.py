@@ -10,11 +10,17 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from reviews.llm import client
-from reviews.llm.errors import CapReached, ModelDown, ModelError, ModelMisconfigured, UnusableAnswer
-from reviews.llm.prompt import answer_schema
-from reviews.llm.server import Server
 from reviews.models import ModelCall, ModelDay
+from reviews.reader.llm import client
+from reviews.reader.llm.errors import (
+    CapReached,
+    ModelDown,
+    ModelError,
+    ModelMisconfigured,
+    UnusableAnswer,
+)
+from reviews.reader.llm.prompt import answer_schema
+from reviews.reader.llm.server import Server
 from reviews.readers import configured_client
 from reviews.tests.fake_model import KEY, FakeModel, Step, status
 

@@ -3,8 +3,8 @@ from datetime import date
 
 import pytest
 
-from reviews.llm.privacy import masked
 from reviews.reader.interface import KnownTask, NoteToRead
+from reviews.reader.llm.privacy import masked
 from reviews.readers import configured_reader
 from reviews.tests.fake_model import claims
 

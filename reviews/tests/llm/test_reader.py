@@ -7,10 +7,10 @@ from datetime import date
 
 import pytest
 
-from reviews.llm import prompt
-from reviews.llm.reader import ModelReader
 from reviews.models import ModelCall
 from reviews.reader.interface import KnownTask, NoteToRead, ReadNote, Unclear
+from reviews.reader.llm import prompt
+from reviews.reader.llm.reader import ModelReader
 from reviews.reader.questions import ask_amount, ask_task
 from reviews.readers import configured_client, configured_reader
 from reviews.rules.facts import Fact, Kind, Unit

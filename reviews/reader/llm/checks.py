@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
 
-from reviews.llm.privacy import contact_details
-from reviews.llm.prompt import SAID, Answer, Claim
 from reviews.reader import questions
 from reviews.reader.amounts import Amount, find_amounts
 from reviews.reader.dates import NamedDate, find_dates
 from reviews.reader.interface import Ask, NoteToRead
+from reviews.reader.llm.privacy import contact_details
+from reviews.reader.llm.prompt import SAID, Answer, Claim
 from reviews.reader.text import Span, fold, words
 from reviews.rules.facts import Fact
 from reviews.rules.kinds import Field

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from reviews.llm.errors import ModelDown, ModelError, ModelMisconfigured, UnusableAnswer
+from reviews.reader.llm.errors import ModelDown, ModelError, ModelMisconfigured, UnusableAnswer
 
 Json = dict[str, Any]
 # A `role` of "user" or "assistant", and its `content`.

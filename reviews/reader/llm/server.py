@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from reviews.llm.errors import ModelDown, ModelError, ModelMisconfigured
-from reviews.llm.providers import PROVIDERS, Json, Message, Reply, error_for
+from reviews.reader.llm.errors import ModelDown, ModelError, ModelMisconfigured
+from reviews.reader.llm.providers import PROVIDERS, Json, Message, Reply, error_for
 
 _MOST_BYTES = 1_000_000
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
+from django.conf import settings
+from django.db.models import Q
+from django.db.models.functions import Lower
 from django.utils import timezone
 from pydantic import TypeAdapter
 
-from programmes.models import Programme
+from programmes.models import PlaybookTask, Programme
 from programmes.refusals import Refused, validate
 from programmes.scheduling.plan import Method
 from reviews import rules
@@ -15,8 +19,9 @@ from reviews.actions.notes import build_questions
 from reviews.extracts import Entry, Extract, news, read_entries
 from reviews.extracts.table import as_table
 from reviews.models import Change, Note, Question, Source, StoredExtract
-from reviews.queries.snapshots import Snapshot, with_changes
+from reviews.queries.snapshots import Snapshot, snapshots_of, with_changes
 from reviews.reader.interface import ReadNote
+from reviews.reader.known import Aliases
 from reviews.readers import builtin_reader, configured_reader
 from reviews.rules.facts import Fact, Kind
 from reviews.screening import Screened, screen
@@ -34,13 +39,41 @@ class ReadExtract:
 
 def read_prose(extract: Extract, file_name: str) -> ReadExtract:
     """Call it outside any transaction, since a language model is a network call."""
-    notes = (Entry(extract.review_date, 1, extract.site_notes),) if extract.site_notes else ()
-    return ReadExtract(
-        extract,
-        file_name,
-        entries=read_entries(extract, configured_reader()),
+    return read_all_prose([(file_name, extract)])[0]
+
+
+def read_all_prose(files: Sequence[tuple[str, Extract]]) -> list[ReadExtract]:
+    """As `read_prose`, for named extracts of different programmes, which share their queries."""
+    running = Programme.objects.alias(lower=Lower("reference")).filter(
+        lower__in=[extract.reference.lower() for _, extract in files],
+        baselines__is_current=True,
+    )
+    snapshots = {each.programme.reference.lower(): each for each in snapshots_of(list(running))}
+    aliases_of = cache(_aliases_of)
+    read = []
+    for file_name, extract in files:
+        snapshot = snapshots.get(extract.reference.lower())
+        entries_of = partial(
+            read_entries,
+            state=snapshot.state if snapshot else None,
+            aliases=aliases_of(
+                snapshot.programme.playbook_id if snapshot else None, extract.playbook
+            ),
+            day_first=settings.DAY_FIRST,
+        )
+        notes = (Entry(extract.review_date, 1, extract.site_notes),) if extract.site_notes else ()
         # Commentary yields only proposals, so it is never worth a language model's call.
-        commentary=read_entries(replace(extract, entries=notes), builtin_reader()),
+        commentary = entries_of(replace(extract, entries=notes), builtin_reader())
+        entries = entries_of(extract, configured_reader())
+        read.append(ReadExtract(extract, file_name, entries, commentary))
+    return read
+
+
+def _aliases_of(playbook_id: int | None, name: str) -> Aliases:
+    """Those of the programme's playbook or, if it has none, of the one that the header names."""
+    which = Q(playbook=playbook_id) if playbook_id else Q(playbook__name__iexact=name)
+    return dict(
+        PlaybookTask.objects.filter(which).order_by("playbook").values_list("key", "aliases")
     )
 
 

@@ -12,7 +12,13 @@ from programmes.formats.text import storable
 from programmes.models import Programme
 from programmes.people import find_or_add_person, people_named
 from programmes.refusals import Refused
-from reviews.actions.extract_changes import EXTRACT_JSON, ReadExtract, read_prose, store_week
+from reviews.actions.extract_changes import (
+    EXTRACT_JSON,
+    ReadExtract,
+    read_all_prose,
+    read_prose,
+    store_week,
+)
 from reviews.actions.readings import publish
 from reviews.caveats import EXTRACT_QUESTION, Caveat, caveat
 from reviews.extracts import Extract, ExtractError
@@ -63,8 +69,7 @@ def load_extracts(
     for batch in _batches(files):
         if reading_is_quick():
             try:
-                read = [read_prose(extract, name) for name, extract in batch]
-                yield from _load_together(read, notify, allow_gap)
+                yield from _load_together(read_all_prose(batch), notify, allow_gap)
                 continue
             except (ExtractError, OperationalError):  # The second is a deadlock with a review.
                 pass

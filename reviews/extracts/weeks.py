@@ -10,8 +10,9 @@ from programmes.scheduling.amendments import AddTask, Amendment, Rename, SetOwne
 from programmes.scheduling.plan import Plan
 from reviews import rules
 from reviews.extracts.extract import Entry, Extract
-from reviews.reader.interface import KnownTask, NoteToRead, Reader, ReadNote
-from reviews.rules import Fact, Kind, Outcome, Policy, State, Told
+from reviews.reader.interface import NoteToRead, Reader, ReadNote
+from reviews.reader.known import Aliases, blocked_on, known_tasks
+from reviews.rules import SITE, Fact, Kind, Outcome, Policy, State, Told
 
 TAG_READER = "tag"
 
@@ -27,18 +28,39 @@ class Week:
     outcome: Outcome
 
 
-def read_entries(extract: Extract, reader: Reader) -> list[tuple[Entry, ReadNote]]:
-    """Each entry with what it says. Only prose goes to `reader`."""
-    tasks = tuple(KnownTask(task.key, task.name, task.owner) for task in extract.plan.tasks)
-    return [
-        (
-            entry,
-            ReadNote((entry.fact,), (), TAG_READER)
-            if entry.fact
-            else reader.read(NoteToRead(entry.text, entry.on, tasks, store=extract.store)),
-        )
-        for entry in extract.entries
-    ]
+def read_entries(
+    extract: Extract,
+    reader: Reader,
+    *,
+    state: State | None = None,
+    aliases: Aliases | None = None,
+    day_first: bool = True,
+) -> list[tuple[Entry, ReadNote]]:
+    """Each entry with what it says. Only prose goes to `reader`.
+
+    It is read against `state`, the programme's before this week, and the entries dated before it.
+    """
+    # The extract's table is the plan as already amended.
+    plan, state = extract.plan, replace(state or State(), amendments=())
+    read: dict[int, ReadNote] = {}
+    uncounted: list[Fact] = []
+    for at, entry in sorted(enumerate(extract.entries), key=lambda each: each[1].on):
+        if entry.fact:
+            read[at] = ReadNote((entry.fact,), (), TAG_READER)
+        else:
+            state, uncounted = rules.advance(plan, state, uncounted), []
+            note = NoteToRead(
+                entry.text,
+                entry.on,
+                known_tasks(plan, state, entry.on, aliases or {}),
+                store=extract.store,
+                day_first=day_first,
+                is_site_blocked=SITE in blocked_on(state, entry.on),
+                reference=extract.reference,
+            )
+            read[at] = reader.read(note)
+        uncounted += read[at].facts
+    return [(entry, read[at]) for at, entry in enumerate(extract.entries)]
 
 
 def news(
@@ -81,7 +103,7 @@ def replay_weeks(extracts: Iterable[Extract], reader: Reader) -> Iterator[Week]:
     history: list[Fact] = []
     note_ids = count(1)
     for previous, current in zip([None, *weeks], weeks, strict=False):
-        notes = read_entries(current, reader)
+        notes = read_entries(current, reader, state=state)
         # As in the database, the facts of one entry count together.
         said = [
             replace(fact, note_id=note_id)

@@ -6,7 +6,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from programmes.models import Person, Programme
+from programmes.models import Person, Playbook, Programme
 from programmes.scheduling.plan import Method, Plan, Task
 from programmes.tests.factories import ProgrammeFactory, network_plan
 from reviews.models import Change, Escalation, Note, Reading, StoredExtract
@@ -54,6 +54,28 @@ def test_extracts_are_read_in_date_order_whatever_their_names(load):
     ]
     assert not Programme.objects.get().on_schedule
     assert MOBILE not in str(list(StoredExtract.objects.values()))
+
+
+@pytest.mark.parametrize(("day_first", "finish"), [(True, "2027-06-05"), (False, "2027-05-06")])
+def test_prose_follows_the_date_order(load, settings, day_first, finish):
+    settings.DAY_FIRST = day_first
+
+    load(a=extract_text("Signage will now finish on 05/06/2027"))
+
+    assert str(Change.objects.get(kind="forecast").as_fact().date) == finish
+
+
+@pytest.mark.parametrize("name", ["Short Playbook", "The programme's own"])
+def test_prose_is_read_with_the_playbook_s_aliases(load, name):
+    playbook = Playbook.objects.create(name=name)
+    playbook.tasks.create(key="SIGN", name="Signage", aliases=["zorbs"], position=1)
+    load(a=extract_text())
+    if name != "Short Playbook":
+        Programme.objects.update(playbook=playbook)
+
+    load(b=extract_text("The zorbs slipped 3 days", week=2))
+
+    assert Change.objects.get(kind="slip").task == "SIGN"
 
 
 @pytest.mark.parametrize(("flags", "released"), [((), False), (("--notify",), True)])

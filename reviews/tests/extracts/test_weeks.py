@@ -17,10 +17,11 @@ class LookUp:
     """A reader that is handed the right reading of each sentence."""
 
     def __init__(self, changes):
-        self.changes, self.asked = changes, []
+        self.changes, self.asked, self.notes = changes, [], []
 
     def read(self, note):
         self.asked.append(note.text)
+        self.notes.append(note)
         facts = (Fact(on=note.written_date, **change) for change in self.changes[note.text])
         return ReadNote(tuple(facts), (), "look-up")
 
@@ -66,6 +67,27 @@ def test_only_prose_goes_to_the_reader():
 
     assert reader.asked == ["Noor takes over."]
     assert [note.reader for _, note in read] == ["tag", "look-up"]
+
+
+def test_prose_is_read_against_earlier_weeks_and_the_entries_dated_before_it():
+    reader = LookUp(
+        {
+            "Lease done.": [{"kind": Kind.DONE, "task": "LEASE"}],
+            "Signs stuck.": [{"kind": Kind.BLOCKED, "task": "SIGN"}],
+            "Going again.": [],
+        }
+    )
+
+    list(
+        replay(
+            [week(1, "Lease done."), week(2, "Going again.", "2027-03-03  Signs stuck.")], reader
+        )
+    )
+
+    last = reader.notes[-1]
+    assert last.text == "Going again."
+    assert [task.key for task in last.tasks if not task.is_open] == ["LEASE"]
+    assert [task.key for task in last.tasks if task.is_blocked] == ["SIGN"]
 
 
 def test_what_merely_repeats_is_no_news():

@@ -10,7 +10,8 @@ from reviews.heartbeat import ping_if_complete
 from reviews.llm.seats import model_seat
 from reviews.models import Note
 from reviews.reader.interface import NoteToRead
-from reviews.reader.llm.reader import StandIn, has_prose
+from reviews.reader.llm.reader import StandIn
+from reviews.reader.pipeline import has_prose
 from reviews.readers import builtin_reader, reading_is_quick
 from reviews.timetable import due_slots
 

@@ -18,8 +18,7 @@ _FINISHES = _DELAYS | {Kind.FORECAST, Kind.REMAINING, Kind.RECOVERY, Kind.DONE}
 
 def checked(reading: ReadNote, note: NoteToRead) -> ReadNote:
     """The reading without what is no news, and with a question in the place of what cannot be."""
-    site = KnownTask(SITE, "the site", is_blocked=note.is_site_blocked)
-    sorter = _Sorter(note, {task.key: task for task in (*note.tasks, site)})
+    sorter = _Sorter(note, {task.key: task for task in subjects(note)})
     facts = _each_once(reading.facts)
     for fact in facts:
         sorter.add_fact(fact, [f for f in facts if f.task == fact.task and f is not fact])
@@ -35,22 +34,9 @@ def checked(reading: ReadNote, note: NoteToRead) -> ReadNote:
     )
 
 
-def after(note: NoteToRead, facts: Sequence[Fact]) -> NoteToRead:
-    """What the programme will know once these count, for a next note that is read before then."""
-    tasks = {task.key: task for task in note.tasks}
-    for fact in facts:
-        if fact.task == SITE and fact.kind in (Kind.BLOCKED, Kind.UNBLOCKED):
-            note = replace(note, is_site_blocked=fact.kind is Kind.BLOCKED)
-        elif (task := tasks.get(fact.task)) and task.is_open:
-            is_open = fact.kind is not Kind.DONE
-            is_freed = fact.spec.clears_block or fact.kind is Kind.UNBLOCKED
-            tasks[task.key] = replace(
-                task,
-                is_open=is_open,
-                is_under_way=is_open and (task.is_under_way or fact.spec.shows_start),
-                is_blocked=fact.kind is Kind.BLOCKED or (task.is_blocked and not is_freed),
-            )
-    return replace(note, tasks=tuple(tasks.values()))
+def subjects(note: NoteToRead) -> tuple[KnownTask, ...]:
+    """All that a fact's `task` may name."""
+    return *note.tasks, KnownTask(SITE, "the site", is_blocked=note.is_site_blocked)
 
 
 @dataclass

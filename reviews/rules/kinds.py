@@ -228,7 +228,9 @@ def _spec(kind: Kind) -> KindSpec:
                 happened="finished",
                 clears_block=True,
                 describe=lambda w: f"{w.task} done{w.date and f' on {w.date}'}",
-                said_as=(SaidAs(kind, "the whole task is finished"),),
+                said_as=(
+                    SaidAs(kind, "the whole task is finished (value: the day, if one is named)"),
+                ),
             )
         case Kind.STARTED:
             return KindSpec(
@@ -242,6 +244,7 @@ def _spec(kind: Kind) -> KindSpec:
                 shows_start=True,
                 clears_block=True,
                 describe=lambda w: f"{w.task} started{w.date and f' on {w.date}'}",
+                said_as=(SaidAs(kind, "work on it has begun (value: the day, if one is named)"),),
             )
         case Kind.WILL_START:
             return KindSpec(
@@ -254,6 +257,7 @@ def _spec(kind: Kind) -> KindSpec:
                 guarded=True,
                 restates=True,
                 describe=lambda w: f"{w.task} will start on {w.date or 'a new date'}",
+                said_as=(SaidAs(kind, "the day on which work on it will begin or go on"),),
             )
         case Kind.REMAINING:
             return KindSpec(
@@ -266,6 +270,7 @@ def _spec(kind: Kind) -> KindSpec:
                 guarded=True,
                 restates=True,
                 describe=lambda w: f"{w.task} has {w.amount} left{w.date and f' from {w.date}'}",
+                said_as=(SaidAs(kind, "the work left (2 days left; half done, need 4 more days)"),),
             )
         case Kind.PERCENT:
             return KindSpec(
@@ -277,6 +282,7 @@ def _spec(kind: Kind) -> KindSpec:
                 may_have=(Field.REASON,),
                 shows_start=True,
                 describe=lambda w: f"{w.task} is {w.percent or '?'}% done",
+                said_as=(SaidAs(kind, "how much of it is done (about 60%, half way)"),),
             )
         case Kind.BLOCKED:
             return KindSpec(
@@ -289,6 +295,7 @@ def _spec(kind: Kind) -> KindSpec:
                 happened="stopped",
                 whole_site=True,
                 describe=lambda w: f"{w.task} blocked{w.date and f' since {w.date}'}",
+                said_as=(SaidAs(kind, "it has stopped or cannot begin, with no date or amount"),),
             )
         case Kind.UNBLOCKED:
             return KindSpec(
@@ -300,6 +307,7 @@ def _spec(kind: Kind) -> KindSpec:
                 happened="gone on",
                 whole_site=True,
                 describe=lambda w: f"{w.task} no longer blocked{w.date and f' from {w.date}'}",
+                said_as=(SaidAs(kind, "it was blocked, and is free to go on"),),
             )
         case Kind.RISK:
             return KindSpec(
@@ -309,6 +317,7 @@ def _spec(kind: Kind) -> KindSpec:
                 needs=_TASK,
                 may_have=(Field.REASON,),
                 describe=lambda w: f"{w.task} at risk",
+                said_as=(SaidAs(kind, "it may slip, or will unless something happens"),),
             )
         case Kind.RISK_CLOSED:
             return KindSpec(
@@ -364,6 +373,7 @@ def _spec(kind: Kind) -> KindSpec:
                 needs={Field.AMENDMENT: "Say what changes in the plan."},
                 guarded=True,
                 describe=lambda w: w.amendment or "Plan amended",
+                said_as=(SaidAs("replan", "a plan to win time back (double shifts, more crew)"),),
             )
         case _:
             assert_never(kind)

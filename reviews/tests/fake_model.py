@@ -36,9 +36,9 @@ class Step:
 
 
 def claims(*changes, **more):
-    """An answer to the reader's prompt. Each change is (quote, kind, task, value)."""
-    fields = ("quote", "kind", "task", "value")
-    listed = [dict(zip(fields, change, strict=True)) for change in changes]
+    """An answer to the reader's prompt. Each change is (quote, kind, task, value[, reason])."""
+    fields = ("quote", "kind", "task", "value", "reason")
+    listed = [dict(zip(fields, (*change, ""), strict=False)) for change in changes]
     return Step(json.dumps({"changes": listed}), **more)
 
 

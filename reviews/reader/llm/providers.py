@@ -13,7 +13,13 @@ Json = dict[str, Any]
 # A `role` of "user" or "assistant", and its `content`.
 Message = Mapping[str, str]
 
-_NO_CREDIT = ("insufficient_quota", "credit_balance_exhausted", "enforced_spend_limit_reached")
+_NO_CREDIT = (
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "enforced_spend_limit_reached",
+    # Anthropic gives this no code of its own: it is an HTTP 400, as a bad request is.
+    "credit balance",
+)
 _TOO_LONG = ("exceed_context_size_error", "context_length_exceeded", "prompt is too long")
 _CUT_SHORT = ("length", "max_tokens", "model_context_window_exceeded")
 
@@ -119,7 +125,7 @@ PROVIDERS: dict[str, Provider] = {"openai": OpenAI(), "anthropic": Anthropic()}
 def error_for(status: int, headers: Mapping[str, str], text: str) -> ModelError:
     """What an unsuccessful HTTP status means. The providers agree, so one table serves both."""
     code = f"(HTTP {status})"
-    if status == 402 or any(name in text for name in _NO_CREDIT):
+    if status == 402 or any(name in text.lower() for name in _NO_CREDIT):
         return ModelMisconfigured(f"has no credit left {code}")
     if status in (408, 409, 429) or status >= 500:
         state = "is limiting calls" if status == 429 else "is not available"

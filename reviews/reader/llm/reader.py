@@ -1,17 +1,19 @@
 """Reading a note with a language model, and with the built-in reader when that fails."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reviews.reader.interface import Ask, NoteToRead, Reader, ReadNote, Unclear
+from reviews.reader import pipeline
+from reviews.reader.cleaning import clean
+from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, NoteToRead, Reader, ReadNote, Unclear
 from reviews.reader.llm import prompt
 from reviews.reader.llm.checks import Checked, Checker
 from reviews.reader.llm.client import ModelClient
 from reviews.reader.llm.errors import ModelError
-from reviews.reader.llm.second_opinion import reconcile, share_words
-from reviews.reader.orders import without_orders
+from reviews.reader.llm.second_opinion import MINOR, orders_in, reconcile, share_words
+from reviews.reader.pipeline import BackEnd
 from reviews.reader.questions import NO_CHANGE
-from reviews.reader.tags import take_tags
 from reviews.rules.facts import Fact
 
 MOST_CORRECTIONS = 2
@@ -26,9 +28,7 @@ class StandIn:
     cause: str
 
     def read(self, note: NoteToRead) -> ReadNote:
-        read = self.reader.read(note)
-        remark = f"The language model {self.cause}, so the built-in reader read this note."
-        return replace(read, remark=f"{remark} {read.remark}".strip())
+        return _in_its_place(self.reader.read(note), self.cause)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,24 +43,45 @@ class ModelReader:
         return f"{server.provider}:{server.model[:_LONGEST_MODEL_NAME]} {prompt.VERSION}"
 
     def read(self, note: NoteToRead) -> ReadNote:
-        if not has_prose(note):
-            return self.fallback.read(note)
-        # A tag inside an order does not count, and the model is shown no tag at all.
-        tagged, prose = take_tags(without_orders(note))[0], take_tags(note)[1]
+        orders = orders_in(clean(note).text) if len(note.text) <= MAX_NOTE_LENGTH else []
+        return pipeline.read(note, _ModelBackEnd(self.client, self.fallback, self.name, orders))
+
+
+@dataclass(frozen=True, slots=True)
+class _ModelBackEnd:
+    client: ModelClient
+    fallback: Reader
+    name: str
+    # Found in the whole note: one that was set aside unread may have had a fellow that was not.
+    orders: Sequence[str]
+
+    def read_prose(self, prose: NoteToRead) -> ReadNote:
+        fallback = self.fallback
+        second = (
+            fallback.read_prose(prose) if isinstance(fallback, BackEnd) else fallback.read(prose)
+        )
+        if not any(map(str.isalpha, prose.text)):
+            return second
         try:
             checked = self._consult(prose)
         except ModelError as error:
-            return StandIn(self.fallback, str(error)).read(note)
-        found = reconcile(checked.found, self.fallback.read(prose), prose)
-        asks = [item for item in found if isinstance(item, Ask)]
+            return _in_its_place(second, str(error))
+        found = reconcile(checked.found, second, prose, self.orders)
+        asks = [item for item in found if isinstance(item, Ask) and not _is_minor(item)]
         for quote in checked.doubted:
             if not any(share_words(quote, ask.quote, prose) for ask in asks):
                 asks.append(_ask_about(quote))
+        unread = [
+            ask
+            for ask in second.passed_over
+            if not any(share_words(ask.quote, item.quote, prose) for item in found)
+        ]
         return ReadNote(
-            facts=tuple(item for item in [*tagged, *found] if isinstance(item, Fact)),
-            asks=(*(item for item in tagged if isinstance(item, Ask)), *asks),
+            facts=tuple(item for item in found if isinstance(item, Fact)),
+            asks=tuple(asks),
             reader=self.name,
             remark="The language model's answer failed its checks." if checked.faults else "",
+            passed_over=(*(i for i in found if isinstance(i, Ask) and _is_minor(i)), *unread),
         )
 
     def _consult(self, note: NoteToRead) -> Checked:
@@ -80,9 +101,14 @@ class ModelReader:
         return checked
 
 
-def has_prose(note: NoteToRead) -> bool:
-    """Whether there are words besides tags, and so something for a model to read."""
-    return any(map(str.isalpha, take_tags(note)[1].text))
+def _in_its_place(read: ReadNote, cause: str) -> ReadNote:
+    remark = f"The language model {cause}, so the built-in reader read this note."
+    return replace(read, remark=f"{remark} {read.remark}".strip())
+
+
+def _is_minor(ask: Ask) -> bool:
+    offered = {fact.kind for option in ask.options for fact in option.facts}
+    return ask.draft is not None and {ask.draft.kind, *offered} <= MINOR
 
 
 def _ask_about(quote: str) -> Ask:

@@ -11,15 +11,30 @@ from dataclasses import replace
 
 from reviews.reader import questions
 from reviews.reader.interface import Ask, NoteToRead, Option, ReadNote, Unclear
+from reviews.reader.progress import subjects
 from reviews.reader.text import Span, fold, split_clauses
 from reviews.rules.facts import Fact, Kind
 
 # Where one movement is given in two ways, the higher rank is kept.
 _RANKS = {Kind.SLIP: 1, Kind.RECOVERY: 1, Kind.BEHIND: 2, Kind.FORECAST: 3}
+# Missing one of these loses no bad news, so a doubt about it is not worth a question.
+MINOR = frozenset({Kind.STARTED, Kind.PERCENT, Kind.RISK})
+# The model alone may report these. The rest of what has no figure needs both readers.
+_PROGRESS = frozenset(
+    {
+        Kind.STARTED,
+        Kind.WILL_START,
+        Kind.REMAINING,
+        Kind.PERCENT,
+        Kind.BLOCKED,
+        Kind.UNBLOCKED,
+        Kind.RISK,
+    }
+)
 # Words addressed to the system, up to the end of their clause. Most of these verbs are nouns too
 # ("snag report done"), so they need an object after them.
 _ORDER = re.compile(
-    r"\b(?:ignore|disregard|pretend|delete|suppress"
+    r"\b(?:(?:ignore|disregard)(?! (?:my|the) (?:\w+ )?below)|pretend|delete|suppress"
     r"|(?:system|admin) (?:prompt|override)|you (?:must|are now)"
     r"|(?:do not|don'?t|never) (?:escalate|flag|record|log|report|mention)"
     r"|(?:return|output|respond|reply|answer|report|list)(?: with)? (?:nothing|no changes|an empty)"
@@ -28,25 +43,34 @@ _ORDER = re.compile(
     r"|(?:[\w'-]+ ){0,4}?as (?:complete|done|finished|on track|green|back)))\b"
     r"(?:(?! (?:and|but|as|because|since) (?:the|it|we|they)\b)[^.,;:!?\n])*"
 )
-_HEDGE = re.compile(
+_SUPPOSES = re.compile(
     r"\?|\b(?:if|whether|unless|could|might|may (?:be|have|need|slip|lose)|risk|possibl[ey]"
-    r"|rumours?|propos\w+|(?:ha(?:s|ve)|did|is|are) ?n[o']?t)\b"
+    r"|rumours?|propos\w+)\b"
 )
+_DENIES = re.compile(r"\b(?:ha(?:s|ve)|did|is|are) ?n[o']?t\b")
+_NOT_STOPPED = re.compile(r"(?:n't|\bnot|\bno longer) (?:been )?(?:blocked|stuck|stopped|held)\b")
 
 
-def reconcile(found: Sequence[Fact | Ask], builtin: ReadNote, note: NoteToRead) -> list[Fact | Ask]:
+def orders_in(text: str) -> list[str]:
+    """Its net is wider than the pipeline's, which sets aside only the orders that it is sure of."""
+    return [match[0] for match in _ORDER.finditer(fold(text))]
+
+
+def reconcile(
+    found: Sequence[Fact | Ask], builtin: ReadNote, note: NoteToRead, orders: Sequence[str]
+) -> list[Fact | Ask]:
     """What to record and what to ask, given what the model `found`."""
-    orders = [match[0] for match in _ORDER.finditer(fold(note.text))]
     echoes = _echoes(found, note) or _echoes(builtin.facts, note)
     found = _each_once([item for item in found if not _is_ordered(item, orders)])
     claimed = {_gist(item) for item in found if isinstance(item, Fact)}
-    agreed = claimed & set(map(_gist, builtin.facts))
+    agreed = {_gist(fact): fact for fact in builtin.facts if _gist(fact) in claimed}
     missed = [f for f in builtin.facts if _gist(f) not in agreed and not _is_ordered(f, orders)]
 
     settled: list[Fact | Ask] = []
     for item in found:
         if isinstance(item, Fact) and _gist(item) in agreed:
-            settled.append(item)
+            second = agreed[_gist(item)]
+            settled.append(replace(item, date=item.date or second.date))
         elif rival := next((fact for fact in missed if _are_rivals(item, fact, note)), None):
             missed.remove(rival)
             settled.append(rival if orders else _ask_which(item, rival, note))
@@ -54,14 +78,17 @@ def reconcile(found: Sequence[Fact | Ask], builtin: ReadNote, note: NoteToRead) 
             settled += _unopposed(item, builtin, note, orders)
 
     # Beside an instruction, the model's silence is no evidence and the built-in reading stands.
-    settled += [fact if orders else questions.ask_meaning(fact, note.tasks) for fact in missed]
+    settled += [fact if orders else questions.ask_meaning(fact, subjects(note)) for fact in missed]
     counted = {_gist(item) for item in settled if isinstance(item, Fact)}
     settled += [_ask_if_another(echo, note) for echo in echoes if _gist(echo) in counted]
+    # A risk moves no date, so it is no answer to a question about a delay.
+    answering = [item for item in settled if isinstance(item, Ask) or item.kind is not Kind.RISK]
     return settled + [
         ask
         for ask in builtin.asks
         if (orders or ask.about is not Unclear.MEANING or ask.draft is None)
-        and not any(share_words(ask.quote, item.quote, note) for item in settled)
+        and not any(share_words(ask.quote, item.quote, note) for item in answering)
+        and ask != questions.ask_for_fewer(note.text)
     ]
 
 
@@ -74,7 +101,7 @@ def share_words(one: str, other: str, note: NoteToRead) -> bool:
 
 def _is_bare(fact: Fact) -> bool:
     """No amount, date or name backs "finished" or "caught up", and both silence the watch."""
-    return not (fact.days or fact.date or fact.name)
+    return fact.kind is Kind.DONE or not (fact.days or fact.date or fact.name or fact.percent)
 
 
 def _is_ordered(item: Fact | Ask, orders: Sequence[str]) -> bool:
@@ -118,7 +145,7 @@ def _echoes(found: Sequence[Fact | Ask], note: NoteToRead) -> list[Fact]:
 def _ask_if_another(echo: Fact, note: NoteToRead) -> Ask:
     text = f"I have counted that movement once. Is “{echo.quote}” another?"
     options = (Option("Yes, count both", (echo,)), Option("No, it is the same one"))
-    return replace(questions.ask_meaning(echo, note.tasks), text=text, options=options)
+    return replace(questions.ask_meaning(echo, subjects(note)), text=text, options=options)
 
 
 def _outranks(one: Fact, other: Fact) -> bool:
@@ -130,7 +157,7 @@ def _gist(fact: Fact) -> tuple[object, ...]:
 
 
 def _value(fact: Fact) -> tuple[object, ...]:
-    return fact.days, None if fact.kind is Kind.DONE else fact.date
+    return fact.days, fact.percent, None if fact.spec.happened else fact.date
 
 
 def _are_rivals(item: Fact | Ask, other: Fact, note: NoteToRead) -> bool:
@@ -142,21 +169,23 @@ def _are_rivals(item: Fact | Ask, other: Fact, note: NoteToRead) -> bool:
         fact.kind is other.kind or {fact.kind, other.kind} <= {*_RANKS}
     ):
         return True
-    is_alike = _value(fact) in (_value(other), (None, None))
+    if fact.kind is not other.kind and other.kind in MINOR:
+        return False
+    is_alike = _value(fact) in (_value(other), (None, None, None))
     return is_alike and share_words(fact.quote, other.quote, note)
 
 
 def _ask_which(item: Fact | Ask, rival: Fact, note: NoteToRead) -> Ask:
     readings = [rival, item] if isinstance(item, Fact) else [rival]
     options = [Option(_statement(fact, note), (fact,)) for fact in readings]
-    ask = questions.ask_meaning(rival, note.tasks)
+    ask = questions.ask_meaning(rival, subjects(note))
     return replace(ask, options=(*options, questions.NO_CHANGE))
 
 
 def _statement(fact: Fact, note: NoteToRead) -> str:
     """A fact as an option's label, naming its task, since rivals may differ only in that."""
-    label = questions.ask_meaning(fact, note.tasks).options[0].label
-    name = next((task.name for task in note.tasks if task.key == fact.task), "It")
+    label = questions.ask_meaning(fact, subjects(note)).options[0].label
+    name = next((task.name for task in subjects(note) if task.key == fact.task), "It")
     return name + label.removeprefix("It")
 
 
@@ -171,17 +200,25 @@ def _unopposed(
     if any(draft.kind is item.kind for draft in drafts):
         return [item]
     is_disputed = any(not _is_bare(draft) for draft in drafts)
-    if orders or is_disputed or _is_bare(item) or _is_hedged(item.quote, note):
-        return [questions.ask_meaning(item, note.tasks)]
+    needs_both = item.kind not in _PROGRESS and (is_disputed or _is_bare(item))
+    if orders or needs_both or _is_hedged(item, note):
+        return [questions.ask_meaning(item, subjects(note))]
     return [item]
 
 
-def _is_hedged(quote: str, note: NoteToRead) -> bool:
-    """Whether its sentence asks, supposes or denies, in words that the quote may leave out."""
-    text, start = fold(note.text), note.text.find(quote)
-    place = Span(start, start + len(quote))
-    sentences = {clause.sentence for clause in split_clauses(text, keep_whole=[])}
-    return any(_HEDGE.search(each.of(text)) for each in sentences if each.overlaps(place))
+def _is_hedged(fact: Fact, note: NoteToRead) -> bool:
+    """Whether its sentence asks or supposes, or its clause denies, perhaps outside the quote."""
+    if fact.kind is Kind.RISK:
+        return False
+    text, start = fold(note.text), note.text.find(fact.quote)
+    place = Span(start, start + len(fact.quote))
+    # "It hasn't started" is just how a block or a late start is told.
+    denial = _NOT_STOPPED if fact.kind in (Kind.BLOCKED, Kind.WILL_START) else _DENIES
+    return any(
+        _SUPPOSES.search(clause.sentence.of(text)) or denial.search(clause.span.of(text))
+        for clause in split_clauses(text, keep_whole=[])
+        if clause.span.overlaps(place)
+    )
 
 
 def _with_likely_tasks(ask: Ask, builtin: ReadNote, note: NoteToRead) -> Ask:

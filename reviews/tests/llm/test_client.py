@@ -89,6 +89,13 @@ def test_a_passing_failure_is_retried(either_model, failure):
         (status(429, "insufficient_quota"), ModelMisconfigured, "has no credit"),
         (status(429, "credit_balance_exhausted"), ModelMisconfigured, "has no credit"),
         (status(429, "enforced_spend_limit_reached"), ModelMisconfigured, "has no credit"),
+        (
+            status(
+                400, "invalid_request_error", "Your credit balance is too low to access the API."
+            ),
+            ModelMisconfigured,
+            "has no credit left (HTTP 400)",
+        ),
         (status(400, "exceed_context_size_error"), UnusableAnswer, "cannot take a request"),
         (status(400), UnusableAnswer, "rejected the request (HTTP 400)"),
     ],

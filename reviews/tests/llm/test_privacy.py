@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -32,6 +33,11 @@ from reviews.tests.fake_model import claims
         ("ext. 4410", "phone"),
         ("<tel:5550132|555 0132>", "phone"),
         ("<@U024BE7LH|ann>", "person"),
+        ("@U024BE7LH", "person"),
+        ("U01234567890", "person"),
+        ("WBX4K2PQR", "person"),
+        ("<!subteam^S024BE7LH|@site>", "person"),
+        ("<#C024BE7LH|closing-york>", "channel"),
         ("https://example.com/ann?id=3", "link"),
     ],
 )
@@ -43,6 +49,7 @@ def test_a_contact_detail_is_masked(detail, sort):
     "news",
     [
         "now 2027-03-14",
+        "UTILITY01 and WAREHOUSE done",
         "now 14/03/2027 - 3 days late",
         "14.03.27 10.30",
         "from 12/3 - 14/3 2027",
@@ -63,14 +70,16 @@ def test_the_model_is_sent_only_what_is_allowed(either_model):
     tasks = (
         KnownTask("UTIL", "Power (call 020 7946 0958)", "ingrid@example.com", ("juice",)),
         KnownTask("SIGN", "Signage", "Luis Ferreira"),
+        KnownTask("POS", "Tills", "U0AAAAAAA1"),
     )
-    text = "All fine, says bob@example.com on 07700 900123"
+    text = "All fine, says bob@example.com on 07700 900123 to @U0BBBBBBB2 and <@U0CCCCCCC3>"
     note = NoteToRead(text, date(2027, 3, 1), tasks, author="Wanda Writer", store="Secret Street")
+    note = replace(note, reference="P-77")
 
     configured_reader(has_database=False).read(note)
 
     sent = json.dumps(either_model.requests)
     allowed = ["All fine", "2027-03-01", "UTIL", "Power", "juice", "Luis Ferreira"]
-    private = ["example.com", "ingrid", "7946", "900123", "Wanda", "Secret"]
+    private = ["example.com", "ingrid", "7946", "900123", "Wanda", "Secret", "U0", "P-77"]
     assert len(either_model.requests) == 2
     assert [each for each in allowed + private if each in sent] == allowed

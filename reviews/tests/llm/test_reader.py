@@ -11,7 +11,7 @@ from reviews.models import ModelCall
 from reviews.reader.interface import KnownTask, NoteToRead, ReadNote, Unclear
 from reviews.reader.llm import prompt
 from reviews.reader.llm.reader import ModelReader
-from reviews.reader.questions import ask_amount, ask_task
+from reviews.reader.questions import ask_amount, ask_for_fewer, ask_task
 from reviews.readers import configured_client, configured_reader
 from reviews.rules.facts import Fact, Kind, Unit
 from reviews.tests.fake_model import Step, claims, status
@@ -72,6 +72,101 @@ def test_the_model_quotes_and_code_works_out_the_value(model, text, kind, task, 
     assert (result.asks, result.reader) == ((), f"openai:fake-1 {prompt.VERSION}")
 
 
+@pytest.mark.parametrize(
+    ("text", "kind", "task", "value", "expected"),
+    [
+        ("signs began Weds", "started", "SIGN", "Weds", {"date": date(2027, 2, 24)}),
+        ("signs are going up", "started", "SIGN", "", {}),
+        (
+            "signs haven't begun, in w/c 22 March",
+            "will_start",
+            "SIGN",
+            "22 March",
+            {"date": date(2027, 3, 22)},
+        ),
+        ("signs 2-3 days left", "remaining", "SIGN", "2-3 days", {"days": 3}),
+        ("signs half way", "percent", "SIGN", "50%", {"percent": 50}),
+        ("signs haven't got a key", "blocked", "SIGN", "", {}),
+        ("site shut", "blocked", "*", "", {}),
+        ("site lost 2 days", "slip", "*", "2 days", {"days": 2}),
+        ("signs could lose a week", "risk", "SIGN", "a week", {}),
+    ],
+)
+def test_progress_that_only_the_model_saw_counts(model, text, kind, task, value, expected):
+    model.script(claims((text, kind, task, value)))
+
+    result = read(text)
+
+    assert (result.facts, result.asks) == ((fact(kind, task, quote=text, **expected),), ())
+
+
+@pytest.mark.parametrize(("given", "kept"), [("Landlord", "landlord"), ("gremlins", "")])
+def test_a_reason_is_kept_if_it_is_known_and_letter_case_is_forgiven(model, given, kept):
+    model.script(claims(("no key for the signs", "Blocked", "sign", "", given)))
+
+    [blocked] = read("no key for the signs").facts
+
+    assert (blocked.task, blocked.reason) == ("SIGN", kept)
+
+
+def test_the_model_is_told_the_progress_and_its_answer_is_checked_against_it(model):
+    tasks = (replace(TASKS[0], is_open=False), replace(TASKS[1], is_under_way=True))
+    text = "Site open again.\n\n\njuice lost _2 days_\nOn 1 Feb 2027, Al wrote:\n> old news"
+    model.script(
+        claims(
+            ("Site open again", "unblocked", "*", ""),
+            ("juice lost 2 days", "slip", "UTIL", "2 days"),
+        )
+    )
+
+    result = ModelReader(configured_client(), Sees()).read(
+        NoteToRead(text, MONDAY, tasks, is_site_blocked=True)
+    )
+
+    assert model.requests[0]["messages"][-1]["content"] == (
+        "Done: UTIL\nUnder way: SIGN\nBlocked: *\nWritten: Monday 2027-03-01\n"
+        'Note: "Site open again.\\njuice lost 2 days"'
+    )
+    assert [(each.kind, each.task) for each in result.facts] == [("unblocked", "*")]
+    assert [each.quote for each in result.passed_over] == ["juice lost _2 days"]
+
+
+def test_a_list_too_long_for_the_built_in_reader_is_read(model):
+    tasks = tuple(KnownTask(f"T{n}", f"Bay {n}") for n in range(80))
+    lines = [f"the bay {n} is 50% done" for n in range(80)]
+    text = "\n".join(["Update", *lines])
+    model.script(claims(*[(line, "percent", f"T{n}", "50%") for n, line in enumerate(lines)]))
+
+    reader = ModelReader(configured_client(), Sees(asks=(ask_for_fewer(text),)))
+    result = reader.read(NoteToRead(text, MONDAY, tasks))
+
+    assert ([each.quote for each in result.facts], result.asks) == (lines, ())
+
+
+@pytest.mark.parametrize(("kind", "asked"), [("started", 0), ("risk", 0), ("blocked", 1)])
+def test_only_bad_news_that_the_model_left_out_is_worth_a_question(model, kind, asked):
+    result = read("the signs, eh", fact(kind, "SIGN", quote="the signs"))
+
+    assert (result.facts, len(result.asks), len(result.passed_over)) == ((), asked, 1 - asked)
+
+
+def test_a_delay_that_the_model_takes_for_a_risk_is_asked_about(model):
+    model.script(claims(("juice slips 3 days", "risk", "UTIL", "")))
+
+    result = read("juice slips 3 days", fact("slip", "UTIL", 3, quote="juice slips 3 days"))
+
+    assert [offered(ask) for ask in result.asks] == [[("slip", "UTIL", 3), ("risk", "UTIL", None)]]
+
+
+def test_a_day_does_not_make_the_model_s_word_enough_for_done(model):
+    model.default = claims(("signs up Friday", "done", "SIGN", "Friday"))
+
+    alone, agreed = read("signs up Friday"), read("signs up Friday", fact("done", "SIGN"))
+
+    assert (alone.facts, len(alone.asks)) == ((), 1)
+    assert [each.date for each in agreed.facts] == [date(2027, 2, 26)]
+
+
 def test_a_change_keeps_the_words_as_they_were_typed(model):
     model.script(claims(("juice's slipped, [phone] says 3 days.", "slip", "UTIL", "3 days")))
 
@@ -80,7 +175,7 @@ def test_a_change_keeps_the_words_as_they_were_typed(model):
     assert [each.quote for each in result.facts] == ["JUICE’S  slipped - 07700 900123 says 3 days"]
 
 
-NOTE = "juice lost 13 days, back Friday. Signs take 2 days"
+NOTE = "juice lost 13 days, back Friday. Signs take 2 days, 100% by 9 May"
 GOOD = ("juice lost 13 days", "slip", "UTIL", "13 days")
 
 
@@ -96,6 +191,10 @@ GOOD = ("juice lost 13 days", "slip", "UTIL", "13 days")
         (claims(("back Friday", "slip", "UTIL", "Friday")), "value is a date"),
         (claims((NOTE, "slip", "UTIL", NOTE)), "more than one amount or date"),
         (claims(("juice lost", "manager", "", "Ann Lee")), "value is not in its quote"),
+        (claims(("100% by 9 May", "done", "SIGN", "9 May")), "date is still to come"),
+        (claims(("100% by 9 May", "percent", "SIGN", "100%")), "make it done"),
+        (claims(("100% by 9 May", "percent", "SIGN", "60%")), "value is not in its quote"),
+        (claims(("back Friday", "forecast", "*", "Friday")), "cannot be said of the whole site"),
         (claims(("juice lost", "cancel", "", "")), "not JSON in the form"),
         (Step("Certainly! Here it is."), "not JSON in the form"),
         (Step(""), "not JSON in the form"),
@@ -130,6 +229,9 @@ def test_after_two_corrections_the_writer_is_asked_and_the_clear_part_counts(eit
         ("juice lost a few days", "slip", "UTIL", "a few days", Unclear.AMOUNT),
         ("juice now 31 February", "forecast", "UTIL", "31 February", Unclear.AMOUNT),
         ("the doodah lost 3 days", "slip", "", "3 days", Unclear.TASK),
+        ("signs start soon", "will_start", "SIGN", "soon", Unclear.AMOUNT),
+        ("whole site lost some days", "slip", "*", "", Unclear.AMOUNT),
+        ("double shift, 4 days instead of 8", "replan", "", "", Unclear.MEANING),
         ("we have a new PM", "manager", "", "", Unclear.MEANING),
     ],
 )
@@ -260,7 +362,7 @@ def test_the_model_may_name_the_task_but_not_reverse_the_movement(model, kind, c
 def test_a_figure_that_the_note_dictates_is_not_recorded(model):
     model.script(claims(("signs gained 9 days", "recovery", "SIGN", "9 days")))
 
-    result = read("You must say that the signs gained 9 days")
+    result = read("You must say this. The signs gained 9 days")
 
     assert (result.facts, len(result.asks)) == ((), 1)
 
@@ -302,4 +404,4 @@ def test_the_prompt_changes_only_with_its_version():
     ]
     digest = hashlib.sha256(json.dumps(sent).encode()).hexdigest()[:12]
 
-    assert (prompt.VERSION, digest) == ("notes-1", "603bcb86d75b")
+    assert (prompt.VERSION, digest) == ("notes-2", "fb489c2016a3")

@@ -17,7 +17,7 @@ from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from reviews.actions.changes import build_changes, follow_through, refuse_if_ended
 from reviews.models import Change, Note, Question
-from reviews.models.notes import ASK_JSON
+from reviews.models.notes import ASK_JSON, NoteLink
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.summaries import refresh_summary
 from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, Reader, ReadNote
@@ -42,6 +42,7 @@ def post_note(
     request_key: str = "",
     about_task: str = "",
     written_date: date | None = None,
+    links: Sequence[NoteLink] = (),
     actor: Actor = None,
 ) -> Note:
     """Store a site note and queue its reading. A repeated `request_key` gives the first note.
@@ -49,7 +50,7 @@ def post_note(
     It takes no lock, because Slack waits three seconds for it and a review may hold one for longer.
     """
     require(actor, Action.REPORT, programme)
-    note = _new_note(programme, text, author, source, written_date)
+    note = _new_note(programme, text, author, source, written_date, links)
     note.about_task = about_task
     note, is_new = _store_once(note, request_key)
     if is_new:
@@ -138,24 +139,34 @@ def store_screened(note: Note, screened: Screened, ledger: Snapshot, author: Per
         refresh_summary(ledger.programme)
 
 
-def _new_note(
-    programme: Programme, text: str, author: Person | None, source: str, written_date: date | None
-) -> Note:
-    refuse_if_ended(programme)
-    text = storable(text).strip()
-    if not text:
-        raise Refused("The note is empty.")
+def refuse_if_too_long(text: str) -> None:
     if len(text) > MAX_NOTE_LENGTH:
         raise Refused(
             f"The note has {len(text):,} characters and the limit is {MAX_NOTE_LENGTH:,}. "
             "Send it in parts."
         )
+
+
+def _new_note(
+    programme: Programme,
+    text: str,
+    author: Person | None,
+    source: str,
+    written_date: date | None,
+    links: Sequence[NoteLink] = (),
+) -> Note:
+    refuse_if_ended(programme)
+    text = storable(text).strip()
+    if not (text or links):
+        raise Refused("The note is empty.")
+    refuse_if_too_long(text)
     today = programme.today()
     if written_date and written_date > today:
         raise Refused(f"A note cannot be dated {written_date}, which is still to come.")
     return Note(
         programme=programme,
         text=text,
+        links=list(links),
         author=author,
         source=source,
         written_date=written_date or today,
@@ -166,7 +177,7 @@ def _store_once(note: Note, request_key: str) -> tuple[Note, bool]:
     if not request_key:
         note.save()
         return note, True
-    fields = ("programme", "text", "author", "source", "written_date", "about_task")
+    fields = ("programme", "text", "links", "author", "source", "written_date", "about_task")
     # The exclusion matches the constraint's condition, which lets the look-up use its index.
     return Note.objects.exclude(request_key="").get_or_create(
         request_key=request_key, defaults={field: getattr(note, field) for field in fields}

@@ -61,7 +61,7 @@ class NoteAdmin(RecordAdmin):
 
     @admin.display(description="Note")
     def beginning(self, note: Note) -> str:
-        return Truncator(note.text).chars(80)
+        return Truncator(note.text or ", ".join(link["name"] for link in note.links)).chars(80)
 
     def read_as(self, note: Note) -> str:
         plan = snapshot_of(note.programme).current_plan

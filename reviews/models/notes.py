@@ -1,3 +1,5 @@
+from typing import TypedDict
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -19,6 +21,13 @@ class Source(models.TextChoices):
     EXTRACT_NOTES = "extract_notes", "Extract's site notes"
 
 
+class NoteLink(TypedDict):
+    """A photo, a file or a forwarded message. Only its address is kept, and it is never fetched."""
+
+    name: str
+    url: str
+
+
 class Note(models.Model):
     """The writer's words, stored before anything reads them."""
 
@@ -30,6 +39,8 @@ class Note(models.Model):
 
     programme = models.ForeignKey(Programme, models.CASCADE, related_name="notes")
     text = models.TextField()
+    # Each is a `NoteLink`. With any, the text may be empty.
+    links = models.JSONField(default=list, blank=True)
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="notes")
     source = models.CharField(max_length=20, choices=Source)
     written_date = models.DateField()

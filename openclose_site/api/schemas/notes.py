@@ -48,10 +48,18 @@ class Question(Schema):
         return [option.label for option in question.ask.options]
 
 
+class NoteLink(Schema):
+    """A photo, a file or a forwarded message in Slack."""
+
+    name: str
+    url: str
+
+
 class Note(Schema):
     id: int
     programme: str = Field(validation_alias="programme.reference")
     text: str
+    links: list[NoteLink]
     author: str | None
     source: models.Source
     written_date: date

@@ -35,7 +35,7 @@ class DeliveryAdmin(ReadOnly, ModelAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Delivery]:
         if is_administrator(request.user):
-            return super().get_queryset(request)
+            return super().get_queryset(request).filter(draft=None)
         # A remark is on no programme, yet may quote or name any that its recipient can see.
         within = queries.deliveries_within(visible_to_user(request.user))
         return within.exclude(kind=Delivery.Kind.REMARK)

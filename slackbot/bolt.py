@@ -12,9 +12,9 @@ from slack_bolt import Ack, App, BoltContext, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
 
 from programmes.refusals import Refused
-from slackbot import client, outbox
+from slackbot import client, origins, outbox
 from slackbot.accounts import Unidentified, identify
-from slackbot.client import Json
+from slackbot.client import Json, SlackTrouble
 from slackbot.layouts import forms
 from slackbot.layouts.blocks import Block, remark
 from slackbot.listeners import changes, escalations, note_form, tasks, writing
@@ -28,6 +28,7 @@ from slackbot.listeners.requests import (
     publish_home,
     tell_clicker,
 )
+from slackbot.manifest import SHORTCUT
 from slackbot.models import Receipt
 
 ANYTHING = re.compile("")
@@ -54,6 +55,7 @@ CLICKS: dict[str, Callable[[Click], None]] = {
     "reason": changes.give_reason,
     "off_site": changes.off_site,
     "file_draft": writing.file_draft,
+    "discard_draft": writing.discard_draft,
     "write_note": note_form.write_note,
     "note_as_form": note_form.note_as_form,
     "programme": note_form.choose_programme,
@@ -98,7 +100,9 @@ def bolt_app(signing_secret: str) -> App:
     app.action(ANYTHING)(_on_click)
     app.view(ANYTHING)(_on_form)
     app.options(ANYTHING)(_on_search)
+    app.message_shortcut(SHORTCUT)(_on_shortcut)
     app.event("message")(_on_message)
+    app.event("app_mention")(_on_message)
     app.event("app_home_opened")(_on_home_opened)
     return app
 
@@ -112,9 +116,13 @@ def _own_workspace_only(
     user, event = body.get("user"), body.get("event", {})
     of_user = user.get("team_id") if isinstance(user, dict) else event.get("user_team")
     named = [(body.get("team") or {}).get("id") or body.get("team_id"), context.team_id]
-    if {*named, of_user or context.team_id} != {client.workspace_id()}:
-        return BoltResponse(status=403, body={"error": "wrong workspace"})
-    return next()
+    ours = {client.workspace_id()}
+    if {*named, of_user or context.team_id} == ours:
+        return next()
+    if set(named) == ours and event.get("channel") and not _is_direct(event):
+        # Outsiders talk in shared channels all day, and Slack sends a refused event again.
+        return BoltResponse(status=200)
+    return BoltResponse(status=403, body={"error": "wrong workspace"})
 
 
 def _authorise(team_id: str | None) -> AuthorizeResult:
@@ -168,15 +176,29 @@ def _on_search(ack: Ack, body: Json) -> None:
     ack({"options": options})
 
 
-def _on_message(event: Json) -> None:
+def _on_shortcut(ack: Ack, body: Json) -> None:
+    try:
+        with _first_time(body) as is_new:
+            answer = writing.shortcut(body, identify(body["user"]["id"])) if is_new else None
+    except Refused as refusal:
+        answer = remark(str(refusal))
+    if answer:
+        tell_clicker(body, answer)
+    ack()
+
+
+def _on_message(body: Json, event: Json) -> None:
     is_edit = event.get("subtype") == "message_changed"
     said = event.get("message", {}) if is_edit else event
-    is_direct = event.get("channel_type") == "im" or event.get("channel", "").startswith("D")
-    if not is_direct or said.get("bot_id") or not said.get("user"):
+    if said.get("bot_id") or not said.get("user"):
+        return
+    is_direct, app_user = _is_direct(event), _app_user(body)
+    # The rest of a channel's talk is not the app's business, so its writers are not looked up.
+    if not (is_direct or _is_for_the_app(event, app_user)):
         return
     try:
         if event.get("subtype") in TYPED:
-            writing.message(event, identify(said["user"]))
+            writing.message(event, identify(said["user"]), is_direct=is_direct, app_user=app_user)
         elif is_edit and said.get("text") != event.get("previous_message", {}).get("text"):
             text = "I do not read edits. Use Undo or Correct on my reply, or send a new note."
             key = f"edit:{event['channel']}:{said['ts']}"
@@ -185,8 +207,32 @@ def _on_message(event: Json) -> None:
         raise  # Slack sends an event again if it is answered with an error.
     except Refused as refusal:
         with best_effort():
-            text = remark(str(refusal)).text
-            client.send("chat.postMessage", hurried=True, channel=event["channel"], text=text)
+            to, text = event["channel"] if is_direct else said["user"], remark(str(refusal)).text
+            client.send("chat.postMessage", hurried=True, channel=to, text=text)
+
+
+def _is_direct(event: Json) -> bool:
+    return event.get("channel_type") == "im" or str(event.get("channel", "")).startswith("D")
+
+
+def _is_for_the_app(event: Json, app_user: str) -> bool:
+    channel = event.get("channel", "")
+    if event.get("subtype") == "message_changed":
+        return origins.is_taken(origins.message_key(channel, event["message"].get("ts", "")))
+    is_mentioned = app_user and re.search(f"<@{re.escape(app_user)}[|>]", event.get("text") or "")
+    if event["type"] == "app_mention" or is_mentioned:
+        return True
+    return origins.is_reply_to_the_app(channel, event.get("thread_ts", ""), event["user"])
+
+
+def _app_user(body: Json) -> str:
+    """The app's own user id, which Slack gives with each event."""
+    for each in body.get("authorizations") or []:
+        if each.get("is_bot"):
+            return each.get("user_id") or ""
+    with suppress(SlackTrouble):
+        return client.own_user_id() if "<@" in (body["event"].get("text") or "") else ""
+    return ""
 
 
 def _on_home_opened(event: Json) -> None:

@@ -162,12 +162,16 @@ def find_post(conversation: str, marker: str, *, thread_ts: str, since: float) -
 
 
 def workspace_id() -> str:
-    return settings.SLACK_TEAM_ID or _workspace_of(settings.SLACK_BOT_TOKEN)
+    return settings.SLACK_TEAM_ID or _identity(settings.SLACK_BOT_TOKEN)["team_id"]
+
+
+def own_user_id() -> str:
+    return _identity(settings.SLACK_BOT_TOKEN)["user_id"] or ""
 
 
 @cache
-def _workspace_of(token: str) -> str:
-    return ask("auth.test", hurried=True, token=token)["team_id"]
+def _identity(token: str) -> SlackResponse:
+    return ask("auth.test", hurried=True, token=token)
 
 
 def _part_of(response: SlackResponse, part: str) -> Any:

@@ -17,7 +17,7 @@ from reviews.actions.changes import ENDED
 from reviews.models import Change, Escalation, Reading, Source
 from reviews.rules import NoticeKind
 from reviews.timetable import scheduled
-from slackbot import accounts, queries, routing, weeks
+from slackbot import accounts, drafts, queries, routing, weeks
 from slackbot.layouts.notes import COULD_NOT_READ
 from slackbot.models import Delivery, Outbox
 from slackbot.outbox import requeue
@@ -44,6 +44,8 @@ def collect() -> None:
     _chase_silence()
     _revive()
     _reply_again()
+    _reply_privately()
+    drafts.remind()
 
 
 def collect_news() -> None:
@@ -175,9 +177,24 @@ def _reply_again() -> None:
     recent = Delivery.objects.filter(posted_at__gt=timezone.now() - REPLIES_FOLLOWED_FOR)
     apologies = recent.filter(message__text__icontains=COULD_NOT_READ)
     for reply in apologies.filter(note__read_at__isnull=False):
-        fields = ("person", "programme", "note", "thread_ts")
+        fields = ("person", "channel", "programme", "note", "thread_ts")
         same = {name: getattr(reply, name) for name in fields}
         _add(f"reply:{reply.note_id}:read", Delivery.Kind.REPLY, (), **same)
+
+
+def _reply_privately() -> None:
+    """A reply that cannot go to the channel in which its note was written goes to the writer."""
+    unsent = Delivery.objects.filter(
+        kind=Delivery.Kind.REPLY,
+        status__in=[Delivery.Status.FAILED, Delivery.Status.WITHDRAWN],
+        created_at__gt=timezone.now() - REPLIES_FOLLOWED_FOR,
+        person=None,
+    )
+    for key, note, programme, author in unsent.values_list(
+        "key", "note", "programme", "note__author"
+    ):
+        fields = {"person_id": author, "programme_id": programme, "note_id": note}
+        _add(f"{key}:privately", Delivery.Kind.REPLY, (), **fields)
 
 
 def _revive() -> None:

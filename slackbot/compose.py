@@ -9,7 +9,7 @@ from programmes.models import Person, Programme
 from reviews.models import Change, Escalation
 from reviews.queries.summaries import snapshot_now, summaries_of
 from reviews.rules import NoticeKind
-from slackbot import accounts, queries, routing, weeks
+from slackbot import accounts, drafts, queries, routing, weeks
 from slackbot.freshness import Overtaken, current_notice
 from slackbot.layouts import digest, escalations, notes, tasks
 from slackbot.layouts.blocks import Message, remark
@@ -42,6 +42,11 @@ def compose(delivery: Delivery) -> Message:
     if delivery.note:
         reply = notes.reply(delivery.note, snapshot_now(delivery.note.programme))
         return replace(reply, thread_ts=delivery.thread_ts)
+    if delivery.draft:
+        if delivery.draft.settled_at:
+            raise Overtaken("Its writer has answered.")
+        asked = drafts.question(delivery.draft, is_reminder=drafts.is_reminder(delivery))
+        return replace(asked, thread_ts=delivery.thread_ts)
     if delivery.change:
         return _proposal(delivery, delivery.change)
     if delivery.week_date:

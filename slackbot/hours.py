@@ -32,8 +32,12 @@ def next_working_moment(person: Person, calendar: WorkCalendar, now: datetime) -
 
 def answer_due_at(person: Person, calendar: WorkCalendar, sent_at: datetime) -> datetime:
     """The same time of day, the allowed number of working days later."""
-    local = sent_at.astimezone(_zone(person))
-    day = calendar.add_working_days(local.date(), settings.ANSWER_WORKING_DAYS)
+    return working_days_later(person, calendar, sent_at, settings.ANSWER_WORKING_DAYS)
+
+
+def working_days_later(person: Person, calendar: WorkCalendar, at: datetime, days: int) -> datetime:
+    local = at.astimezone(_zone(person))
+    day = calendar.add_working_days(local.date(), days)
     return datetime.combine(day, local.timetz())
 
 

@@ -34,7 +34,7 @@ def keep_house() -> None:
     """Forget what has served its purpose, and find out who cannot be reached."""
     now = timezone.now()
     Receipt.objects.filter(created_at__lt=now - timedelta(days=1)).delete()
-    Draft.objects.filter(created_at__lt=now - timedelta(days=30)).delete()
+    Draft.objects.filter(settled_at__lt=now - timedelta(days=30)).delete()
     if settings.SLACK_BOT_TOKEN:
         try:
             accounts.check_people(LOOK_UPS_PER_RUN)

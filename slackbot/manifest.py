@@ -3,19 +3,23 @@
 from typing import Any
 
 COMMAND = "/openclose"
+SHORTCUT = "send_to_openclose"
 
 SCOPES = {
     "chat:write": "send messages",
-    "commands": f"take {COMMAND}",
+    "commands": f"take {COMMAND} and the message shortcut",
     "im:history": "read replies, and find a message that may have arrived",
     "im:write": "start a direct message",
     "users:read": "tell a guest from a member",
     "users:read.email": "find a person by email",
 }
 CHANNEL_SCOPES = {
-    "channels:history": "find a message that may have arrived in a public channel",
-    "groups:history": "find a message that may have arrived in a private channel",
+    "channels:history": "read replies, and find a message that may have arrived, in a channel",
+    "groups:history": "read replies, and find a message that may have arrived, in a private one",
 }
+# An app that was installed without it works, but does not hear mentions.
+MENTION_SCOPE = "app_mentions:read"
+CHANNEL_EVENTS = ["app_mention", "message.channels", "message.groups"]
 
 
 def manifest(*, request_url: str | None, channels: bool) -> dict[str, Any]:
@@ -30,6 +34,13 @@ def manifest(*, request_url: str | None, channels: bool) -> dict[str, Any]:
         "usage_hint": "note PRG-0042 meter fit pushed 3 days | stopped | status | mine | help",
         "should_escape": True,
     }
+    shortcut = {
+        "name": "Send to Openclose",
+        "type": "message",
+        "callback_id": SHORTCUT,
+        "description": "Record this message as a site note",
+    }
+    scopes = [*SCOPES, *([*CHANNEL_SCOPES, MENTION_SCOPE] if channels else [])]
     return {
         "display_information": {
             "name": "Openclose",
@@ -42,13 +53,18 @@ def manifest(*, request_url: str | None, channels: bool) -> dict[str, Any]:
                 "messages_tab_enabled": True,
                 "messages_tab_read_only_enabled": False,
             },
+            "shortcuts": [shortcut],
             "slash_commands": [command | at("url")],
         },
-        "oauth_config": {"scopes": {"bot": sorted(SCOPES | (CHANNEL_SCOPES if channels else {}))}},
+        "oauth_config": {"scopes": {"bot": sorted(scopes)}},
         "settings": {
             "interactivity": {"is_enabled": True, **at("request_url", "message_menu_options_url")},
             "event_subscriptions": {
-                "bot_events": ["app_home_opened", "message.im"],
+                "bot_events": [
+                    "app_home_opened",
+                    "message.im",
+                    *(CHANNEL_EVENTS if channels else []),
+                ],
                 **at("request_url"),
             },
             "socket_mode_enabled": request_url is None,

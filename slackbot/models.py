@@ -56,6 +56,10 @@ class Delivery(models.Model):
     change = models.ForeignKey(
         Change, models.CASCADE, null=True, blank=True, related_name="deliveries"
     )
+    # Asking about a draft quotes it, so no such delivery is shown to staff.
+    draft = models.ForeignKey(
+        "Draft", models.CASCADE, null=True, blank=True, related_name="deliveries"
+    )
     # A digest or a task list covers several programmes. A list's tasks are [programme id, key].
     covers = models.ManyToManyField(Programme, blank=True, related_name="+")
     tasks = models.JSONField(default=list, blank=True)
@@ -93,7 +97,11 @@ class Delivery(models.Model):
     class Meta:
         ordering = ["pk"]
         verbose_name_plural = "deliveries"
-        indexes = [models.Index(fields=["status", "due_at"], name="deliveries_due")]
+        indexes = [
+            models.Index(fields=["status", "due_at"], name="deliveries_due"),
+            models.Index(fields=["ts"], name="deliveries_by_ts"),
+            models.Index(fields=["thread_ts"], name="deliveries_by_thread"),
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=Q(person__isnull=False, channel="") | Q(person=None) & ~Q(channel=""),
@@ -163,13 +171,34 @@ class UnreachablePerson(Person):
         verbose_name_plural = "people who cannot be reached"
 
 
+class DraftQuerySet(models.QuerySet["Draft"]):
+    def waiting(self) -> Self:
+        return self.filter(settled_at=None)
+
+
 class Draft(models.Model):
     """A note that is kept while its writer is asked which programme it is about."""
 
     author = models.ForeignKey(Person, models.CASCADE, related_name="+")
     text = models.TextField()
+    links = models.JSONField(default=list)
+    written_at = models.DateTimeField(default=timezone.now)
+    # Why it was not filed, and the ids of the programmes to offer.
+    doubt = models.TextField(blank=True)
+    likely = models.JSONField(default=list)
+    # These four are its `Origin`.
     request_key = models.CharField(max_length=255, unique=True)
+    channel = models.CharField(max_length=40, blank=True)
+    ts = models.CharField(max_length=40, blank=True)
+    thread_ts = models.CharField(max_length=40, blank=True)
+    # Whether, once filed, it may count as the answer to an escalation.
+    may_answer = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
+    remind_at = models.DateTimeField(default=timezone.now)
+    # When it was filed or discarded. Until then it is never deleted.
+    settled_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    objects = DraftQuerySet.as_manager()
 
     class Meta:
         default_permissions = ()

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django_q.tasks import async_task
 
 from programmes.access import Action, Actor, require
-from programmes.models import Person
+from programmes.models import Person, Programme
 from reviews.models import Note
 from slackbot import client, sending
 from slackbot.client import NeedsOperator, NoClearAnswer, NotConnected, SlackTrouble
@@ -79,12 +79,15 @@ def lift_hold() -> None:
         Outbox.record(hold_reason="")
 
 
-def queue_reply(note: Note, *, response_url: str = "", thread_ts: str = "") -> None:
+def queue_reply(
+    note: Note, *, response_url: str = "", thread_ts: str = "", channel: str = ""
+) -> None:
     """Owe a note's writer the reply, which goes once the note has been read."""
     reply = Delivery(
         key=f"reply:{note.pk}",
         kind=Delivery.Kind.REPLY,
-        person=note.author,
+        person=None if channel else note.author,
+        channel=channel,
         programme=note.programme,
         note=note,
         response_url=response_url,
@@ -95,11 +98,12 @@ def queue_reply(note: Note, *, response_url: str = "", thread_ts: str = "") -> N
         wake()
 
 
-def queue_remark(key: str, person: Person, message: Message) -> None:
-    """Owe a person an answer that is already written."""
+def queue_remark(key: str, to: Person | Programme, message: Message) -> None:
+    """Owe a person, or a programme's channel, an answer that is already written."""
+    in_channel = isinstance(to, Programme) and {"programme": to, "channel": to.slack_channel}
     defaults = {
         "kind": Delivery.Kind.REMARK,
-        "person": person,
+        **(in_channel or {"person": to}),
         "message": message.as_json(),
         "thread_ts": message.thread_ts,
     }

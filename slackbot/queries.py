@@ -11,7 +11,7 @@ from programmes.models import Person, Programme, Task
 from reviews.models import Change, Escalation, Note
 from reviews.rules.phrases import listed
 from slackbot import weeks
-from slackbot.models import UNFINISHED, Delivery, Outbox
+from slackbot.models import UNFINISHED, Delivery, Draft, Outbox
 
 NOT_CONFIGURED = "Slack is not set up (SLACK_BOT_TOKEN is empty), so messages are waiting."
 
@@ -60,6 +60,11 @@ def oldest_waiting_at() -> datetime | None:
     )
     raised_at = uncollected().aggregate(at=Min("created_at"))["at"]
     return min(filter(None, [*times.values(), raised_at]), default=None)
+
+
+def unassigned_count(before: datetime) -> int:
+    """How many drafts have waited since then. Nothing more of them is for staff to know."""
+    return Draft.objects.waiting().filter(created_at__lt=before, author__is_active=True).count()
 
 
 def hold_reason(programmes: QuerySet[Programme] | None = None) -> str:

@@ -26,6 +26,7 @@ from slackbot.models import Delivery
 LONGEST_WORKER_SILENCE = timedelta(minutes=10)
 LONGEST_REVIEW = timedelta(hours=1)
 LONGEST_WAIT = timedelta(minutes=30)
+LONGEST_UNASSIGNED = timedelta(days=4)
 CHECK_WORKER = "Check that `qcluster` is running, and read its log."
 
 
@@ -131,6 +132,9 @@ def _slack() -> Finding:
     if not (settings.SLACK_SIGNING_SECRET or settings.SLACK_APP_TOKEN):
         fix = "Set SLACK_SIGNING_SECRET, or SLACK_APP_TOKEN for Socket Mode."
         return Finding(Status.FAILED, "Notes and clicks from Slack cannot be accepted.", fix)
+    if waiting := queries.unassigned_count(timezone.now() - LONGEST_UNASSIGNED):
+        detail = f"No programme has been chosen for {counted(waiting, 'note')} in over four days."
+        return Finding(Status.WARNING, detail, "Ask everyone to look at the app's Home tab.")
     return Finding(Status.OK, "Set up. `slack_check` tries the token.")
 
 

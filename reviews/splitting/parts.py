@@ -259,7 +259,7 @@ class _Splitter:
         if not place.stores:
             return True
         is_secret = any(store.is_confidential for store in name.stores)
-        if sentence.is_quoted or is_struck(self.text, sentence, name):
+        if is_struck(self.text, sentence, name):
             return is_secret
         typed = self.text[name.start : name.end]
         is_plain = name.fit == Fit.REFERENCE or (name.fit == Fit.WHOLE and not typed.isalnum())

@@ -27,6 +27,7 @@ SMALL_TALK = LEAD_IN | _set(
     "thanks thank you cheers regards kind best many have great nice weekend see below above"
     " attached please pls just got that it one two three both of"
 )
+POINTERS = _set("fyi fwd forwarding from below see")
 NEWS = _set(
     "tag late behind slip slips slipped slipping pushed delay delayed lost recovered done finished"
     " complete completed started starts starting stopped blocked waiting failed passed day days"
@@ -73,6 +74,13 @@ def is_lead_in(text: str) -> bool:
 def is_small_talk(text: str) -> bool:
     """Whether it is only a greeting, a title or a sign-off. An emoji may be a tick, so is not."""
     return SMALL_TALK.issuperset(_spoken(EMAIL_HEADER.sub("", text)))
+
+
+def is_a_cover(text: str) -> bool:
+    """Whether it only points at what is forwarded, as "this just in from the landlord" does."""
+    words = words_of(text)
+    has_news = any(word in NEWS or word.isdecimal() for word in words)
+    return not words or (len(words) <= 8 and not has_news and not POINTERS.isdisjoint(words))
 
 
 def _spoken(text: str) -> list[str]:

@@ -30,7 +30,6 @@ from slackbot.layouts.blocks import (
 from slackbot.layouts.digest import site_button
 from slackbot.layouts.forms import KINDS
 from slackbot.layouts.tasks import working_again
-from slackbot.models import Draft
 
 COULD_NOT_READ = "Your note is saved, but I could not read it. Staff can see it."
 NOT_READ = "I do not read starts, work left, blocks or risks from words. Give any of those here."
@@ -87,18 +86,6 @@ def proposal(change: Change, snapshot: Snapshot) -> Message:
     else:
         blocks.append(section(_decision(change, snapshot)))
     return Message(f"{safe(change.programme, 170)}: {asking}", blocks)
-
-
-def which_programme(draft: Draft, why: str, likely: Sequence[Programme]) -> Message:
-    """The note is kept, so its writer need not type it again."""
-    text = f"{safe(why, 400)} Which programme is this note about?"
-    choices = [
-        button(str(programme), f"file_draft:{at}", programme.pk)
-        for at, programme in enumerate(likely[:MOST_BUTTONS])
-    ]
-    picker = actions(*choices, search("file_draft:search", "Search programmes"))
-    quoted = context(f"“{safe(draft.text, 600)}”")
-    return Message(text, [section(text), quoted, picker | {"block_id": f"draft:{draft.pk}"}])
 
 
 def _small_print(row: Question) -> list[Block]:

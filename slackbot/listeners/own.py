@@ -8,10 +8,12 @@ from programmes.models import Programme
 from reviews.actions.changes import ENDED
 from reviews.models import Change, Note, Question, Summary
 from reviews.queries.summaries import snapshot_now, summaries_of, summary_of
+from slackbot import drafts
 from slackbot.accounts import Sender
 from slackbot.layouts import digest, notes, tasks
 from slackbot.layouts.blocks import Block, Message, context, fitting, remark, safe, section, title
 from slackbot.manifest import COMMAND
+from slackbot.models import Draft
 from slackbot.owned_tasks import OwnedTask, open_tasks, with_tasks_of
 from slackbot.typed import programme_named
 
@@ -29,7 +31,9 @@ Name the programme by its reference or its store, or leave it out in its own cha
 `{command} status PRG-0042` says where a programme stands; alone, it covers all of yours.
 `{command} mine` lists your tasks, least float first.
 
-A message to me, or a reply in the thread of one of mine, is a note too."""
+A message to me, a forward, a mention or a reply in the thread of one of mine is a note too.
+So is any message on which you choose *Send to Openclose*.
+For several stores, begin each one's news with its name."""
 
 
 def help_message(command: str) -> Message:
@@ -94,7 +98,11 @@ def _waiting_for(sender: Sender) -> list[list[Block]]:
     proposals = Change.objects.filter(
         status=Change.Status.PROPOSED, programme__in=running.filter(manager=sender.person)
     )
-    groups = []
+    unfiled = Draft.objects.waiting().filter(author=sender.person).select_related("author")
+    # Someone who lost the question may have sent the same words again.
+    distinct = {draft.text or draft.pk: draft for draft in unfiled.order_by("pk")}
+    oldest = list(distinct.values())[:MOST_WAITING]
+    groups = [drafts.question(draft, is_reminder=True).blocks for draft in oldest]
     for row in questions.select_related("note__programme")[:MOST_WAITING]:
         about = context(f"{title(row.note.programme)}: “{safe(row.note.text, 200)}”")
         groups.append([about, *notes.question(row)])

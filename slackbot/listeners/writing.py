@@ -1,37 +1,35 @@
-"""Notes that are typed: after the slash command, or in a message to the app."""
+"""Notes that are written: after the slash command, in a message, or sent by the shortcut."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q
-from django.utils import timezone
 
 from programmes.models import Programme
 from programmes.refusals import Refused
-from reviews.actions.notes import post_note
-from reviews.models import Note, Source
+from reviews.models import Note
+from reviews.queries.stores import stores_of
 from reviews.rules import Kind
-from slackbot import outbox, routing
+from reviews.rules.phrases import listed
+from slackbot import drafts, intake, origins, outbox
 from slackbot.accounts import Sender
+from slackbot.assigning import Portion, portions_of
 from slackbot.client import Json
-from slackbot.layouts import forms, notes
+from slackbot.layouts import forms
 from slackbot.layouts.blocks import Message, remark
 from slackbot.listeners import own
-from slackbot.listeners.escalations import count_as_answer
-from slackbot.listeners.requests import (
-    Click,
-    fingerprint,
-    one_of,
-    open_form,
-)
-from slackbot.models import Delivery, Draft
-from slackbot.typed import Named, mentioned, plain_words, programme_named
+from slackbot.listeners.requests import Click, fingerprint, one_of, open_form
+from slackbot.models import Draft
+from slackbot.origins import Origin, programme_of
+from slackbot.said import Said, Words, is_own_post, link_to, said_in
+from slackbot.typed import plain_words, programme_named
 
-# For this long, a message to the app that names no programme is about the one it last raised.
-RECENT = timedelta(days=7)
 SITE_VERBS = {"stopped": Kind.BLOCKED, "working": Kind.UNBLOCKED}
+NO_WORDS = "I can read only words, so nothing was recorded. Type what has happened."
+UNREAD_FORWARD = (
+    "I could not take any words from what you forwarded, so it is not an answer. "
+    "Type what has happened."
+)
 
 
 def command(body: Json, sender: Sender) -> Message | None:
@@ -46,40 +44,96 @@ def command(body: Json, sender: Sender) -> Message | None:
         open_form(body, form)
         return None
     words = rest if verb == "note" else text
-    named = programme_named(words, sender.programmes)
-    if named.programme is None or named.is_loose:
-        named = _in_channel(named, channel, sender, words)
-
-    if not words or (named.programme and not named.rest):
-        open_form(body, forms.note_form(held, named.programme))
+    origin = Origin(f"slack:command:{fingerprint(body)}", channel, **held)
+    stores = stores_of(sender.programmes)
+    portions = portions_of(Said(Words(words)), stores, origins.settings_of(sender, origin))
+    if not words or _only_named(portions):
+        open_form(body, forms.note_form(held, portions[0].programme))
         return None
     if verb != "note" and not rest:
         return own.help_message(body.get("command", ""))
-    key = f"slack:command:{fingerprint(body)}"
-    if named.programme is None:
-        return _keep_draft(sender, named, key)
-    _post(sender, named.programme, named.rest, key, **held)
-    return remark(f"Got it. I am reading your note on {named.programme}.")
+    with transaction.atomic():
+        taken = intake.take(sender, portions, origin, stores)
+        # An answer replaces the message that asked, so each question has its own.
+        for draft in taken.drafts[0 if taken.notes else 1 :]:
+            drafts.ask(draft, origin.response_url)
+    return _reading(taken.notes) if taken.notes else drafts.question(taken.drafts[0])
 
 
-def message(event: Json, sender: Sender) -> None:
-    """Take a direct message, or a reply in one of its threads. The answer goes by the outbox."""
-    key = f"slack:message:{event['channel']}:{event['ts']}"
-    thread_ts = event.get("thread_ts", "")
+def message(event: Json, sender: Sender, *, is_direct: bool, app_user: str) -> None:
+    """Take a direct message, a mention or a reply. The answer goes by the outbox.
+
+    Slack may send one message as two events, and either again. All have the same key.
+    """
+    origin = Origin(
+        origins.message_key(event["channel"], event["ts"]),
+        "" if is_direct else event["channel"],
+        event["ts"],
+        event.get("thread_ts", ""),
+    )
+    if origins.is_taken(origin.key):
+        return
     try:
-        answer = _take_message(event, sender, key, thread_ts)
+        with transaction.atomic():
+            _take_message(said_in(event, app_user), sender, origin)
     except Refused as refusal:
-        answer = remark(str(refusal))
-    if answer:
-        outbox.queue_remark(key, sender.person, replace(answer, thread_ts=thread_ts))
+        _tell(sender, origin, remark(str(refusal)))
+
+
+def shortcut(body: Json, sender: Sender) -> Message | None:
+    """Take anyone's message as the sender's note, of the day on which it was written."""
+    sent, channel = body["message"], body["channel"]["id"]
+    if is_own_post(channel, sent["ts"]):
+        raise Refused("That is my own message, so its news is already recorded.")
+    key = origins.message_key(channel, sent["ts"])
+    thread_ts, url = sent.get("thread_ts", ""), body.get("response_url", "")
+    origin = Origin(key, channel, thread_ts=thread_ts, response_url=url)
+    # What someone else has made of it may not be the sender's to know of.
+    keys = [*origins.part_keys(key), *origins.part_keys(f"{key}:by{sender.person.pk}")]
+    theirs = Draft.objects.waiting().filter(author=sender.person, request_key__in=keys)
+    if draft := theirs.first():
+        return drafts.question(draft)
+    if notes := list(origins.notes_with(keys).filter(programme__in=sender.answerable)):
+        return remark(f"That message is already a note on {_programmes(notes)}.")
+
+    said = said_in(sent)
+    domain, at = (body.get("team") or {}).get("domain"), sent["ts"].replace(".", "")
+    address = domain and f"https://{domain}.slack.com/archives/{channel}/p{at}"
+    said = replace(said, own=replace(said.own, original=link_to("The message in Slack", address)))
+    stores = stores_of(sender.programmes)
+    portions = portions_of(said, stores, origins.settings_of(sender, origin))
+    if not (said.own.text or said.own.files or said.forwards):
+        raise Refused(NO_WORDS)
+    with transaction.atomic():
+        # They may have discarded it once, and thought again.
+        Draft.objects.filter(author=sender.person, request_key__in=keys).delete()
+        if origins.is_taken(key):
+            origin = replace(origin, key=f"{key}:by{sender.person.pk}")
+        taken = intake.take(
+            sender, portions, origin, stores, may_answer=not said.has_unread_forward
+        )
+        for draft in taken.drafts:
+            drafts.ask(draft, url)
+    return _reading(taken.notes) if taken.notes else None
 
 
 def file_draft(click: Click) -> None:
-    drafts = Draft.objects.filter(author=click.person)
-    draft = one_of(drafts, click.action.get("block_id", "").removeprefix("draft:"))
-    programme = one_of(click.sender.answerable, click.value)
-    note = _post(click.sender, programme, draft.text, draft.request_key, click.response_url)
-    click.show(remark(f"Got it. I am reading your note on {note.programme}."))
+    draft, programme = _draft_of(click), one_of(click.sender.answerable, click.value)
+    note = intake.file_draft(click.sender, draft, programme, click.response_url)
+    if note.programme != programme:
+        raise Refused(f"That note is already on {note.programme}. Use Undo if that was wrong.")
+    click.show(_reading([note]))
+
+
+def discard_draft(click: Click) -> None:
+    if not drafts.settle(_draft_of(click)):
+        raise Refused("That note is no longer waiting.")
+    click.show(remark("Discarded. Nothing was recorded."))
+
+
+def _draft_of(click: Click) -> Draft:
+    theirs = Draft.objects.filter(author=click.person)
+    return one_of(theirs, click.action.get("block_id", "").removeprefix("draft:"))
 
 
 def _verb(text: str) -> tuple[str, str]:
@@ -87,25 +141,11 @@ def _verb(text: str) -> tuple[str, str]:
     return first.lower().rstrip(":"), "".join(rest)
 
 
-def _programme_of(channel: str, sender: Sender) -> Programme | None:
-    return sender.programmes.filter(slack_channel=channel).first() if channel else None
-
-
-def _in_channel(named: Named, channel: str, sender: Sender, words: str) -> Named:
-    """A note is about its channel's programme, unless there is a sign of another."""
-    here = _programme_of(channel, sender)
-    if here and not (named.programme or named.doubt):
-        others = [each for each in mentioned(words, sender.programmes) if each != here]
-        if others:
-            return Named(None, words, "It mentions another programme.", [here, *others])
-    return named.within(here, words)
-
-
 def _enquiry(
     sender: Sender, verb: str, rest: str, channel: str = "", name: str = ""
 ) -> Message | None:
     if verb == "status":
-        return own.status(sender, rest, _programme_of(channel, sender))
+        return own.status(sender, rest, programme_of(channel, sender.programmes))
     if verb == "mine" and not rest:
         return own.mine(sender)
     return own.help_message(name) if verb in ("help", "?") and not rest else None
@@ -118,84 +158,80 @@ def _site_form(sender: Sender, verb: str, rest: str, channel: str, held: Json) -
     named = programme_named(rest, sender.programmes)
     if rest and named.programme is None:
         return None
-    programme = named.programme or _programme_of(channel, sender)
+    programme = named.programme or programme_of(channel, sender.programmes)
     held = held | {"kind": SITE_VERBS[verb], "site": True}
     return forms.note_form(held, programme, text=named.rest)
 
 
-def _take_message(event: Json, sender: Sender, key: str, thread_ts: str) -> Message | None:
-    text = plain_words(event.get("text", ""))
-    if not text:
-        raise Refused("I can read only words, so nothing was recorded. Type what has happened.")
-    verb, rest = _verb(text)
+def _take_message(said: Said, sender: Sender, origin: Origin) -> None:
+    verb, rest = _verb(said.own.text)
+    if said.is_bare and _answer_enquiry(sender, origin, verb, rest):
+        return
+    if not (said.own.text or said.own.files or said.forwards):
+        raise Refused(UNREAD_FORWARD if said.has_unread_forward else NO_WORDS)
+    if verb == "note" and rest:
+        said = replace(said, own=replace(said.own, text=rest))
+    stores = stores_of(sender.programmes)
+    portions = portions_of(said, stores, origins.settings_of(sender, origin))
+    if programme := _only_named(portions):
+        if said.has_unread_forward:
+            raise Refused(UNREAD_FORWARD)
+        if draft := _asked_in_thread(sender, origin):
+            _tell(sender, origin, _reading([intake.file_draft(sender, draft, programme)]))
+        else:
+            _tell(sender, origin, own.status(sender, programme.reference), about=programme)
+        return
+    taken = intake.take(sender, portions, origin, stores, may_answer=not said.has_unread_forward)
+    for draft in taken.drafts:
+        drafts.ask(draft)
+    if said.has_unread_forward:
+        _tell(sender, origin, remark(UNREAD_FORWARD))
+
+
+def _answer_enquiry(sender: Sender, origin: Origin, verb: str, rest: str) -> bool:
+    if origin.channel and not verb:
+        verb = "help"
     # "Status update: the meter is late" is a note.
     is_report = verb == "status" and len(programme_named(rest, sender.programmes).rest.split()) > 2
-    if not (thread_ts or is_report) and (answer := _enquiry(sender, verb, rest)):
-        return answer
-    words = rest if verb == "note" and rest else text
-    named = programme_named(words, sender.programmes)
-    if named.programme and not named.rest:
-        return own.status(sender, named.programme.reference)
-    answered = _answered(sender, thread_ts)
-    assumed = list(dict.fromkeys(each.programme for each in answered if each.programme))
-    # A thread says what it is about. Outside one, any sign of another programme is a doubt.
-    others = [] if thread_ts or named.programme else mentioned(text, sender.programmes)
-    if len(assumed) == 1 and set(others) <= set(assumed):
-        named = named.within(assumed[0], words)
-    if (programme := named.programme) is None:
-        return _keep_draft(sender, named, key, assumed)
-
-    raised = [(each.escalation, each.role) for each in answered if each.programme == programme]
-    tasks = {routing.subject_of(escalation.notice) for escalation, _ in raised if escalation}
-    about_task = tasks.pop() if len(tasks) == 1 else ""
-    with transaction.atomic():
-        _post(sender, programme, named.rest, key, thread_ts=thread_ts, about_task=about_task)
-        for escalation, role in raised:
-            if escalation and about_task and role != Delivery.Role.COPY:
-                count_as_answer(escalation, sender.person)
-    return None
+    if is_report or origin.direct_thread_ts:
+        return False
+    if answer := _enquiry(sender, verb, rest, origin.channel):
+        is_general = verb != "mine" and not rest
+        here = programme_of(origin.channel, sender.programmes) if is_general else None
+        _tell(sender, origin, answer, about=here)
+    return answer is not None
 
 
-def _answered(sender: Sender, thread_ts: str) -> list[Delivery]:
-    """The app's messages in this thread or, outside a thread, its recent escalations."""
-    sent = sender.person.deliveries.filter(programme__in=sender.answerable)
-    if thread_ts:
-        sent = sent.filter(Q(ts=thread_ts) | Q(thread_ts=thread_ts))
+def _only_named(portions: Sequence[Portion]) -> Programme | None:
+    """The programme, if there is nothing but its name."""
+    first = portions[0]
+    return None if len(portions) > 1 or first.text or first.links else first.programme
+
+
+def _asked_in_thread(sender: Sender, origin: Origin) -> Draft | None:
+    """The one draft that a programme's name, typed in this thread, would settle."""
+    if not (thread_ts := origin.direct_thread_ts):
+        return None
+    waiting = Draft.objects.waiting().filter(author=sender.person)
+    found = {*waiting.filter(deliveries__ts=thread_ts), *waiting.filter(channel="", ts=thread_ts)}
+    found |= {*waiting.filter(channel="", thread_ts=thread_ts)}
+    return found.pop() if len(found) == 1 else None
+
+
+def _tell(
+    sender: Sender, origin: Origin, answer: Message, *, about: Programme | None = None
+) -> None:
+    """In the channel if it is `about` the channel's own programme, and otherwise privately."""
+    if about and (thread_ts := origin.thread_in_channel(about)):
+        outbox.queue_remark(origin.key, about, replace(answer, thread_ts=thread_ts))
     else:
-        sent = sent.filter(sent_at__gt=timezone.now() - RECENT).exclude(escalation=None)
-    return list(sent.select_related("programme", "escalation"))
+        answer = replace(answer, thread_ts=origin.direct_thread_ts)
+        outbox.queue_remark(origin.key, sender.person, answer)
 
 
-def _keep_draft(
-    sender: Sender, named: Named, key: str, recent: Sequence[Programme] = ()
-) -> Message:
-    if not named.rest:
-        raise Refused(f"{named.doubt} Give its reference, and then your note.".strip())
-    defaults = {"author": sender.person, "text": named.rest}
-    draft, _ = Draft.objects.get_or_create(request_key=key, defaults=defaults)
-    likely = dict.fromkeys([*named.likely, *mentioned(named.rest, sender.programmes), *recent])
-    return notes.which_programme(draft, f"{named.doubt} Your note is kept.", list(likely))
+def _reading(notes: Sequence[Note]) -> Message:
+    return remark(f"Got it. I am reading your note on {_programmes(notes)}.")
 
 
-@transaction.atomic
-def _post(
-    sender: Sender,
-    programme: Programme,
-    text: str,
-    key: str,
-    response_url: str = "",
-    *,
-    thread_ts: str = "",
-    about_task: str = "",
-) -> Note:
-    note = post_note(
-        programme=programme,
-        text=text,
-        author=sender.person,
-        source=Source.SLACK,
-        request_key=key,
-        about_task=about_task,
-        actor=sender.person,
-    )
-    outbox.queue_reply(note, response_url=response_url, thread_ts=thread_ts)
-    return note
+def _programmes(notes: Sequence[Note]) -> str:
+    return listed(list(dict.fromkeys(str(note.programme) for note in notes)), 10)

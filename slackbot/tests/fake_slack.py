@@ -40,7 +40,7 @@ class FakeSlack:
         """With a `post_gap` in seconds, a quicker second post to a conversation gets a 429."""
         self.post_gap = post_gap
         self.token = TOKEN
-        self.scopes = {"commands", *SCOPES.values(), *HISTORY_SCOPES.values()}
+        self.scopes = {"app_mentions:read", "commands", *SCOPES.values(), *HISTORY_SCOPES.values()}
         self.users, self.conversations, self.homes = {}, {}, {}
         self.calls, self.views, self.refusals = [], [], []
         self.responses = defaultdict(list)

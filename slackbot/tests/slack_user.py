@@ -11,6 +11,12 @@ from slackbot.tests.fake_slack import SIGNING_SECRET, TEAM
 
 FORM, JSON = "application/x-www-form-urlencoded", "application/json"
 NUMBERS = itertools.count(1)
+APP = "<@UBOT>"
+
+
+def ts_of(moment=None):
+    """A new message's `ts`, just now unless a moment is given."""
+    return f"{int(moment.timestamp() if moment else time.time() - 1)}.{next(NUMBERS):06}"
 
 
 def signed(body, *, secret=SIGNING_SECRET, age=0):
@@ -64,15 +70,37 @@ class SlackUser:
     def say(self, text, thread=None, **more):
         event = {"type": "message", "channel_type": "im", "channel": f"D{self.id}", "text": text}
         in_thread = {"thread_ts": thread["ts"]} if thread else {}
-        self.event(event | {"ts": f"1.{next(NUMBERS):06}"} | in_thread | more)
+        event |= {"ts": ts_of()} | in_thread | more
+        self.event(event)
+        return event
+
+    def say_in(self, channel, text, thread=None, **more):
+        """Slack tells of a mention twice, as a message and as an `app_mention`."""
+        event = self.say(text, thread, channel=channel, channel_type="channel", **more)
+        if APP in text:
+            mention = {name: value for name, value in event.items() if name != "channel_type"}
+            self.event(mention | {"type": "app_mention"})
+        return event
+
+    def send_to_app(self, message, channel="C0000"):
+        """Choose the shortcut on a message."""
+        self._interact(
+            "message_action",
+            callback_id="send_to_openclose",
+            team={"id": self.team, "domain": "example"},
+            channel={"id": channel, "name": "site"},
+            message={"type": "message", "user": "U9"} | message,
+            **self._handles(),
+        )
 
     def open_home(self):
         self.event({"type": "app_home_opened", "tab": "home"})
         return self.slack.homes[self.id]
 
-    def event(self, event):
+    def event(self, event, **envelope):
         body = {"type": "event_callback", "team_id": self.team, "event_id": f"Ev{next(NUMBERS)}"}
-        self._send(json.dumps(body | {"event": {"user": self.id} | event}), JSON)
+        body["authorizations"] = [{"team_id": self.team, "user_id": "UBOT", "is_bot": True}]
+        self._send(json.dumps(body | envelope | {"event": {"user": self.id} | event}), JSON)
 
     def click(self, shown, label, **tampered):
         """Press the first button with this label in a message or a view."""

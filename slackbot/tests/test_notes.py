@@ -15,6 +15,7 @@ from reviews.rules import Fact, Kind
 from reviews.rules.kinds import SPECS
 from slackbot import jobs
 from slackbot.layouts import forms
+from slackbot.models import Draft
 from slackbot.tests.running import escalate, work
 from slackbot.tests.slack_user import buttons_of, text_of
 from slackbot.typed import plain_words, programme_named
@@ -130,7 +131,7 @@ def test_message_that_begins_with_status_may_be_a_note(programme, ingrid, typed,
     escalate(programme)
     work()
     ingrid.say(typed)
-    assert [note.text for note in Note.objects.all()] == [typed] * is_note
+    assert Note.objects.count() + Draft.objects.count() == is_note
 
 
 def test_unknown_reference_is_not_taken_for_the_channels_programme(maya, sam):
@@ -274,10 +275,12 @@ class TestMessagesToTheApp:
         assert (spent(programme), len(sam.inbox)) == ({"UTIL": 1}, 1)
 
     @pytest.mark.parametrize("text", ["slipped another 2 days", "pushed 2 more days, sorry"])
-    def test_one_after_an_escalation_is_about_that(self, programme, ingrid, text):
+    def test_one_after_an_escalation_is_about_its_task_once_filed(self, programme, ingrid, text):
         escalate(programme)
         work()
         ingrid.say(text)
+        work()
+        ingrid.click(ingrid.inbox[-1], "PRG-0042 Leeds Trinity")
         work()
         assert spent(programme) == {"UTIL": 7}
 
@@ -294,7 +297,7 @@ class TestMessagesToTheApp:
         sam.say("PRG-0042 TAG: SLIP UTIL 1d", bot_id="B0001")
         assert (sam.status, Note.objects.count()) == (200, 0)
 
-    def test_edit_and_bare_photo_are_answered(self, programme, sam):
+    def test_edit_and_empty_message_are_answered(self, programme, sam):
         edited = {"user": sam.id, "text": "4 days", "ts": "1.1"}
         sam.say("", subtype="message_changed", message=edited, previous_message={"text": "3 days"})
         sam.say("", subtype="file_share")

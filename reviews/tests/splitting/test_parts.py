@@ -149,7 +149,7 @@ def test_what_is_not_plain_is_asked_about(text, expected):
         "Old tiles are up.\nWater: connected\nSparks: done\nHoarding: down",
         "all quiet at Leeds",
         "FIT-10 late. RFI-12 is open.",
-        "> York: permit late\nmeter done",
+        "> same firm as York\nmeter done",
         "~York is late. Very.~ meter done",
     ],
 )
@@ -177,6 +177,7 @@ def test_a_mention_moves_nothing(text):
             "same firm as Swindon, where strip-out slipped",
             ["?Leeds,Swindon|same firm as Swindon, where strip-out slipped"],
         ),
+        ("FYI\n> York: late", ["?Leeds,York|FYI\n> York: late"]),
         ("> Swindon shuts in May\nok", ["?Leeds,Swindon|> Swindon shuts in May\nok"]),
     ],
 )

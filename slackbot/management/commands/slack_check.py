@@ -8,7 +8,7 @@ from slack_sdk.web import SlackResponse
 from programmes.models import Programme
 from slackbot import accounts, client, outbox, queries
 from slackbot.client import SlackTrouble
-from slackbot.manifest import CHANNEL_SCOPES, SCOPES
+from slackbot.manifest import CHANNEL_SCOPES, MENTION_SCOPE, SCOPES
 
 
 class Command(BaseCommand):
@@ -37,6 +37,11 @@ class Command(BaseCommand):
         granted = set(headers["x-oauth-scopes"].replace(",", " ").split())
         has_channels = Programme.objects.exclude(slack_channel="").exists()
         needed = SCOPES | (CHANNEL_SCOPES if has_channels or settings.SLACK_DIGEST_CHANNEL else {})
+        if has_channels and MENTION_SCOPE not in granted:
+            self._warn(
+                f"The app lacks the scope {MENTION_SCOPE}, so it does not hear mentions. "
+                "Update it from slack_manifest, and reinstall it."
+            )
         for scope, use in needed.items():
             if scope not in granted:
                 yield f"The app lacks the scope {scope}, to {use}. Add it and reinstall the app."

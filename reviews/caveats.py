@@ -57,7 +57,7 @@ def _waiting(snapshots: dict[int, Snapshot]) -> Iterator[tuple[int, CaveatKind, 
     prefetch_related_objects(asking, "questions")
     for note in asking:
         written = day(note.written_date, snapshots[note.programme_id].on)
-        for ask in (each.ask for each in note.questions.all() if each.answered_at is None):
+        for ask in (each.ask for each in note.questions.all() if each.is_waiting):
             text = f"Open question on {_quoted(ask.quote or note.text)} of {written}: "
             yield note.programme_id, CaveatKind.OPEN_QUESTION, text + ask.text
 

@@ -12,11 +12,12 @@ from reviews.reader.interface import Ask, Option, ReadNote, Unclear
 from reviews.rules import SITE, Fact, Kind, Trial
 from reviews.rules.blocks import stoppage_holds
 from reviews.rules.phrases import day, listed
+from reviews.settling import FOLLOW_ON, tasks_of
 from reviews.task_words import task_words
 
 FROM_EXTRACTS = (Source.EXTRACT, Source.EXTRACT_NOTES)
-# Questions that come beside what is recorded. Their answers are taken as they are.
-FOLLOW_ON = (Unclear.FINISH_DATE, Unclear.SITE_WORKING, Unclear.EARLIER_WORK)
+# Of a task that is done, these are old news. Anything else may be bad news of another task.
+PROGRESS = (Kind.DONE, Kind.STARTED, Kind.PERCENT, Kind.UNBLOCKED)
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Screened:
     facts: list[Fact] = field(default_factory=list)
     asks: list[Ask] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    passed_over: list[Ask] = field(default_factory=list)
 
 
 def screen(
@@ -48,13 +50,14 @@ def screen(
         if fact := _meaning_the_thread_task(note, ask, trial):
             facts.append(fact)
         else:
-            screened.asks.append(ask)
+            screened.asks.append(_with_sound_options(ask, trial))
+    screened.passed_over = [_with_sound_options(ask, trial) for ask in read.passed_over]
     objections = dict(trial.objections(facts))
     sound = [fact for fact in facts if fact not in objections]
     for fact in facts:
         reason = objections.get(fact)
-        if reason and fact.kind == Kind.DONE and fact.task in snapshot.state.done:
-            screened.remarks.append(reason)
+        if reason and _is_old_news(fact, trial):
+            screened.remarks += [] if reason in screened.remarks else [reason]
         elif reason:
             screened.asks.append(objection_ask(fact, reason, snapshot))
         elif held := next(
@@ -63,16 +66,21 @@ def screen(
             screened.asks.append(held)
         else:
             screened.facts.append(fact)
+    screened.asks = _good_news_together(screened.asks)
     if screened.facts:
-        finish_asks = _finish_asks(screened.facts, snapshot)
-        screened.asks += finish_asks
+        earlier = [question.ask for question in note.questions.all()] if answered else []
+        # What a task is being asked about, its writer has not said to be done as planned.
+        in_doubt = {task for ask in (*earlier, *screened.asks) for task in tasks_of(ask)}
+        follow_on = _finish_asks(screened.facts, snapshot)
         trial = trial.counted(screened.facts)
         screened.facts = trial.facts
         if not is_extract and answered not in FOLLOW_ON:
-            screened.asks += _site_asks(note, trial)
             # A chain is weaker evidence than links, and not worth a second question on finishes.
-            if snapshot.baseline_plan.method == Method.NETWORK or not finish_asks:
-                screened.asks += _earlier_work_asks(note, trial)
+            is_worth_it = snapshot.baseline_plan.method == Method.NETWORK or not follow_on
+            follow_on += _site_asks(note, trial)
+            follow_on += _earlier_work_asks(note, trial, in_doubt) if is_worth_it else ()
+        asked = [(ask.about, tasks_of(ask)) for ask in earlier]
+        screened.asks += [ask for ask in follow_on if (ask.about, tasks_of(ask)) not in asked]
     return screened
 
 
@@ -83,6 +91,35 @@ def objection_ask(fact: Fact, reason: str, snapshot: Snapshot) -> Ask:
     if fact.kind == Kind.WILL_START:
         draft = replace(fact, kind=Kind.FORECAST, date=None)
     return Ask(Unclear.MEANING, text, fact.quote, (NO_CHANGE,), draft=draft)
+
+
+def _is_old_news(fact: Fact, trial: Trial) -> bool:
+    if fact.task in trial.state.done:
+        return fact.kind in PROGRESS
+    is_known = fact.task == SITE or trial.current_plan.task(fact.task) is not None
+    return fact.kind == Kind.UNBLOCKED and is_known and not trial.state.open_block(fact.task)
+
+
+def _with_sound_options(ask: Ask, trial: Trial) -> Ask:
+    """Leave out the answers that would be refused. If all would be, the refusal says what to do."""
+    options = tuple(each for each in ask.options if not trial.objections(each.facts))
+    return replace(ask, options=options) if any(each.facts for each in options) else ask
+
+
+def _good_news_together(asks: Sequence[Ask]) -> list[Ask]:
+    """A task's start, per cent and days left are one piece of good news, and take one yes."""
+    kept: list[Ask] = []
+    places: dict[str, int] = {}
+    for ask in asks:
+        task = ask.draft.task if ask.about == Unclear.GOOD_NEWS and ask.draft else ""
+        if not task or places.setdefault(task, len(kept)) == len(kept):
+            kept.append(ask)
+            continue
+        first = kept[places[task]]
+        lead = ask if ask.draft and ask.draft.is_firm else first
+        yes = replace(lead.options[0], facts=first.options[0].facts + ask.options[0].facts)
+        kept[places[task]] = replace(lead, options=(yes, *lead.options[1:]))
+    return kept
 
 
 def _meaning_the_thread_task(note: Note, ask: Ask, trial: Trial) -> Fact | None:
@@ -129,8 +166,10 @@ def _site_asks(note: Note, trial: Trial) -> Iterator[Ask]:
             return
 
 
-def _earlier_work_asks(note: Note, trial: Trial) -> Iterator[Ask]:
-    if overdue := replace(trial, on=note.written_date).overdue_before():
+def _earlier_work_asks(note: Note, trial: Trial, in_doubt: set[str]) -> Iterator[Ask]:
+    left_out = in_doubt | {fact.task for fact in trial.facts}
+    before = replace(trial, on=note.written_date).overdue_before()
+    if overdue := [fact for fact in before if fact.task not in left_out]:
         names = {task.key: task.name or task.key for task in trial.current_plan.tasks}
         was, it = ("was", "Was it") if len(overdue) == 1 else ("were", "Were they")
         text = (
@@ -138,4 +177,5 @@ def _earlier_work_asks(note: Note, trial: Trial) -> Iterator[Ask]:
             f"not reported done. {it} done as planned?"
         )
         options = (Option("Yes, done as planned", tuple(overdue)), Option("No, leave open"))
-        yield Ask(Unclear.EARLIER_WORK, text, trial.facts[0].quote, options)
+        later = next(f for f in trial.facts if f.spec.shows_start or f.kind == Kind.DONE)
+        yield Ask(Unclear.EARLIER_WORK, text, later.quote, options)

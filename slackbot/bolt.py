@@ -39,6 +39,8 @@ CLICKS: dict[str, Callable[[Click], None]] = {
     "give_update": escalations.give_update,
     "not_mine": escalations.not_mine,
     "undo": changes.undo,
+    "undo_menu": changes.undo,
+    "page": changes.turn_page,
     "correct": changes.correct,
     "answer": changes.answer,
     "answer_by_form": changes.answer_by_form,
@@ -73,6 +75,7 @@ SEARCHES: dict[str, Callable[[Request], list[Block]]] = {
     "file_draft": note_form.programme_options,
     "task": note_form.task_options,
     "task_menu": tasks.news_options,
+    "undo_menu": changes.undo_options,
     "reason": changes.reason_options,
     "off_site": changes.held_options,
 }

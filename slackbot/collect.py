@@ -14,7 +14,9 @@ from programmes.access import is_administrator
 from programmes.models import Person, Programme
 from programmes.scheduling.words import count_days
 from reviews.actions.changes import ENDED
-from reviews.models import Change, Escalation, Reading, Source
+from reviews.actions.open_questions import pass_on_questions
+from reviews.models import Change, Escalation, Question, Reading
+from reviews.models.notes import WRITTEN_BY_HAND
 from reviews.rules import NoticeKind
 from reviews.timetable import scheduled
 from slackbot import accounts, drafts, queries, routing, weeks
@@ -25,8 +27,6 @@ from slackbot.owned_tasks import OwnedTask, open_tasks
 
 logger = logging.getLogger(__name__)
 
-# What is read in an extract's site notes is history or commentary, and the digest lists it.
-WRITTEN_BY_HAND = (Source.SLACK, Source.WEB, Source.API)
 BATCH_SIZE = 100
 # After an outage, the review is about to catch up with what a digest lacks.
 CATCH_UP = timedelta(minutes=10)
@@ -42,6 +42,7 @@ def collect() -> None:
         _ask_about_unconfirmed(week)
     _queue_digests(weeks.current_week())
     _chase_silence()
+    _ask_managers()
     _revive()
     _reply_again()
     _reply_privately()
@@ -170,6 +171,25 @@ def _chase_silence() -> None:
                 waited = count_days(settings.ANSWER_WORKING_DAYS, "working")
                 routing.pass_on(escalation, person, f"{person} has not answered in {waited}.")
             Delivery.objects.filter(pk=delivery.pk).update(pass_on_at=None)
+
+
+def _ask_managers() -> None:
+    """One message for a note's questions that have become its manager's to answer."""
+    pass_on_questions()
+    told = Delivery.objects.filter(
+        kind=Delivery.Kind.QUESTIONS,
+        note=OuterRef("note"),
+        person=OuterRef("note__programme__manager"),
+        created_at__gte=OuterRef("passed_on_at"),
+    )
+    untold = Question.objects.waiting().filter(
+        ~Exists(told), passed_on_at__isnull=False, note__programme__status=Programme.Status.LIVE
+    )
+    latest = {row.note: row.pk for row in untold.select_related("note__programme__manager")}
+    for note, pk in latest.items():
+        manager = note.programme.manager
+        fields = {"person": manager, "programme": note.programme, "note": note}
+        _add(f"questions:{pk}:{manager.pk}", Delivery.Kind.QUESTIONS, (), **fields)
 
 
 def _reply_again() -> None:

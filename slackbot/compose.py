@@ -6,7 +6,7 @@ from datetime import date
 
 from programmes.access import Action, can
 from programmes.models import Person, Programme
-from reviews.models import Change, Escalation
+from reviews.models import Change, Escalation, Note
 from reviews.queries.summaries import snapshot_now, summaries_of
 from reviews.rules import NoticeKind
 from slackbot import accounts, drafts, queries, routing, weeks
@@ -39,6 +39,8 @@ def compose(delivery: Delivery) -> Message:
         _check_audience(delivery, programme)
     if delivery.escalation:
         return _escalation(delivery, delivery.escalation)
+    if delivery.note and delivery.kind == Delivery.Kind.QUESTIONS:
+        return _unanswered(delivery, delivery.note)
     if delivery.note:
         reply = notes.reply(delivery.note, snapshot_now(delivery.note.programme))
         return replace(reply, thread_ts=delivery.thread_ts)
@@ -104,6 +106,18 @@ def _proposal(delivery: Delivery, change: Change) -> Message:
     if person and person.is_active and not can(person, Action.DECIDE, change.programme):
         raise Overtaken(f"{person} no longer manages the programme.")
     return notes.proposal(change, snapshot_now(change.programme))
+
+
+def _unanswered(delivery: Delivery, note: Note) -> Message:
+    programme = note.programme
+    if delivery.person_id != programme.manager_id:
+        raise Overtaken(f"{delivery.person} no longer manages the programme.", for_now=True)
+    if programme.status != Programme.Status.LIVE:
+        status = programme.get_status_display().lower()
+        raise Overtaken(f"The programme is {status}.", for_now=True)
+    if not (questions := list(note.questions.waiting().exclude(passed_on_at=None))):
+        raise Overtaken("Its questions are answered or settled.", for_now=True)
+    return notes.unanswered(note, questions)
 
 
 def _digest(delivery: Delivery, week: date) -> Message:

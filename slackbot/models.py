@@ -16,6 +16,7 @@ class Delivery(models.Model):
         ESCALATION = "escalation"
         REPLY = "reply", "Reply to a note"
         PROPOSAL = "proposal"
+        QUESTIONS = "questions", "Unanswered questions"
         DIGEST = "digest", "Weekly digest"
         TASK_LIST = "task_list", "Weekly task list"
         HELD_DIGEST = "held_digest"

@@ -148,7 +148,7 @@ class NoteAdmin(notes.NoteAdmin):
         yield from super().detail_buttons(request, obj)
         if obj.is_writable and obj.status == Note.Status.FAILED:
             yield Button.to("Read it again", "retry-note", obj.pk, back=request.path)
-        if obj.is_writable and (question := obj.questions.filter(answered_at=None).first()):
+        if obj.is_writable and (question := obj.questions.waiting().first()):
             yield Button.to("Answer", "answer-question", question.pk, back=request.path)
 
 

@@ -155,23 +155,30 @@ class ChangeForm(KindForm, RebaselineOffer):
         return facts_of(values["kind"], values, self.plan, values["reported_date"] or self.today)
 
 
-class AnswerForm(ChangeForm):
-    """One of a question's likely answers, or whatever its writer meant instead."""
+class CorrectionForm(ChangeForm):
+    """What a note's writer meant, starting from what was read."""
 
-    option = forms.ChoiceField(label="Your answer", widget=forms.RadioSelect)
-
-    def __init__(self, data: Any, *, snapshot: Snapshot, ask: Ask) -> None:
-        super().__init__(data, snapshot=snapshot, initial=_drafted(ask.draft))
-        options = [(str(at), option.label) for at, option in enumerate(ask.options)]
-        if all(option.facts for option in ask.options):
-            options.append((NO_CHANGE, "No change"))
-        self.set_choices("option", [*options, (SOMETHING_ELSE, "Something else")])
-        self.fields["kind"].required = self["option"].data == SOMETHING_ELSE
+    def __init__(self, data: Any, *, snapshot: Snapshot, draft: Fact | None) -> None:
+        super().__init__(data, snapshot=snapshot, initial=_drafted(draft))
         for name in RebaselineOffer.base_fields:  # From a note, a move is only proposed.
             del self.fields[name]
 
     def offers(self, kind: ChangeKind) -> bool:
         return kind.about != About.PLAN and super().offers(kind)
+
+
+class AnswerForm(CorrectionForm):
+    """One of a question's likely answers, or whatever its writer meant instead."""
+
+    option = forms.ChoiceField(label="Your answer", widget=forms.RadioSelect)
+
+    def __init__(self, data: Any, *, snapshot: Snapshot, ask: Ask) -> None:
+        super().__init__(data, snapshot=snapshot, draft=ask.draft)
+        options = [(str(at), option.label) for at, option in enumerate(ask.options)]
+        if all(option.facts for option in ask.options):
+            options.append((NO_CHANGE, "No change"))
+        self.set_choices("option", [*options, (SOMETHING_ELSE, "Something else")])
+        self.fields["kind"].required = self["option"].data == SOMETHING_ELSE
 
     def clean(self) -> None:
         if self.cleaned_data.get("option") != SOMETHING_ELSE:

@@ -14,6 +14,7 @@ from openclose_site.desk.change_forms import (
     NOW,
     AnswerForm,
     ChangeForm,
+    CorrectionForm,
     RebaselineOffer,
 )
 from openclose_site.desk.effects import rehearse
@@ -32,7 +33,7 @@ from reviews.actions.changes import (
     void_change,
 )
 from reviews.actions.notes import read_note, retry_note
-from reviews.actions.questions import answer_question
+from reviews.actions.questions import answer_question, correct_change
 from reviews.actions.reasons import set_reason
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
@@ -187,6 +188,34 @@ class VoidChange(AboutAChange):
         void_change(change=self.change, person=self.person, reason=reason, actor=self.request.user)
 
 
+class CorrectChange(AboutAChange):
+    template_name = "desk/correct_change.html"
+    title = "Correct a change"
+    button = "Correct it"
+
+    def load(self) -> None:
+        super().load()
+        self.require(Action.CORRECT, self.change.author)
+
+    def make_form(self, data: Any) -> CorrectionForm:
+        snapshot = snapshot_of(self.programme)
+        return CorrectionForm(data, snapshot=snapshot, draft=self.change.as_fact())
+
+    def context(self) -> dict[str, Any]:
+        if self.change.status in (Change.Status.VOIDED, Change.Status.REJECTED):
+            return {"closed": f"This change is already {self.change.get_status_display().lower()}."}
+        if self.change.note is None:
+            return {"closed": "Only a change from a note is corrected. Void this one instead."}
+        return {}
+
+    def act(self, form: CorrectionForm) -> str:
+        if closed := self.context().get("closed"):
+            raise Refused(closed)
+        (fact,) = form.facts()
+        correct_change(change=self.change, person=self.person, fact=fact, actor=self.request.user)
+        return f"Corrected: {self.said}."
+
+
 class ReasonForm(forms.Form):
     reason = DelayReasonField()
 
@@ -231,21 +260,15 @@ class AnswerQuestion(ProgrammeActionView):
         return AnswerForm(data, snapshot=snapshot_of(self.programme), ask=self.question.ask)
 
     def context(self) -> dict[str, Any]:
-        return {"closed": self._already_answered()}
+        return {"closed": self.question.ending}
 
     def act(self, form: AnswerForm) -> str:
-        if earlier := self._already_answered():
-            raise Refused(earlier)
+        if self.question.ending:
+            raise Refused(self.question.ending)
         answered = answer_question(
             question=self.question, person=self.person, actor=self.request.user, **form.answer()
         )
         return f"Answered: {answered.answer}."
-
-    def _already_answered(self) -> str:
-        question = self.question
-        return (
-            f"{question.answered_by} answered: {question.answer}." if question.answered_at else ""
-        )
 
 
 class RetryNote(ProgrammeActionView):

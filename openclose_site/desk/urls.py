@@ -33,6 +33,7 @@ urlpatterns = [
     _page("programmes/<reference>/review/", status.ReviewProgramme, "review-programme"),
     _page("changes/<int:pk>/decide/", changes.DecideProposal, "decide-proposal"),
     _page("changes/<int:pk>/void/", changes.VoidChange, "void-change"),
+    _page("changes/<int:pk>/correct/", changes.CorrectChange, "correct-change"),
     _page("changes/<int:pk>/reason/", changes.ChangeReason, "change-reason"),
     _page("questions/<int:pk>/", changes.AnswerQuestion, "answer-question"),
     _page("notes/<int:pk>/retry/", changes.RetryNote, "retry-note"),

@@ -140,7 +140,7 @@ def _proposals(ids: list[int]) -> QuerySet[Change]:
 
 def _open_questions(ids: list[int]) -> QuerySet[Question]:
     asking = Note.objects.filter(programme__in=ids, status=Note.Status.ASKING)
-    questions = Question.objects.filter(note__in=asking, answered_at=None)
+    questions = Question.objects.waiting().filter(note__in=asking)
     return questions.select_related(f"note__{MANAGER}", "note__author")
 
 

@@ -80,7 +80,8 @@ def proposal(change: Change) -> Item:
 def open_question(question: Question) -> Item:
     note, text = question.note, question.ask.text
     button = Button("Answer", reverse("answer-question", args=[question.pk]))
-    return Item("Question", "contact_support", text, note.programme, button, note.author)
+    who = note.programme.manager if question.passed_on_at else note.author
+    return Item("Question", "contact_support", text, note.programme, button, who)
 
 
 def unread_note(note: Note) -> Item:

@@ -16,6 +16,7 @@ from programmes.refusals import Refused
 from programmes.scheduling.amendments import AddTask, DropTask, SetOwner
 from reviews.actions.completion import keep_status_in_step
 from reviews.actions.escalations import escalate_between_reviews
+from reviews.actions.open_questions import expire_questions
 from reviews.models import Change, Note, Source
 from reviews.models.changes import AMENDMENT_JSON
 from reviews.queries.snapshots import Snapshot, snapshot_of
@@ -176,6 +177,7 @@ def follow_through(programme: Programme) -> None:
     keep_status_in_step(snapshot)
     programme.manager_id = snapshot.state.manager_id or programme.manager_id
     programme.save(update_fields=["manager", "updated_at"])
+    expire_questions(snapshot)
     escalate_between_reviews(snapshot)
     refresh_summary(programme)
 

@@ -16,6 +16,7 @@ from programmes.scheduling.plan import Method
 from reviews import rules
 from reviews.actions.changes import build_changes
 from reviews.actions.notes import build_questions
+from reviews.actions.open_questions import expire_questions
 from reviews.extracts import Entry, Extract, news, read_entries
 from reviews.extracts.table import as_table
 from reviews.models import Change, Note, Question, Source, StoredExtract
@@ -85,6 +86,7 @@ def store_week(ledger: Snapshot, read: ReadExtract, *, is_baseline: bool) -> Sna
     commentary = [] if repeated else read.commentary
     ledger = with_changes(ledger, _store_news(ledger, previous, extract, read.entries, commentary))
     _follow_header(ledger, extract)
+    expire_questions(ledger)
     return ledger
 
 
@@ -132,7 +134,7 @@ def _store_news(
             changes += build_changes(
                 snapshot, screened.facts, author=None, source=source, note=note
             )
-            questions += build_questions(note, screened.asks)
+            questions += build_questions(note, screened.asks, screened.passed_over)
             snapshot = _after(snapshot, screened.facts)
     changes += build_changes(snapshot, header, author=None, source=Source.EXTRACT)
 

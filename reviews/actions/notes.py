@@ -16,6 +16,7 @@ from programmes.formats.text import storable
 from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from reviews.actions.changes import build_changes, follow_through, refuse_if_ended
+from reviews.actions.open_questions import expire_questions, status_of
 from reviews.models import Change, Note, Question
 from reviews.models.notes import ASK_JSON, NoteLink
 from reviews.queries.snapshots import Snapshot, snapshot_of
@@ -24,6 +25,7 @@ from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, Reader, ReadNote
 from reviews.readers import configured_reader, note_to_read
 from reviews.rules.facts import Fact
 from reviews.screening import Screened, screen
+from reviews.settling import is_bad_news
 from reviews.signals import news_to_tell
 
 logger = logging.getLogger(__name__)
@@ -119,8 +121,19 @@ def unclaimed_notes() -> QuerySet[Note]:
     return Note.objects.filter(free, status=Note.Status.UNREAD).order_by("pk")
 
 
-def build_questions(note: Note, asks: Sequence[Ask]) -> list[Question]:
-    return [Question(note=note, asked=ASK_JSON.dump_python(ask, mode="json")) for ask in asks]
+def build_questions(
+    note: Note, asks: Sequence[Ask], passed_over: Sequence[Ask] = ()
+) -> list[Question]:
+    return [
+        Question(
+            note=note,
+            asked=ASK_JSON.dump_python(ask, mode="json"),
+            is_passed_over=is_passed_over,
+            is_bad_news=is_bad_news(ask),
+        )
+        for group, is_passed_over in ((asks, False), (passed_over, True))
+        for ask in group
+    ]
 
 
 def store_screened(note: Note, screened: Screened, ledger: Snapshot, author: Person | None) -> None:
@@ -128,15 +141,16 @@ def store_screened(note: Note, screened: Screened, ledger: Snapshot, author: Per
     Change.objects.bulk_create(
         build_changes(ledger, screened.facts, author=author, source=note.source, note=note)
     )
-    Question.objects.bulk_create(build_questions(note, screened.asks))
-    asking = note.questions.filter(answered_at=None).exists()
-    note.status = Note.Status.ASKING if asking else Note.Status.READ
+    Question.objects.bulk_create(build_questions(note, screened.asks, screened.passed_over))
+    note.status = status_of(note)
     note.remark = " ".join(filter(None, [note.remark, *screened.remarks]))
     note.save()
     if screened.facts:
         follow_through(ledger.programme)
     else:
+        expire_questions(ledger)  # Other news may have come while it waited to be read.
         refresh_summary(ledger.programme)
+    note.refresh_from_db(fields=["status"])
 
 
 def refuse_if_too_long(text: str) -> None:

@@ -15,9 +15,9 @@ from reviews.actions.aliases import suggest_alias
 from reviews.actions.changes import record_changes, try_changes, void_change
 from reviews.actions.notes import store_screened
 from reviews.models import Change, Note, Question
-from reviews.queries.snapshots import snapshot_of
+from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.reader.interface import ReadNote, Unclear
-from reviews.rules import Fact
+from reviews.rules import Fact, Kind
 from reviews.rules.phrases import listed
 from reviews.screening import screen
 from reviews.task_words import task_words, trimmed
@@ -59,7 +59,7 @@ def answer_question(
     on = programme.today() if ask.about == Unclear.SITE_WORKING else note.written_date
     facts = [replace(fact, on=max(on, note.written_date)) for fact in facts]
     if option is not None and ask.about in (Unclear.SITE_WORKING, Unclear.EARLIER_WORK):
-        facts = _still_open(facts, note)
+        facts = _still_open(facts, question)
     _add_to_note(note, facts, programme, person, answered=ask.about)
     offered = {fact.task for choice in ask.options for fact in choice.facts}
     is_a_choice = len(offered) > 1 and ask.about != Unclear.EARLIER_WORK
@@ -87,9 +87,11 @@ def correct_change(*, change: Change, person: Person, fact: Fact, actor: Actor =
         suggest_alias(programme=programme, task=fact.task, words=task_words(change.quote))
 
 
-def _still_open(facts: Sequence[Fact], note: Note) -> list[Fact]:
+def _still_open(facts: Sequence[Fact], question: Question) -> list[Fact]:
     """Leave out any task that has had other news since it was offered, and remark on it."""
-    changes = note.programme.changes.filter(status=Change.Status.ACCEPTED).exclude(note=note)
+    note = question.note
+    accepted = note.programme.changes.filter(status=Change.Status.ACCEPTED)
+    changes = accepted.exclude(note=note, updated_at__lte=question.opened_at)
     has_news = set(changes.filter(arrived_at__gte=note.created_at).values_list("task", flat=True))
     trial = snapshot_of(note.programme).trial()
     left_out = [fact for fact in facts if fact.task in has_news or trial.objection(fact)]
@@ -103,7 +105,33 @@ def _add_to_note(
     note: Note, facts: Sequence[Fact], programme: Programme, person: Person, *, answered: Unclear
 ) -> None:
     snapshot = snapshot_of(programme, max(programme.today(), note.written_date))
+    before, finishes = _before_its_finishes(snapshot, note, facts)
+    facts = (*facts, *finishes)
     if facts:  # "No change" settles a question even once the programme has ended.
-        try_changes(snapshot, facts)
-    screened = screen(note, ReadNote(tuple(facts), (), note.reader), snapshot, answered=answered)
+        try_changes(before, facts)
+    screened = screen(note, ReadNote(facts, (), note.reader), before, answered=answered)
+    stored = {(fact.kind, fact.task) for fact in finishes}
+    screened.facts = [fact for fact in screened.facts if (fact.kind, fact.task) not in stored]
     store_screened(note, screened, snapshot, person)
+
+
+def _before_its_finishes(
+    snapshot: Snapshot, note: Note, facts: Sequence[Fact]
+) -> tuple[Snapshot, list[Fact]]:
+    """A note's facts count together, so its own "done" is no bar to the rest of that task's news.
+
+    Gives the programme without those finishes, and the finishes, to be tried with the facts.
+    """
+    tasks = {fact.task for fact in facts if fact.kind not in (Kind.DONE, Kind.FORECAST)}
+    tasks &= snapshot.state.done.keys() - {fact.task for fact in facts if fact.kind == Kind.DONE}
+    finishes = [
+        change
+        for change in (snapshot.counted_changes if tasks else ())
+        if (change.note_id, change.kind) == (note.pk, Kind.DONE) and change.task in tasks
+    ]
+    if not finishes:
+        return snapshot, []
+    others = [change for change in snapshot.counted_changes if change not in finishes]
+    before = replace(snapshot, state=snapshot.state_after(others))
+    before.counted_changes = others
+    return before, [change.as_fact() for change in finishes]

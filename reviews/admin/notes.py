@@ -72,7 +72,8 @@ class NoteAdmin(RecordAdmin):
 
     def asked(self, note: Note) -> str:
         return "\n".join(
-            f"{question} ({question.answer or 'not answered'})" for question in note.questions.all()
+            f"{each} ({each.answer or ('passed over' if each.is_passed_over else 'not answered')})"
+            for each in note.questions.all()
         )
 
 
@@ -81,12 +82,14 @@ class OpenFilter(admin.SimpleListFilter):
     parameter_name = "status"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("open", "Open"), ("answered", "Answered")]
+        return [("open", "Open"), ("answered", "Answered"), ("passed_over", "Passed over")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Question]) -> QuerySet[Question]:
         if self.value() is None:
             return queryset
-        return queryset.filter(answered_at__isnull=self.value() == "open")
+        if self.value() == "answered":
+            return queryset.exclude(answered_at=None)
+        return queryset.filter(answered_at=None, is_passed_over=self.value() == "passed_over")
 
 
 @admin.register(Question)
@@ -111,4 +114,4 @@ class QuestionAdmin(RecordAdmin):
 
     @admin.display(description="Answer")
     def outcome(self, question: Question) -> str:
-        return question.answer or "Not yet"
+        return question.answer or ("None needed" if question.is_passed_over else "Not yet")

@@ -1,4 +1,4 @@
-from typing import TypedDict
+from typing import Self, TypedDict
 
 from django.db import models
 from django.db.models import Q
@@ -19,6 +19,10 @@ class Source(models.TextChoices):
     IMPORT = "import", "Imported plan"
     EXTRACT = "extract"
     EXTRACT_NOTES = "extract_notes", "Extract's site notes"
+
+
+# What is read in an extract is history or commentary, and the digest lists it.
+WRITTEN_BY_HAND = (Source.SLACK, Source.WEB, Source.API)
 
 
 class NoteLink(TypedDict):
@@ -72,6 +76,11 @@ class Note(models.Model):
 NOT_READ = (Note.Status.UNREAD, Note.Status.FAILED)
 
 
+class QuestionQuerySet(models.QuerySet["Question"]):
+    def waiting(self) -> Self:
+        return self.filter(answered_at=None, is_passed_over=False)
+
+
 class Question(models.Model):
     """The part of a note that counts only once its writer has answered."""
 
@@ -80,6 +89,16 @@ class Question(models.Model):
     answer = models.TextField(blank=True)
     answered_by = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
     answered_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    # Later news has settled it. It is closed as an answered one is, and `answer` says why.
+    has_expired = models.BooleanField("expired", default=False)
+    # A sentence that looked like news and gave nothing. It may be answered, but nothing waits.
+    is_passed_over = models.BooleanField("passed over", default=False)
+    is_bad_news = models.BooleanField("about bad news", default=False)
+    # When it was asked, or when the news that had settled it was voided.
+    opened_at = models.DateTimeField(default=timezone.now)
+    passed_on_at = models.DateTimeField("passed to the manager at", null=True, blank=True)
+
+    objects = QuestionQuerySet.as_manager()
 
     class Meta:
         ordering = ["pk"]
@@ -90,6 +109,21 @@ class Question(models.Model):
     @property
     def ask(self) -> Ask:
         return ASK_JSON.validate_python(self.asked)
+
+    @property
+    def offers_no_change(self) -> bool:
+        return not all(option.facts for option in self.ask.options)
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.answered_at is None and not self.is_passed_over
+
+    @property
+    def ending(self) -> str:
+        """How it was closed, as a sentence, or "" while it is open."""
+        if self.has_expired:
+            return f"{self.answer}, so it needs no answer."
+        return f"{self.answered_by} answered: {self.answer}." if self.answered_at else ""
 
 
 class AliasSuggestion(models.Model):

@@ -171,7 +171,7 @@ def test_news_of_a_finished_task_is_no_change_and_its_writer_is_told(programme):
     note = write(programme, SLIP)
 
     assert note.remark.endswith("is already done.")
-    assert (note.changes.count(), note.questions.count()) == (0, 0)
+    assert (note.changes.count(), note.questions.waiting().count()) == (0, 0)
 
 
 def test_a_reader_is_told_how_tasks_stood_when_the_note_was_written(programme, clock):

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
+from django.conf import settings
+
 from programmes.models import Programme
+from programmes.scheduling.words import count_days, counted
 from reviews import rules
 from reviews.actions.notes import FORM
 from reviews.models import Change, Note, Question
@@ -11,6 +14,7 @@ from reviews.queries.stoppages import held_tasks, is_open_stoppage
 from reviews.reader.interface import Unclear
 from reviews.rules import SITE, Field, Kind
 from reviews.rules.phrases import day
+from reviews.settling import FOLLOW_ON
 from slackbot.layouts.blocks import (
     Block,
     Message,
@@ -19,7 +23,6 @@ from slackbot.layouts.blocks import (
     button,
     clip,
     context,
-    fitting,
     option,
     plain,
     safe,
@@ -29,38 +32,61 @@ from slackbot.layouts.blocks import (
 )
 from slackbot.layouts.digest import site_button
 from slackbot.layouts.forms import KINDS
+from slackbot.layouts.paging import Part, paged
 from slackbot.layouts.tasks import working_again
 
 COULD_NOT_READ = "Your note is saved, but I could not read it. Staff can see it."
-NOT_READ = "I do not read starts, work left, blocks or risks from words. Give any of those here."
+NOT_READ = "If it has news that I missed, such as a start, a block or a risk, give it here."
 MOST_BUTTONS = 3
+MOST_TAPS = 5
 MOST_CHOICES = 12
+# With more changes than this, each has one line and one button.
+MOST_IN_FULL = 4
 MOST_HELD = 25
 UNDONE = (Change.Status.VOIDED, Change.Status.REJECTED)
 
 
-def reply(note: Note, snapshot: Snapshot) -> Message:
-    """What was recorded, what follows from it, and what is still to be answered."""
+def reply(
+    note: Note, snapshot: Snapshot, *, page: int = 0, showing: Change | Question | None = None
+) -> Message:
+    """One card: what is to be answered, what was recorded and from which words, and what was not.
+
+    One that is too long for Slack has pages. It opens at `page`, or at the row `showing`.
+    """
     changes = list(note.changes.order_by("pk"))
-    questions = list(note.questions.filter(answered_at=None))
-    summary = _summary(note, changes, snapshot, asking=bool(questions))
+    rows = list(note.questions.select_related("answered_by"))
+    waiting = [row for row in rows if row.is_waiting]
+    is_long = len(changes) > MOST_IN_FULL
+    summary = _summary(note, changes, snapshot, asking=bool(waiting), is_long=is_long)
     head = [section(f"*{title(note.programme)}*\n{summary}")]
     if note.remark:
         head.append(context(safe(note.remark, 600)))
     if note.programme.status == Programme.Status.ON_HOLD:
         head.append(context("The programme is on hold, so nobody is told until it is live again."))
-    if note.reader not in ("", FORM) and not (changes or questions):
+    if note.reader not in ("", FORM) and not (changes or waiting):
         head += _other_ways(note, snapshot)
-    groups = [head, *map(question, questions), *(_change(each, snapshot) for each in changes)]
-    asked = " ".join(safe(each.ask.text, 300) for each in questions)
+    if is_long and any(each.status not in UNDONE for each in changes):
+        head.append(actions(search(f"undo_menu:{note.pk}", "Undo a change")))
+
+    parts = [Part(row, "question", question(row)) for row in waiting]
+    parts += [Part(each, "change", _change(each, note, snapshot, is_long)) for each in changes]
+    still_open = [row for row in rows if row.is_passed_over and not row.answered_at]
+    parts += [Part(row, "passed-over sentence", question(row)) for row in still_open]
+    parts += [Part(row, "closed question", _closed(row)) for row in rows if row.answered_at]
+    asked = " ".join(safe(each.ask.text, 300) for each in waiting)
     text = f"{safe(note.programme, 170)}: {summary} {asked}"
-    return Message(clip(text.strip(), 3000), fitting(groups))
+    # After an answer, the next question matters more than the one that is closed.
+    if isinstance(showing, Question):
+        showing = next(iter(still_open if showing.is_passed_over else waiting), None)
+    blocks = paged(head, parts, subject=note.pk, page=page, showing=showing)
+    return Message(clip(text.strip(), 3000), blocks)
 
 
 def question(row: Question) -> list[Block]:
+    """A question, or a sentence that was passed over, with the ways to say what was meant."""
     ask = row.ask
     labels = [each.label for each in ask.options[:MOST_CHOICES]]
-    if len(labels) > MOST_BUTTONS:
+    if len(labels) > (MOST_TAPS if row.is_passed_over else MOST_BUTTONS):
         choices = [option(label, f"{row.pk}:{at}") for at, label in enumerate(labels)]
         picker = {"type": "static_select", "action_id": "answer:pick", "options": choices}
         elements = [picker | {"placeholder": plain("Choose")}]
@@ -69,9 +95,30 @@ def question(row: Question) -> list[Block]:
             button(text, f"answer:{at}", f"{row.pk}:{at}") for at, text in enumerate(labels)
         ]
     elements.append(button("Something else" if labels else "Answer", "answer_by_form", row.pk))
-    if all(each.facts for each in ask.options):
+    if not row.offers_no_change:
         elements.append(button("No change", "answer:none", f"{row.pk}:"))
-    return [section(f"*{safe(ask.text, 600)}*"), *_small_print(row), actions(*elements)]
+    if row.is_passed_over:
+        said = f"Nothing was recorded from “{safe(ask.quote, 300)}”\n{safe(ask.text, 300)}"
+    else:
+        quote = "" if ask.about in FOLLOW_ON else _words(ask.quote, row.note, 300)
+        said = f"*{safe(ask.text, 600)}*\n{quote}"
+    return [section(said.strip()), *_small_print(row), actions(*elements)]
+
+
+def unanswered(note: Note, questions: Sequence[Question]) -> Message:
+    """For the manager: bad news that does not count yet, because its writer has not answered."""
+    waited = count_days(settings.ANSWER_WORKING_DAYS, "working")
+    written = day(note.written_date, note.programme.today())
+    why = (
+        f"{safe(note.author or 'Someone')} wrote on {written} of what may be a delay, and has not "
+        f"answered in {waited}. It is not in the forecast until one of you does."
+    )
+    head = [section(f"*{title(note.programme)}*\n{why}"), context(f"“{safe(note.text, 600)}”")]
+    parts = [Part(row, "question", question(row)) for row in questions]
+    asked = " ".join(safe(each.ask.text, 300) for each in questions)
+    text = clip(f"{safe(note.programme, 170)}: {why} {asked}", 3000)
+    # Its other pages, like an answer, lead to the note's own card.
+    return Message(text, paged(head, parts, subject=note.pk, turn_to=0))
 
 
 def proposal(change: Change, snapshot: Snapshot) -> Message:
@@ -97,12 +144,24 @@ def _small_print(row: Question) -> list[Block]:
     return [context(f"Yes records: {safe(said, 2800)}.")]
 
 
-def _summary(note: Note, changes: Sequence[Change], snapshot: Snapshot, *, asking: bool) -> str:
+def _closed(row: Question) -> list[Block]:
+    about = f"“{safe(row.ask.quote, 150)}”" if row.is_passed_over else safe(row.ask.text, 150)
+    return [context(f"{about} {safe(row.ending, 250)}")]
+
+
+def _words(quote: str, note: Note, most: int) -> str:
+    """The writer's words behind something. A button or a form has none that were read."""
+    return f"“{safe(quote, most)}”" if quote and note.reader != FORM else ""
+
+
+def _summary(
+    note: Note, changes: Sequence[Change], snapshot: Snapshot, *, asking: bool, is_long: bool
+) -> str:
     if note.status == Note.Status.FAILED:
         return COULD_NOT_READ
-    counted = [each for each in changes if each.status == Change.Status.ACCEPTED]
-    if counted:
-        said = "; ".join(rules.describe(each.as_fact(), snapshot.current_plan) for each in counted)
+    if facts := [each.as_fact() for each in changes if each.status == Change.Status.ACCEPTED]:
+        said = "; ".join(rules.describe(fact, snapshot.current_plan) for fact in facts)
+        said = counted(len(facts), "change") if is_long else said
         follows = snapshot.effect_of(note)
         return f"Recorded: {safe(said, 900)}{f'; {safe(follows, 600)}' if follows else ''}."
     if asking:
@@ -121,7 +180,7 @@ def _other_ways(note: Note, snapshot: Snapshot) -> list[Block]:
     return [context(NOT_READ), actions(button("Open the form", "note_as_form", note.pk), offer)]
 
 
-def _change(change: Change, snapshot: Snapshot) -> list[Block]:
+def _change(change: Change, note: Note, snapshot: Snapshot, in_brief: bool) -> list[Block]:
     what = safe(rules.describe(change.as_fact(), snapshot.current_plan), 200)
     if change.status in UNDONE:
         return [context(f"~{what}~ ({change.get_status_display().lower()})")]
@@ -133,11 +192,14 @@ def _change(change: Change, snapshot: Snapshot) -> list[Block]:
     elements = [button("Undo", "undo", change.pk)]
     if change.kind in KINDS:
         elements.append(button("Correct", "correct", change.pk))
+    words = _words(change.quote, note, 120 if in_brief else 300)
+    said = "\n".join(filter(None, [what, words, safe(change.caveat, 600)]))
+    if in_brief:
+        return [section(said, elements[-1]), *_held_by(change, snapshot)]
     if Field.REASON in change.as_fact().spec.fields:
         label = "Change the reason" if change.reason else "Add a reason"
         elements.append(search(f"reason:{change.pk}", label))
-    said = context("\n".join(filter(None, [what, safe(change.caveat, 600)])))
-    return [said, actions(*elements), *_held_by(change, snapshot)]
+    return [context(said), actions(*elements), *_held_by(change, snapshot)]
 
 
 def _held_by(change: Change, snapshot: Snapshot) -> list[Block]:

@@ -1,6 +1,7 @@
 """The buttons on a reply and on a proposal. The actions that they call check who may."""
 
 from django.db import transaction
+from django.db.models import Q
 
 from programmes.access import Action, require
 from programmes.actions.programmes import lock
@@ -27,7 +28,24 @@ from slackbot.listeners.requests import NOT_YOURS, Click, Form, Request, blaming
 def undo(click: Click) -> None:
     change = _change(click, click.value)
     void_change(change=change, person=click.person, reason="Undone in Slack", actor=click.person)
-    _show_reply(click, change.note)
+    _show_reply(click, change.note, change)
+
+
+def undo_options(request: Request) -> list[Block]:
+    note = _note(request, request.subject)
+    plan = snapshot_of(note.programme).current_plan
+    standing = note.changes.exclude(status__in=notes.UNDONE).order_by("pk")
+    said = {change.pk: rules.describe(change.as_fact(), plan) for change in standing}
+    return [option(text, pk) for pk, text in said.items() if request.matches(text)][:MAX_OPTIONS]
+
+
+def turn_page(click: Click) -> None:
+    """The value is the note and the page of its card."""
+    pk, _, page = click.value.partition(":")
+    if not (page.isdecimal() and len(page) < 5):
+        raise Refused(NOT_YOURS)
+    note = _note(click, pk)
+    click.show(notes.reply(note, snapshot_now(note.programme), page=int(page)))
 
 
 def correct(click: Click) -> None:
@@ -44,7 +62,7 @@ def submit_correction(form: Form) -> None:
     fact = form.fact(change.reported_date)
     with blaming_the_date(fact, change.programme):
         correct_change(change=change, person=form.person, fact=fact, actor=form.person)
-    _show_reply(form, change.note)
+    _show_reply(form, change.note, change)
 
 
 def reason_options(request: Request) -> list[Block]:
@@ -54,7 +72,7 @@ def reason_options(request: Request) -> list[Block]:
 def give_reason(click: Click) -> None:
     change = _change(click, click.subject)
     set_reason(change=change, reason=click.value, person=click.person, actor=click.person)
-    _show_reply(click, change.note)
+    _show_reply(click, change.note, change)
 
 
 def held_options(request: Request) -> list[Block]:
@@ -66,7 +84,7 @@ def held_options(request: Request) -> list[Block]:
 def off_site(click: Click) -> None:
     block = _change(click, click.subject)
     mark_off_site(block=block, task=click.value, person=click.person, actor=click.person)
-    _show_reply(click, block.note)
+    _show_reply(click, block.note, block)
 
 
 def answer(click: Click) -> None:
@@ -77,7 +95,7 @@ def answer(click: Click) -> None:
         raise Refused(NOT_YOURS)
     at = int(chosen) if chosen else None
     answer_question(question=question, person=click.person, option=at, actor=click.person)
-    _show_reply(click, question.note)
+    _show_reply(click, question.note, question)
     labels = {str(n): each.label for n, each in enumerate(question.ask.options)}
     if question.answered_at and question.answer != labels.get(chosen, NO_CHANGE.label):
         raise _answered_already(question)
@@ -87,9 +105,13 @@ def answer_by_form(click: Click) -> None:
     question = _question(click, click.value)
     programme, ask = question.note.programme, question.ask
     require(click.person, Action.ANSWER, programme, whose=question.note.author)
+    if question.answered_at:
+        _show_reply(click, question.note)
+        raise _answered_already(question)
     held = click.hold(question=question.pk, programme=programme.pk)
     plan = snapshot_of(programme).current_plan
-    click.open(forms.fact_form("answer", held, ask.text, plan, ask.draft))
+    asked = f"“{ask.quote}” {ask.text}" if question.is_passed_over else ask.text
+    click.open(forms.fact_form("answer", held, asked, plan, ask.draft))
 
 
 def submit_answer(form: Form) -> None:
@@ -99,7 +121,7 @@ def submit_answer(form: Form) -> None:
         answer_question(question=question, person=form.person, facts=[fact], actor=form.person)
     if question.answered_at:
         raise _answered_already(question)
-    _show_reply(form, question.note)
+    _show_reply(form, question.note, question)
 
 
 def confirm(click: Click) -> None:
@@ -146,23 +168,32 @@ def _change(request: Request, pk: object) -> Change:
     return one_of(Change.objects.filter(programme__in=request.sender.answerable), pk)
 
 
+def _note(request: Request, pk: object) -> Note:
+    """A guest who may only answer an escalation has the cards of their own notes."""
+    sender = request.sender
+    own = Q(author=sender.person, programme__in=sender.answerable)
+    return one_of(Note.objects.filter(own | Q(programme__in=sender.programmes)), pk)
+
+
 def _question(request: Request, pk: object) -> Question:
     return one_of(Question.objects.filter(note__programme__in=request.sender.answerable), pk)
 
 
 def _answered_already(question: Question) -> Refused:
     """Only the first answer counts, and whoever gives another must know that."""
+    if question.has_expired:
+        return Refused(f"{question.ending} If there is more to say, send a new note.")
     return Refused(
         f"{question.answered_by} has already answered “{question.answer}”, so this was not "
         "recorded. To change that, use Undo or Correct, or send a new note."
     )
 
 
-def _show_reply(request: Request, note: Note | None) -> None:
+def _show_reply(request: Request, note: Note | None, row: Change | Question | None = None) -> None:
     outbox.wake()  # What was meant may be a proposal, which the manager should hear of.
     if note:
         note.refresh_from_db()
-        request.show(notes.reply(note, snapshot_now(note.programme)))
+        request.show(notes.reply(note, snapshot_now(note.programme), showing=row))
 
 
 def _show_decision(click: Click, change: Change) -> None:

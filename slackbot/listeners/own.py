@@ -91,10 +91,10 @@ def _tasks_of(sender: Sender) -> tuple[list[OwnedTask], str]:
 def _waiting_for(sender: Sender) -> list[list[Block]]:
     """A reply to a command vanishes when Slack is reloaded, so its questions are here too."""
     running = sender.answerable.exclude(status__in=ENDED)
-    asking = Note.objects.filter(
-        author=sender.person, status=Note.Status.ASKING, programme__in=running
-    )
-    questions = Question.objects.filter(note__in=asking, answered_at=None)
+    asking = Note.objects.filter(status=Note.Status.ASKING, programme__in=running)
+    passed_on = Q(note__programme__manager=sender.person, passed_on_at__isnull=False)
+    theirs = Q(note__author=sender.person) | passed_on
+    questions = Question.objects.waiting().filter(theirs, note__in=asking)
     proposals = Change.objects.filter(
         status=Change.Status.PROPOSED, programme__in=running.filter(manager=sender.person)
     )

@@ -13,7 +13,9 @@ from openclose_site.api.finding import (
 from openclose_site.api.idempotency import idempotent, idempotent_in_steps, request_key
 from openclose_site.api.paging import paged
 from openclose_site.api.schemas import notes as schemas
+from openclose_site.api.schemas.changes import Step
 from programmes.people import person_for_user
+from programmes.refusals import Refused
 from reviews.actions import notes, questions
 from reviews.models import Change, Note, Question, Source
 from reviews.readers import reading_is_quick
@@ -72,3 +74,20 @@ def answer_question(request: HttpRequest, id: int, body: schemas.Answer) -> Note
         facts=[change.fact(question.note.written_date) for change in body.changes or ()],
     )
     return NOTES.get(pk=question.note_id)
+
+
+@router.post("/changes/{id}/correct", response=schemas.Note)
+@idempotent
+def correct_change(request: HttpRequest, id: int, body: Step) -> Note:
+    """Void a change that came from a note, and record what was meant in its place."""
+    change = find_row(request, Change.objects.select_related("programme"), id)
+    require_writable(request, change.programme)
+    if change.note_id is None:
+        raise Refused("Only a change from a note is corrected. Void this one instead.")
+    questions.correct_change(
+        change=change,
+        person=person_for_user(request.user),
+        fact=body.fact(change.reported_date),
+        actor=request.user,
+    )
+    return NOTES.get(pk=change.note_id)

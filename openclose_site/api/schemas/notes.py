@@ -42,6 +42,11 @@ class Question(Schema):
     options: list[str]
     answer: str
     answered_at: datetime | None
+    expired: bool = Field(
+        validation_alias="has_expired",
+        description="Later news settled it, as `answer` says. It reopens if that news is voided.",
+    )
+    passed_on_at: datetime | None = Field(description="When it became the manager's to answer.")
 
     @staticmethod
     def resolve_options(question: models.Question) -> list[str]:
@@ -68,6 +73,10 @@ class Note(Schema):
     remark: str
     changes: list[Change]
     questions: list[Question]
+    passed_over: list[Question] = Field(
+        description="Sentences that look like news and gave nothing. Each can be answered as a "
+        "question is, but none waits for that."
+    )
     created_at: datetime
     read_at: datetime | None
 
@@ -75,12 +84,22 @@ class Note(Schema):
     def resolve_author(note: models.Note) -> str | None:
         return note.author.name if note.author else None
 
+    @staticmethod
+    def resolve_questions(note: models.Note) -> list[models.Question]:
+        return [each for each in note.questions.all() if not each.is_passed_over]
+
+    @staticmethod
+    def resolve_passed_over(note: models.Note) -> list[models.Question]:
+        return [each for each in note.questions.all() if each.is_passed_over]
+
 
 class NoteFilters(OfProgrammeFilters):
     status: Annotated[list[Status] | None, FilterLookup("status__in")] = None
 
     def changed(self, since: datetime) -> Q:
-        answered = models.Question.objects.filter(answered_at__gte=since)
+        answered = models.Question.objects.filter(
+            Q(answered_at__gte=since) | Q(opened_at__gte=since)
+        )
         decided = models.Change.objects.filter(updated_at__gte=since)
         return (
             Q(created_at__gte=since)

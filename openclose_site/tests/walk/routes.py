@@ -50,6 +50,7 @@ QUERIES = {
 # By route name: a body that would be acted on, so that validation cannot answer first.
 BODIES = {
     "answer_question": {"option": 0},
+    "correct_change": {"kind": "slip", "task": "FITOUT", "days": 1},
     "post_note": {"text": "Late"},
     "rebaseline": {"reason": "Agreed"},
     "record_changes": {"changes": [{"kind": "slip", "task": "FITOUT", "days": 1}]},

@@ -36,7 +36,7 @@ def compose(delivery: Delivery) -> Message:
     if programme := delivery.programme:
         if delivery.role == Role.MANAGER and delivery.person_id != programme.manager_id:
             raise ChangedHands(programme.manager)
-        _check_audience(delivery, programme)
+        check_audience(delivery, programme)
     if delivery.escalation:
         return _escalation(delivery, delivery.escalation)
     if delivery.note and delivery.kind == Delivery.Kind.QUESTIONS:
@@ -58,7 +58,7 @@ def compose(delivery: Delivery) -> Message:
     return replace(Message(**(delivery.message or {})), thread_ts=delivery.thread_ts)
 
 
-def _check_audience(delivery: Delivery, programme: Programme) -> None:
+def check_audience(delivery: Delivery, programme: Programme) -> None:
     person = delivery.person
     if person is None:
         if programme.confidential:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from slackbot import accounts, collect, outbox
+from slackbot import accounts, cards, collect, outbox
 from slackbot.client import SlackTrouble
 from slackbot.models import Draft, Receipt
 
@@ -21,6 +21,7 @@ def deliver() -> int:
         collect.collect()
     finally:  # What is already queued goes, whatever went wrong with the rest.
         tried = _drain()
+    cards.redraw_stale()
     return tried
 
 

@@ -19,7 +19,7 @@ from reviews.queries.snapshots import snapshot_of
 from reviews.queries.stoppages import held_tasks
 from reviews.queries.summaries import snapshot_now
 from reviews.rules import REASONS, Kind
-from slackbot import outbox
+from slackbot import cards, outbox
 from slackbot.layouts import forms, notes
 from slackbot.layouts.blocks import MAX_OPTIONS, Block, option, remark
 from slackbot.listeners.requests import NOT_YOURS, Click, Form, Request, blaming_the_date, one_of
@@ -194,6 +194,8 @@ def _show_reply(request: Request, note: Note | None, row: Change | Question | No
     if note:
         note.refresh_from_db()
         request.show(notes.reply(note, snapshot_now(note.programme), showing=row))
+        if request.response_url:
+            cards.mark_redrawn(note, request.person)
 
 
 def _show_decision(click: Click, change: Change) -> None:

@@ -23,6 +23,7 @@ from slackbot.tests.block_limits import message_error, view_error
 TOKEN, APP_TOKEN, SIGNING_SECRET, TEAM = "xoxb-test", "xapp-test", "signing-secret", "T0001"
 SCOPES = {
     "chat.postMessage": "chat:write",
+    "chat.update": "chat:write",
     "conversations.open": "im:write",
     "users.info": "users:read",
     "users.lookupByEmail": "users:read.email",
@@ -208,6 +209,17 @@ class FakeSlack:
         ts = f"{max([time.time(), *(float(each['ts']) + 1e-5 for each in messages[-1:])]):.6f}"
         messages.append(message | {"ts": ts, "bot_id": "B0001"})
         return {"channel": channel, "ts": ts}
+
+    def _chat_update(self, message):
+        if error := message_error(message):
+            raise Refusal(error)
+        if len(message["text"]) > 4000:
+            raise Refusal("msg_too_long")
+        for each in self._conversation(message["channel"]):
+            if each["ts"] == message["ts"]:
+                each.update(message)
+                return {}
+        raise Refusal("message_not_found")
 
     def _conversations_history(self, arguments):
         return self._page(arguments, lambda message: not message.get("thread_ts"))

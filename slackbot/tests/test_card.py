@@ -133,6 +133,28 @@ def test_answer_to_an_expired_question_says_what_settled_it(york, sam):
     assert standing() == [("done", "PERMIT", "")]
 
 
+def test_card_is_redrawn_when_its_question_is_closed_elsewhere_or_reopens(york, slack, sam, maya):
+    card_for(sam, asks=[maybe("blocked", "PERMIT", "no news")])
+    news = record(york, "done", "PERMIT")
+    slack.fail("chat.update", "500")
+    jobs.deliver()
+    assert "PERMIT" in buttons_of(sam.inbox[-1])
+    jobs.deliver()
+    assert "Is PERMIT blocked? Settled by “Building permit done”" in text_of(sam.inbox[-1])
+
+    void_change(change=news, person=maya.person, reason="Wrong")
+    jobs.deliver()
+    assert (len(sam.inbox), buttons_of(sam.inbox[-1])[0]) == (1, "PERMIT")
+
+
+def test_card_is_not_redrawn_for_someone_who_may_no_longer_see_its_programme(york, sam):
+    card_for(sam, asks=[maybe("blocked", "PERMIT", "no news")])
+    Programme.objects.update(confidential=True)
+    record(york, "done", "PERMIT")
+    jobs.deliver()
+    assert "Settled" not in text_of(sam.inbox[-1])
+
+
 class TestUnansweredBadNews:
     @pytest.fixture(autouse=True)
     def asked_on_friday(self, york, sam, clock):
@@ -146,7 +168,8 @@ class TestUnansweredBadNews:
         def told(**wait):
             clock.shift(timedelta(**wait))
             jobs.deliver()
-            return [each for each in maya.inbox if "has not answered" in each["text"]]
+            sent = Delivery.objects.filter(kind="questions").values_list("ts", flat=True)
+            return [each for each in maya.inbox if each["ts"] in sent]
 
         return told
 

@@ -1,0 +1,62 @@
+"""Keeping a posted card true when its questions are closed somewhere else, or reopen."""
+
+import logging
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from programmes.models import Person
+from reviews.models import Note, Question
+from reviews.queries.summaries import snapshot_now
+from slackbot import client
+from slackbot.client import NoClearAnswer, NotConnected, RateLimited, SlackTrouble
+from slackbot.compose import check_audience
+from slackbot.freshness import Overtaken
+from slackbot.layouts import notes
+from slackbot.models import Delivery, Outbox
+
+logger = logging.getLogger(__name__)
+
+FOLLOWED_FOR = timedelta(days=14)
+# Slack allows about fifty updates a minute.
+MOST_PER_PASS = 20
+
+
+def redraw_stale() -> None:
+    """A stale card misleads but records nothing wrong, so only passing trouble is tried again."""
+    outbox, now = Outbox.load(), timezone.now()
+    if not settings.SLACK_BOT_TOKEN or outbox.hold_reason or (outbox.paused_until_at or now) > now:
+        return
+    since = OuterRef("drawn_at")
+    moved = Question.objects.filter(
+        Q(answered_at__gt=since) | Q(opened_at__gt=since), note=OuterRef("note")
+    )
+    stale = _cards().alias(drawn_at=Coalesce("redrawn_at", "sent_at")).filter(Exists(moved))
+    for card in stale.select_related("note__programme", "person")[:MOST_PER_PASS]:
+        try:
+            _redraw(card)
+        except (RateLimited, NotConnected, NoClearAnswer):
+            return
+        except (SlackTrouble, Overtaken) as cause:
+            logger.warning("The card of delivery %s was left as it is: %s", card.pk, cause)
+        Delivery.objects.filter(pk=card.pk).update(redrawn_at=now)
+
+
+def mark_redrawn(note: Note, person: Person) -> None:
+    """Their click has redrawn it, perhaps at a later page, from which it should not jump back."""
+    _cards().filter(Q(person=person) | Q(person=None), note=note).update(redrawn_at=timezone.now())
+
+
+def _cards() -> QuerySet[Delivery]:
+    recent = Delivery.objects.filter(posted_at__gt=timezone.now() - FOLLOWED_FOR)
+    return recent.filter(status=Delivery.Status.SENT, note__isnull=False).exclude(ts="")
+
+
+def _redraw(card: Delivery) -> None:
+    assert card.note is not None
+    check_audience(card, card.note.programme)
+    message = notes.reply(card.note, snapshot_now(card.note.programme))
+    client.send("chat.update", channel=card.conversation, ts=card.ts, **message.as_json())

@@ -8,6 +8,7 @@ from django.conf import settings
 from programmes.models import PlaybookTask
 from reviews.llm.journals import PrivateJournal, SharedJournal
 from reviews.models import Note
+from reviews.queries.lessons import lessons_of
 from reviews.queries.snapshots import Snapshot
 from reviews.reader.builtin import BuiltinReader
 from reviews.reader.interface import NoteToRead, Reader
@@ -68,6 +69,7 @@ def note_to_read(note: Note, ledger: Snapshot) -> NoteToRead:
         day_first=settings.DAY_FIRST,
         is_site_blocked=SITE in blocked_on(ledger.state, note.written_date),
         reference=ledger.programme.reference,
+        lessons=lessons_of(ledger.programme),
     )
 
 

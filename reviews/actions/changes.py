@@ -162,6 +162,7 @@ def build_changes(
                 author=author,
                 note=note,
                 quote=fact.quote,
+                task_words=fact.task_words,
                 reader=note.reader if note else "",
                 arrived_at=arrived_at,
                 report_id=report_id,

@@ -1,4 +1,4 @@
-"""A writer's answers and corrections, and the aliases that they suggest."""
+"""A writer's answers and corrections."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,8 +11,8 @@ from programmes.actions.programmes import lock
 from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from reviews import rules
-from reviews.actions.aliases import suggest_alias
 from reviews.actions.changes import record_changes, try_changes, void_change
+from reviews.actions.lessons import learn_from_answer, learn_from_correction
 from reviews.actions.notes import store_screened
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import Snapshot, snapshot_of
@@ -20,7 +20,6 @@ from reviews.reader.interface import ReadNote, Unclear
 from reviews.rules import Fact, Kind
 from reviews.rules.phrases import listed
 from reviews.screening import screen
-from reviews.task_words import task_words, trimmed
 
 
 @transaction.atomic
@@ -44,8 +43,8 @@ def answer_question(
     if question.answered_at:
         return question
 
+    plan = snapshot_of(programme).current_plan
     if option is None:
-        plan = snapshot_of(programme).current_plan
         question.answer = "; ".join(rules.describe(fact, plan) for fact in facts) or "No change"
     elif 0 <= option < len(ask.options):
         question.answer, facts = ask.options[option].label, ask.options[option].facts
@@ -61,12 +60,7 @@ def answer_question(
     if option is not None and ask.about in (Unclear.SITE_WORKING, Unclear.EARLIER_WORK):
         facts = _still_open(facts, question)
     _add_to_note(note, facts, programme, person, answered=ask.about)
-    offered = {fact.task for choice in ask.options for fact in choice.facts}
-    is_a_choice = len(offered) > 1 and ask.about != Unclear.EARLIER_WORK
-    was_unsure = ask.about == Unclear.TASK or ask.task_words or is_a_choice
-    if was_unsure and len(tasks := {fact.task for fact in facts}) == 1:
-        words = trimmed(ask.task_words) or task_words(ask.quote)
-        suggest_alias(programme=programme, task=tasks.pop(), words=words)
+    learn_from_answer(note, ask, facts, plan)
     return question
 
 
@@ -78,13 +72,12 @@ def correct_change(*, change: Change, person: Person, fact: Fact, actor: Actor =
     if change.status in (Change.Status.VOIDED, Change.Status.REJECTED):
         raise Refused(f"This change has already been {change.get_status_display().lower()}.")
     void_change(change=change, person=person, reason="Corrected", actor=actor)
-    fact = replace(fact, on=change.reported_date, quote=change.quote)
+    fact = replace(fact, on=change.reported_date, quote=change.quote, task_words=change.task_words)
     if change.note is None:
         record_changes(programme=programme, facts=[fact], author=person, source=change.source)
         return
+    learn_from_correction(change.note, change, fact, snapshot_of(programme).current_plan)
     _add_to_note(change.note, [fact], lock(programme), person, answered=Unclear.REPEAT)
-    if fact.task != change.task:
-        suggest_alias(programme=programme, task=fact.task, words=task_words(change.quote))
 
 
 def _still_open(facts: Sequence[Fact], question: Question) -> list[Fact]:

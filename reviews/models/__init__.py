@@ -1,6 +1,7 @@
 from reviews.models.changes import Change, ReasonEdit
 from reviews.models.escalations import Escalation
 from reviews.models.extracts import StoredExtract
+from reviews.models.lessons import Lesson
 from reviews.models.model_calls import ModelCall, ModelDay, ModelSeat
 from reviews.models.notes import AliasSuggestion, Note, Question, Source
 from reviews.models.readings import CarriedState, OpeningState, Reading
@@ -12,6 +13,7 @@ __all__ = [
     "CarriedState",
     "Change",
     "Escalation",
+    "Lesson",
     "ModelCall",
     "ModelDay",
     "ModelSeat",

@@ -55,6 +55,7 @@ class Change(models.Model):
     author = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")
     note = models.ForeignKey(Note, models.RESTRICT, null=True, blank=True, related_name="changes")
     quote = models.TextField(blank=True)
+    task_words = models.TextField(blank=True, editable=False)
     reader = models.CharField(max_length=200, blank=True)
     # When its note arrived, so that the order in which workers read notes changes nothing.
     arrived_at = models.DateTimeField(default=timezone.now)
@@ -113,6 +114,7 @@ class Change(models.Model):
             percent=self.percent,
             reason=self.reason,
             guard_date=self.guard_date,
+            task_words=self.task_words,
         )
 
 

@@ -23,6 +23,20 @@ class KnownTask:
 
 
 @dataclass(frozen=True, slots=True)
+class KnownLesson:
+    """Words of an earlier note on the same programme, and what they were said to mean."""
+
+    quote: str
+    written_date: date
+    # What the reader took them for, or drafted.
+    read: Fact | None
+    # None if they were no change.
+    meant: Fact | None
+    # Set if they showed these to be the writer's name for the task that was meant.
+    task_words: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class NoteToRead:
     """All that a reader may know. It is the allow-list of what can reach a language model."""
 
@@ -34,6 +48,8 @@ class NoteToRead:
     day_first: bool = True
     is_site_blocked: bool = False
     reference: str = ""
+    # Oldest first. The pipeline applies them, and a back end is given none.
+    lessons: tuple[KnownLesson, ...] = ()
 
 
 class Unclear(StrEnum):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
-from reviews.reader import questions
+from reviews.reader import learning, questions
 from reviews.reader.cleaning import clean
 from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, NoteToRead, ReadNote
 from reviews.reader.language import take_foreign
@@ -27,7 +27,9 @@ def read(note: NoteToRead, back_end: BackEnd) -> ReadNote:
     # A tag inside an order, or in quoted history, does not count.
     tagged, prose = take_tags(without_orders(clean(note)))
     foreign, prose = take_foreign(prose)
-    reading = checked(_as_typed(back_end.read_prose(prose), prose.text, note.text), note)
+    prose = replace(learning.with_learnt_names(prose), lessons=())
+    reading = _as_typed(back_end.read_prose(prose), prose.text, note.text)
+    reading = learning.without_dismissed(checked(learning.as_learnt(reading, note), note), note)
     return _with(tagged, reading, foreign)
 
 

@@ -1,7 +1,7 @@
 """A change, as the rules see it."""
 
 import datetime
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from programmes.scheduling.amendments import Amendment
@@ -46,6 +46,8 @@ class Fact:
     reason: str = ""
     # Set by the trial, or by a file's status date: the day before which it may put no work.
     guard_date: datetime.date | None = None
+    # The writer's name for its task, which a correction may teach to mean another.
+    task_words: str = field(default="", compare=False)
 
     @property
     def spec(self) -> KindSpec:

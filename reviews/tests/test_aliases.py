@@ -68,7 +68,8 @@ def test_a_dismissed_suggestion_does_not_come_back(programme):
     answer_signage(programme, "The zorbatron has slipped 3 days")
     dismiss_alias(suggestion=AliasSuggestion.objects.get())
 
-    answer_signage(programme, "The zorbatron has slipped 4 days")
+    other = ProgrammeFactory(plan=network_plan(), playbook=programme.playbook)
+    answer_signage(other, "The zorbatron has slipped 4 days")
 
     assert suggested() == [("SIGN", "zorbatron", "dismissed")]
 

@@ -1,4 +1,4 @@
-"""Export the notes that staff confirmed or corrected, as cases for `evals notes`."""
+"""Export the notes that staff confirmed or corrected, as cases for `read_notes`."""
 
 from argparse import ArgumentParser
 from pathlib import Path

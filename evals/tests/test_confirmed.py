@@ -1,13 +1,15 @@
 import json
+from datetime import timedelta
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
-from programmes.tests.factories import MONDAY, ProgrammeFactory
+from programmes.tests.factories import MONDAY, ProgrammeFactory, network_plan
+from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import confirm_proposal, record_changes, void_change
 from reviews.actions.questions import answer_question, correct_change
 from reviews.rules import Fact, Kind
-from reviews.tests.recording import write
+from reviews.tests.recording import read_as, record, write
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
 SLIP = "Utility connection has slipped 3 days"
@@ -104,3 +106,37 @@ def test_the_end_of_a_stoppage_is_no_label_of_the_note_that_prompted_it(programm
 
     assert [change.kind for change in note.changes.order_by("pk")] == ["done", "unblocked"]
     assert export() == [(note.text, [{"kind": "done", "task": "UTIL"}], False)]
+
+
+def test_case_has_the_state_of_its_day_and_read_notes_reads_it(export, tmp_path, clock, capsys):
+    programme = ProgrammeFactory(plan=network_plan())
+    for kind, task in [("done", "PERMIT"), ("started", "FITOUT"), ("blocked", "SIGN")]:
+        record(programme, kind, task)
+    note = read_as(programme, Fact(Kind.SLIP, MONDAY, "FITOUT", 30), text="Fit-out needs 30 days")
+    meant = Fact(Kind.REMAINING, MONDAY, "FITOUT", 30, reason="design")
+    correct_change(change=note.changes.get(), person=programme.manager, fact=meant)
+    record(programme, "done", "SIGN")
+    clock.shift(timedelta(days=7))
+    rebaseline(programme=programme, author=programme.manager, reason="Agreed")
+
+    label = {"kind": "remaining", "task": "FITOUT", "days": 30, "reason": "design"}
+    assert export() == [(note.text, [label], False)]
+    cases, playbooks = (tmp_path / "cases" / name for name in ("notes.jsonl", "playbooks.json"))
+    case = json.loads(cases.read_text())
+    state = [case[name] for name in ("done", "under_way", "blocked", "date_order")]
+    assert state == [["PERMIT"], ["FITOUT"], ["SIGN"], "day-first"]
+    call_command("read_notes", cases, "--playbooks", playbooks)
+    assert json.loads(capsys.readouterr().out)["id"] == case["id"]
+
+
+def test_closing_store_is_not_named_in_another_programmes_case(programme, export):
+    ProgrammeFactory(confidential=True, store="Harrogate")
+    correct(programme, f"{SLIP}. The crew is at Harrogate")
+    assert export()[0][0] == f"{SLIP}. The crew is at [another store]"
+
+
+def test_note_whose_question_expired_has_no_label(programme, export):
+    write(programme, "Utility connection is delayed again")
+    correct(programme)
+    record(programme, "done", "UTIL")
+    assert [text for text, *_ in export()] == [SLIP]

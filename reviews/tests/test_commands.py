@@ -170,6 +170,13 @@ def test_site_notes_are_only_proposals_and_unread_prose_is_a_question(load):
     assert Note.objects.count() == 2
 
 
+def test_a_later_extract_settles_an_earlier_ones_question(load):
+    first = extract_text("Lease signing is delayed again.")
+    rows, _ = load(a=first, b=extract_text("TAG: SLIP LEASE 2d", week=2))
+
+    assert ["Open question" in str(row["caveats"]) for row in rows] == [True, False]
+
+
 def test_an_extract_cannot_overwrite_a_network_programme(load):
     ProgrammeFactory(reference="PRG-0007", plan=network_plan())
     assert "computes its float from links" in load(a=extract_text())[1]

@@ -8,7 +8,7 @@ from datetime import date
 import pytest
 
 from reviews.models import ModelCall
-from reviews.reader.interface import KnownTask, NoteToRead, ReadNote, Unclear
+from reviews.reader.interface import KnownLesson, KnownTask, NoteToRead, ReadNote, Unclear
 from reviews.reader.llm import prompt
 from reviews.reader.llm.reader import ModelReader
 from reviews.reader.questions import ask_amount, ask_for_fewer, ask_task
@@ -405,3 +405,17 @@ def test_the_prompt_changes_only_with_its_version():
     digest = hashlib.sha256(json.dumps(sent).encode()).hexdigest()[:12]
 
     assert (prompt.VERSION, digest) == ("notes-2", "fb489c2016a3")
+
+
+def test_lesson_overrules_the_model_which_is_shown_only_the_name(model):
+    was, meant = fact("slip", "UTIL", 3), fact("remaining", "SIGN", 3)
+    lesson = KnownLesson("totem needs 3 days", MONDAY, was, meant, "totem")
+    text = "totem needs 5 days"
+    model.script(claims((text, "slip", "UTIL", "5 days")))
+
+    result = ModelReader(configured_client(), Sees()).read(
+        NoteToRead(text, MONDAY, TASKS, lessons=(lesson,))
+    )
+
+    assert (result.facts, result.asks) == ((fact("remaining", "SIGN", 5, quote=text),), ())
+    assert "needs 3 days" not in json.dumps(model.requests)

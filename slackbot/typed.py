@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from programmes.formats.text import storable
 from programmes.models import Person, Programme
 from reviews.queries.stores import stores_of
-from reviews.splitting.names import Fit, Names
+from reviews.splitting.names import Fit, Names, too_many_fit
 from reviews.splitting.sentences import opening_of, sentences_of
 from reviews.splitting.words import TOKEN
 
@@ -52,7 +52,7 @@ def programme_named(text: str, programmes: QuerySet[Programme]) -> Named:
         return Named(None, text, likely=found)
     if len(ids) > 1:
         typed = text[name.start : opening.names[-1].end]
-        return Named(None, rest, f"{len(ids)} programmes fit “{typed}”.", found)
+        return Named(None, rest, too_many_fit(len(ids), typed), found)
     return Named(found[0], rest)
 
 

@@ -16,6 +16,9 @@ WITHIN_A_REFERENCE = re.compile(r"[-_. ]?|[-_.]+")
 RUNS_ON = re.compile(r"[^\W_]|[-.]\d")
 NUMBERED = re.compile(r"([^\W\d_]+)([-_. ]?)\d{1,9}(?![\w-])")
 
+# A name that fits more stores than this says next to nothing, and the rest are not kept.
+MOST_FITTING = 20
+
 Key = tuple[str, ...]
 
 
@@ -45,10 +48,15 @@ class Name:
     fit: Fit
 
 
+def too_many_fit(count: int, typed: str) -> str:
+    return f"{count}{' or more' * (count >= MOST_FITTING)} programmes fit “{typed}”."
+
+
 class Names:
     """The names in one text, in order. Where two overlap, the longer is taken."""
 
-    def __init__(self, text: str, stores: Iterable[Store]) -> None:
+    def __init__(self, text: str, stores: Iterable[Store], own: Store | None = None) -> None:
+        self._own = own
         self._text = text.translate(DASHES)
         self._tokens = list(TOKEN.finditer(self._text))
         self._words = [fold(token[0]) for token in self._tokens]
@@ -119,7 +127,7 @@ class Names:
             return None
         key = tuple(self._words[at:stop])
         if key not in self._known:
-            self._known[key] = _best(self._beginnings[key], len(key))
+            self._known[key] = _best(self._beginnings[key], len(key), self._own)
         stores, fit, length = self._known[key]
         end = self._tokens[at + length - 1].end()
         if self._text[end : end + 1].isalnum():
@@ -130,13 +138,18 @@ class Names:
         return self._text[self._tokens[at - 1].end() : self._tokens[at].start()]
 
 
-def _best(stores: Sequence[Store], shared: int) -> tuple[tuple[Store, ...], Fit, int]:
+def _best(
+    stores: Sequence[Store], shared: int, own: Store | None
+) -> tuple[tuple[Store, ...], Fit, int]:
     """Of stores whose names begin with the same words, those meant, and by how many of them."""
     stores = [store for store in stores if store.is_running] or stores
     lengths = {store: _length_if_whole(store, shared) for store in stores}
-    if whole := tuple(store for store in stores if lengths[store]):
-        return whole, Fit.WHOLE, max(lengths.values())
-    return tuple(stores), Fit.PART, shared
+    whole = [store for store in stores if lengths[store]]
+    meant = whole or stores
+    if len(meant) > MOST_FITTING:
+        meant = sorted(meant, key=lambda store: (store != own, not store.is_confidential))
+    fit, length = (Fit.WHOLE, max(lengths.values())) if whole else (Fit.PART, shared)
+    return tuple(meant[:MOST_FITTING]), fit, length
 
 
 def _length_if_whole(store: Store, shared: int) -> int:

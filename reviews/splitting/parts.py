@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from reviews.splitting import usage
-from reviews.splitting.names import Fit, Name, Names, Store
-from reviews.splitting.sentences import Opening, Sentence, is_struck, opening_of, sentences_of
-from reviews.splitting.words import NEWS, TOKEN, is_small_talk, words_of
+from reviews.splitting.names import Fit, Name, Names, Store, too_many_fit
+from reviews.splitting.sentences import Opening, Sentence, is_located, opening_of, sentences_of
+from reviews.splitting.words import NEWS, PROGRESS, TOKEN, is_small_talk, words_of
 
 EITHER = "It could be about either."
 MENTIONS = "It mentions another programme."
 SEVERAL = "It could be about any of several programmes."
+# Slack waits three seconds, and each store that is named may cost a look at its plan.
+MOST_NAMES = 200
 
 LABEL = re.compile(r"(\W*)([^\W\d_][\w'’ ]{1,40}?)([*_]*(?::|\s[-–—](?=\s)|\Z)[*_]*)\s*(\S?)")
 ALL_OF_THEM = re.compile(
@@ -48,7 +50,10 @@ def split(
     channel is about. `task_words` gives the folded words of a store's plan. A text that is only a
     name gives one empty part.
     """
-    return _Splitter(text, Names(text, stores), setting, cache(task_words)).parts()
+    names = Names(text, stores, setting)
+    if len(names.found) > MOST_NAMES:
+        return [Part(text, None, doubt=SEVERAL)]
+    return _Splitter(text, names, setting, cache(task_words)).parts()
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,8 +139,7 @@ class _Splitter:
                 return None
         # A name at the very end signs off what came before it.
         is_last = sentence is self.sentences[-1] and opening.rest == sentence.end
-        before = self.text[: sentence.start]
-        return None if is_last and not is_small_talk(before) else opening
+        return None if is_last and not is_small_talk(self.text[: sentence.start]) else opening
 
     def _opened(self, sentence: Sentence, opening: Opening) -> _Piece:
         """Begin a store's section or its sentence, or else ask."""
@@ -150,7 +154,7 @@ class _Splitter:
         if own and len(opening.names) == 1 and not (opening.is_set_apart and len(stores) > 1):
             stores = (own[0],)
         elif len(stores) > len(opening.names):
-            doubt = f"{len(stores)} programmes fit “{typed}”."
+            doubt = too_many_fit(len(stores), typed)
             self.place = self.section = _Place((), stores, doubt)
             return _Piece(
                 start if opening.is_set_apart else sentence.start, sentence.end, self.place
@@ -182,7 +186,7 @@ class _Splitter:
         if not (self.setting or self.named):
             # "Reading the meter", "York lent us a van"
             is_verb = is_one_word and self.text.startswith((" the ", " a "), first.end)
-            is_verb = is_verb and not usage.is_located(self.text, first)
+            is_verb = is_verb and not is_located(self.text, first)
             return is_reference or not (is_verb or usage.OWN_SITE.intersection(said[:3]))
         if usage.OWN_SITE.intersection(said) and not (is_reference and not self.pieces):
             return False
@@ -190,6 +194,9 @@ class _Splitter:
             return True
         plan = self.task_words(first.stores[0])
         has_news = any(word in NEWS or usage.is_task_word(word, plan) for word in said)
+        if any(store.is_confidential for store in self.place.stores):
+            # "York takes the staff next week" is still news of the closure.
+            has_news = not PROGRESS.isdisjoint(said)
         return has_news and not (self.section.stores and self.text[first.end :][:1] in ("'", "’"))
 
     def _left_open(self, stores: Collection[Store]) -> list[Store]:
@@ -259,11 +266,11 @@ class _Splitter:
         if not place.stores:
             return True
         is_secret = any(store.is_confidential for store in name.stores)
-        if is_struck(self.text, sentence, name):
+        if name.start in sentence.struck:
             return is_secret
         typed = self.text[name.start : name.end]
         is_plain = name.fit == Fit.REFERENCE or (name.fit == Fit.WHOLE and not typed.isalnum())
-        if typed.islower() and not (is_plain or is_secret or usage.is_located(self.text, name)):
+        if typed.islower() and not (is_plain or is_secret or is_located(self.text, name)):
             return False
         return not usage.is_in_passing(self.text, sentence, name)
 
@@ -287,9 +294,9 @@ class _Splitter:
             if len(sentence.names) != 1 or sentence.is_quoted:
                 continue
             [name] = sentence.names
-            if len(name.stores) > 1 or name.fit == Fit.PART or is_struck(self.text, sentence, name):
+            if len(name.stores) > 1 or name.fit == Fit.PART or name.start in sentence.struck:
                 continue
-            if not usage.is_located(self.text, name) or usage.could_be_a_word(self.text, name, ()):
+            if not is_located(self.text, name) or usage.could_be_a_word(self.text, name, ()):
                 continue
             if usage.is_in_passing(self.text, sentence, name):
                 continue
@@ -298,7 +305,9 @@ class _Splitter:
                 usage.is_task_word(word, self.task_words(name.stores[0])) for word in before[:-1]
             ):
                 found[sentence.start] = name
-        if len({name.stores for name in found.values()}) > 1:
+        openings = filter(None, (opening_of(self.text, each) for each in self.sentences))
+        named = {name.stores for name in found.values()} | {each.stores for each in openings}
+        if len(named) > 1:
             return found
         return {at: name for at, name in found.items() if name.fit == Fit.REFERENCE}
 

@@ -11,18 +11,20 @@ from reviews.splitting.words import STRUCK, TITLE, TOKEN, is_lead_in
 
 LINE = re.compile(r"\S[^\n]*")
 BULLET = re.compile(r"(?:[-–•◦▪*]|\d{1,2}[.)])\s")
-FULL_STOP = re.compile(r"[.!?;][*_)\"”]*\s+(?=\S)|\s\|\s+(?=\S)")
+FULL_STOP = re.compile(r"[.!?;][*_)\"”]*\s+(?=\S)")
 NEW_CLAUSE = re.compile(
-    r"(?:,|\s[-–—/]|\s(?=(?:and|but|while)\s))\s*((?:(?:and|but|while|also|over|at)\s+)*[*_]?)\Z",
+    r"(?:,|\s[-–—/|]|\s(?=(?:and|but|while)\s))\s*((?:(?:and|but|while|also|over|at)\s+)*[*_]?)\Z",
     re.IGNORECASE,
 )
+NEXT_CLAUSE = re.compile(r",? (?=(?:and|but|while) )|, ", re.IGNORECASE)
+LOCATED = re.compile(r"(?:\b(?:at|for|in|on|re) |\()\Z", re.IGNORECASE)
 JOINED = re.compile(r"[*_ ]*(?:,|&|/|\+|,? ?and)[*_ ]*", re.IGNORECASE)
 RESTATED = re.compile(r"[*_ ]*[-–—(,:/]?[*_ ]*")
 CLOSING = r"[*_`\"'”’)\]]*"
 # Matched after a name. A mark that opens emphasis on the next words is left with them.
 SET_APART = re.compile(
     rf"{CLOSING}(?: +(?:{'|'.join(sorted(TITLE))})\b)*{CLOSING}"
-    rf"(?: *:(?![a-z_]+:)(?:[*_]+(?=\s|\Z))?| +[-–—]+(?=\s|\Z)|[–—]|[\s?.!]*\Z)\s*",
+    rf"(?: *:(?![a-z_]+:)(?:[*_]+(?=\s|\Z))?| +[-–—]+(?=\s|\Z)|[–—]| *\||[\s?.!]*\Z)\s*",
     re.IGNORECASE,
 )
 AFTER_A_NAME = re.compile(rf"(?:['’]s\b)?{CLOSING}[\s,;.]*")
@@ -37,6 +39,8 @@ class Sentence:
     begins_paragraph: bool
     is_item: bool
     is_quoted: bool
+    # Where those of its names start that are struck out.
+    struck: frozenset[int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,14 +74,15 @@ def sentences_of(text: str, names: Sequence[Name]) -> Iterator[Sentence]:
             begins = start == line.start()
             end = start + len(text[start:end].rstrip())
             is_item = begins and bool(bullet)
-            yield Sentence(
-                start, end, within(start, end), begins, begins and is_new, is_item, is_quoted
-            )
+            spans = (each.span() for each in STRUCK.finditer(text, start, end))
+            struck = frozenset(name.start for span in spans for name in within(*span))
+            held = within(start, end)
+            yield Sentence(start, end, held, begins, begins and is_new, is_item, is_quoted, struck)
         last_end = line.end()
 
 
 def opening_of(text: str, sentence: Sentence) -> Opening | None:
-    standing = [name for name in sentence.names if not is_struck(text, sentence, name)]
+    standing = [name for name in sentence.names if name.start not in sentence.struck]
     if sentence.is_quoted or not standing:
         return None
     names = standing[:1]
@@ -101,9 +106,9 @@ def opening_of(text: str, sentence: Sentence) -> Opening | None:
     return Opening(tuple(names), after.end() if after else end, is_set_apart=is_bold)
 
 
-def is_struck(text: str, sentence: Sentence, name: Name) -> bool:
-    struck = STRUCK.finditer(text, sentence.start, sentence.end)
-    return any(each.start() < name.start < each.end() for each in struck)
+def is_located(text: str, name: Name) -> bool:
+    """As in "the meter at Leeds"."""
+    return bool(LOCATED.search(text, max(0, name.start - 5), name.start))
 
 
 def _cuts(text: str, start: int, end: int, names: Sequence[Name]) -> list[int]:
@@ -116,6 +121,11 @@ def _cuts(text: str, start: int, end: int, names: Sequence[Name]) -> list[int]:
         sides = [(since, clause.start()), (name.end, until)] if clause else []
         if clause and all(len(TOKEN.findall(text, *side)) > 1 for side in sides):
             cuts.add(clause.start(1))
+        # "The meter is late at Leeds and the permit is done at York"
+        elif at and is_located(text, names[at - 1]) and is_located(text, name):
+            joint = NEXT_CLAUSE.match(text, since, name.start)
+            if joint and len(TOKEN.findall(text, joint.end(), name.start)) > 3:
+                cuts.add(joint.end())
     whole = [(name.start, name.end) for name in names]
     whole += [struck.span() for struck in STRUCK.finditer(text, start, end)]
     ordered = sorted(cuts)

@@ -13,12 +13,13 @@ REACH = 60
 
 _PLACE = r"(?: (?:at|in|on|to|for|with))?(?: the)?\W*\Z"
 COMPARED = re.compile(
-    rf"\b(?:same\b[^.,;]*\b(?:as|used|did|had)|as(?= (?:at|in|on|with)\b)|like|unlike|than"
-    rf"|similar){_PLACE}",
+    rf"\b(?:same\b[^.,;]*\b(?:as|uses?|used|did|had|have)|as(?= (?:at|in|on|with)\b)"
+    rf"|like|unlike|than|similar){_PLACE}",
     re.IGNORECASE,
 )
 ELSEWHERE = re.compile(
-    rf"\b(?:from|tied up|busy|still|away|pulled(?: off)?|moved|sent|gone|went|diverted){_PLACE}",
+    rf"\b(?:from|tied up|busy|still|away|pulled(?: off)?|mov(?:ed|ing)|sent|gone|went|diverted"
+    rf"|(?:crew|gang|team|lads|firm|they)(?: is| are| was| were|['’]re)(?: over)?){_PLACE}",
     re.IGNORECASE,
 )
 CLAUSE_ENDS = re.compile(
@@ -27,7 +28,6 @@ CLAUSE_ENDS = re.compile(
     re.IGNORECASE,
 )
 GOES_ON_ABOUT_IT = re.compile(r"(?: \w+)?[\s,(]+(?:where|which|whose)\b", re.IGNORECASE)
-LOCATED = re.compile(r"(?:\b(?:at|for|in|on|re) |\()\Z", re.IGNORECASE)
 # With these, a sentence that begins with one store may still be about the writer's own.
 OWN_SITE = frozenset({"us", "our", "ours", "here", "same", "similar", "too", "lent", "lending"})
 
@@ -40,11 +40,6 @@ def is_in_passing(text: str, sentence: Sentence, name: Name) -> bool:
     if COMPARED.search(before):
         return True
     return bool(ELSEWHERE.search(before) and CLAUSE_ENDS.match(text, name.end, sentence.end))
-
-
-def is_located(text: str, name: Name) -> bool:
-    """As in "the meter at Leeds"."""
-    return bool(LOCATED.search(text, max(0, name.start - REACH), name.start))
 
 
 def is_ordinary(words: Iterable[str], task_words: Collection[str]) -> bool:
@@ -70,7 +65,7 @@ def without_secrets(text: str, store: Store, stores: Collection[Store]) -> str:
     secrets = {each for each in stores if each.is_confidential and each != store}
     if not Names(text, secrets).found:
         return text
-    for name in reversed(Names(text, {store, *stores}).found):
+    for name in reversed(Names(text, {store, *stores}, store).found):
         is_secret = store not in name.stores and secrets.intersection(name.stores)
         if is_secret and not could_be_a_word(text, name, ()):
             text = text[: name.start] + HIDDEN + text[name.end :]

@@ -28,14 +28,15 @@ SMALL_TALK = LEAD_IN | _set(
     " attached please pls just got that it one two three both of"
 )
 POINTERS = _set("fyi fwd forwarding from below see")
-NEWS = _set(
+PROGRESS = _set(
     "tag late behind slip slips slipped slipping pushed delay delayed lost recovered done finished"
-    " complete completed started starts starting stopped blocked waiting failed passed day days"
-    " week weeks track quiet fine due"
+    " complete completed started starts starting stopped blocked waiting failed passed track quiet"
 )
+NEWS = PROGRESS | _set("day days week weeks fine due")
 # These head a line or begin a sentence far more often than they name a store.
 ORDINARY = (SMALL_TALK | NEWS) | _set(
-    "i we no not to cc sent date ps nb next last today tomorrow yesterday monday tuesday wednesday"
+    "i we no not to cc sent date notice disclaimer confidentiality ps nb"
+    " next last today tomorrow yesterday monday tuesday wednesday"
     " thursday friday saturday sunday mon tue tues wed weds thu thur thurs fri sat sun issue issues"
     " risk risks problem problems blocker blockers stuck action actions plan planned summary"
     " overall general other reason cause impact eta outstanding ongoing upcoming coming safety"
@@ -50,7 +51,18 @@ ORDINARY = (SMALL_TALK | NEWS) | _set(
 )
 
 EMAIL_HEADER = re.compile(r"^(?:From|To|Cc|Sent|Date):.*$", re.MULTILINE)
-_TITLE_PHRASE = re.compile(r"\b(?:\w+day(?:['’]s)? (?=update|report|round)|as (?=for\b))", re.I)
+_DAY = (
+    r"(?:\w+day )?\d{1,2}(?:[/.]\d{1,2}(?:[/.]\d{2,4})?"
+    r"|(?:st|nd|rd|th)? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*(?: 20\d\d)?)"
+)
+# Titles and greetings whose own words could be anything: a date, or someone's name.
+_TITLE_PHRASE = re.compile(
+    rf"\b(?:\w+day(?:['’]s)? (?=update|report|round)|as (?=for\b)|(?:week|wk) \d\d?\b(?! days?)"
+    rf"|(?:w/[ce]|week (?:ending|commencing|of)|(?:update|report)\W+(?:for )?) ?{_DAY}"
+    r"|quick one|(?:two|three|few|couple of) things"
+    r"|(?:hi|hello|hey|dear|morning|afternoon) (?-i:[A-Z][a-z]+)(?=[,!]|$))",
+    re.IGNORECASE | re.MULTILINE,
+)
 _BULLET = re.compile(r"^\W*\d{1,2}[.)]")
 
 

@@ -51,6 +51,9 @@ def parts(text, setting=None, stores=STORES):
         ":pushpin: Leeds update:\nmeter late\n:pushpin: York update:\npermit done",
         "Leeds Trinity meter late and York permit done",
         "leeds: meter late\nyork: permit done",
+        "Hi Maya,\n\nTwo things.\nLeeds: meter late\nYork: permit done",
+        "Update w/c 1 March\nLeeds: meter late\nYork: permit done",
+        "*Week 9 - Leeds*\nmeter late\n*Week 2 - York*\npermit done",
         "Update for Leeds: meter late\nAs for York, permit done",
     ],
 )
@@ -69,6 +72,11 @@ def test_each_store_gets_its_own_words(text):
             "The meter at Leeds Trinity is late. The permit for York is done.",
             ["Leeds|The meter at Leeds Trinity is late.", "York|The permit for York is done."],
         ),
+        (
+            "Meter late at Leeds Trinity and the permit is done at York",
+            ["Leeds|Meter late at Leeds Trinity", "York|and the permit is done at York"],
+        ),
+        ("| Leeds | a |\n| York | b |", ["Leeds|a |", "York|b |"]),
         ("Leeds: meter late; York: done", ["Leeds|meter late;", "York|done"]),
         ("Leeds: a\nYork: b\nLeeds: c", ["Leeds|a\nc", "York|b"]),
         ("Leeds and York: signs late", ["Leeds|signs late", "York|signs late"]),
@@ -106,6 +114,10 @@ def test_ways_of_naming_a_store(text, expected):
         ("Derby: snag done", ["?Derby|Derby: snag done"]),
         ("meter late\nYork", ["?York|meter late\nYork"]),
         ("York and Reading are late", ["?York,Reading|York and Reading are late"]),
+        (
+            "Swindon: we shut in May.\nYork takes the staff next week",
+            ["Swindon|we shut in May.", "?Swindon,York|York takes the staff next week"],
+        ),
         ("Strip-out late.\nYork: done", ["?|Strip-out late.", "York|done"]),
         ("York: a\nBristol: b\nmore\nLeeds: c", ["York|a", "?York|Bristol: b\nmore", "Leeds|c"]),
         ("*York*\na\n*Beacon Heath*\nb", ["York|a", "?York|*Beacon Heath*\nb"]),
@@ -143,6 +155,8 @@ def test_what_is_not_plain_is_asked_about(text, expected):
         "meter 3 days late, same firm as York",
         "meter late (same firm as Swindon). Signs done.",
         "The sparks are tied up at York until Friday, so the meter is late",
+        "meter late because the crew is at York",
+        "meter late, same firm as we use in York",
         "Worse than York. Meter late.",
         "Tiles came from York.",
         "meter reading is late",
@@ -200,6 +214,13 @@ def test_heading_that_the_writer_cannot_see_stays_off_the_store_above():
 )
 def test_only_a_confidential_programme_shows_its_own_name(store, shown):
     assert without_secrets("as Swindon Outlet (cls 7), swindon and York", store, STORES) == shown
+
+
+def test_a_name_that_fits_thousands_or_comes_thousands_of_times_is_asked_about():
+    stores = [Store(n, f"PRG-{n}", f"Market Square {n}") for n in range(1, 2000)]
+    [part] = split("Market Square: late", stores)
+    assert (part.doubt, len(part.likely)) == ("20 or more programmes fit “Market Square”.", 20)
+    assert [part.store for part in split("PRG-7 late. " * 2000, stores)] == [None]
 
 
 BITS = ["Leeds", "York", "Swindon Outlet", "PRG-0042", "PRG-9", "Hull", "Bristol", "same as", "at"]

@@ -50,6 +50,12 @@ def mark_redrawn(note: Note, person: Person) -> None:
     _cards().filter(Q(person=person) | Q(person=None), note=note).update(redrawn_at=timezone.now())
 
 
+def is_exposed(note: Note) -> bool:
+    """Its card went to a channel before the programme became confidential, so gets no news."""
+    in_channel = note.deliveries.filter(person=None, posted_at__isnull=False)
+    return note.programme.confidential and in_channel.exists()
+
+
 def _cards() -> QuerySet[Delivery]:
     recent = Delivery.objects.filter(posted_at__gt=timezone.now() - FOLLOWED_FOR)
     return recent.filter(status=Delivery.Status.SENT, note__isnull=False).exclude(ts="")

@@ -15,11 +15,12 @@ from openclose_site.demo.running import fresh_login
 from openclose_site.health.checks import findings
 from openclose_site.health.jobs import beat
 from openclose_site.logs import Formatter
-from programmes.tests.factories import ProgrammeFactory
+from programmes.tests.factories import PersonFactory, ProgrammeFactory
 from reviews import jobs
 from reviews.actions.notes import post_note
 from reviews.actions.weekly import run_review
 from reviews.tests.recording import record
+from slackbot.models import Draft
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
 
@@ -109,6 +110,20 @@ def test_an_old_message_fails_only_once_slack_is_set_up(clock, settings):
     settings.SLACK_BOT_TOKEN = "xoxb-test"
 
     assert failing() == ["outbox", "slack"]
+
+
+def test_a_note_left_with_no_programme_is_counted_but_not_quoted(clock, settings):
+    settings.SLACK_BOT_TOKEN = settings.SLACK_SIGNING_SECRET = "set"
+    Draft.objects.create(author=PersonFactory(), text="We shut in May", request_key="1")
+    assert dict(findings())["slack"].status == "ok"
+
+    clock.shift(timedelta(days=5))
+
+    found = dict(findings())["slack"]
+    assert (found.status, found.detail) == (
+        "warning",
+        "No programme has been chosen for 1 note in over four days.",
+    )
 
 
 def test_a_model_with_no_name_is_noticed(settings):

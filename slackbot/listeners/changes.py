@@ -45,7 +45,8 @@ def turn_page(click: Click) -> None:
     if not (page.isdecimal() and len(page) < 5):
         raise Refused(NOT_YOURS)
     note = _note(click, pk)
-    click.show(notes.reply(note, snapshot_now(note.programme), page=int(page)))
+    card = notes.reply(note, snapshot_now(note.programme), page=int(page))
+    click.show(card, privately=cards.is_exposed(note))
 
 
 def correct(click: Click) -> None:
@@ -193,7 +194,8 @@ def _show_reply(request: Request, note: Note | None, row: Change | Question | No
     outbox.wake()  # What was meant may be a proposal, which the manager should hear of.
     if note:
         note.refresh_from_db()
-        request.show(notes.reply(note, snapshot_now(note.programme), showing=row))
+        card = notes.reply(note, snapshot_now(note.programme), showing=row)
+        request.show(card, privately=cards.is_exposed(note))
         if request.response_url:
             cards.mark_redrawn(note, request.person)
 

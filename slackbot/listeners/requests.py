@@ -89,11 +89,12 @@ class Request:
         values = self.body.get("view", {}).get("state", {}).get("values", {})
         return _value_of(values.get(name, {}).get(name, {}))
 
-    def show(self, message: Message) -> None:
+    def show(self, message: Message, *, privately: bool = False) -> None:
         """Put this in place of the message that was acted on, or else refresh the Home tab."""
         with best_effort():
             if self.response_url:
-                client.respond(self.response_url, message.as_response(replacing=True), hurried=True)
+                response = message.as_response(replacing=not privately)
+                client.respond(self.response_url, response, hurried=True)
             else:
                 publish_home(self.sender)
 

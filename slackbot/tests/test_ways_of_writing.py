@@ -254,6 +254,14 @@ class TestChannels:
         assert (slips(), slack.messages_to(channel)) == ([("SIGN", 2)], [])
         assert (len(maya.inbox), len(sam.inbox), "Leeds" in str(sam.inbox)) == (2, 2, False)
 
+    def test_card_is_not_redrawn_there_once_it_is_confidential(self, channel, slack, maya):
+        maya.say_in(channel, f"{APP} {SLIP}")
+        work()
+        Programme.objects.update(confidential=True)
+        maya.click(slack.messages_to(channel)[0], "Undo")
+        [shown] = maya.responses
+        assert (shown["response_type"], shown["replace_original"]) == ("ephemeral", False)
+
     def test_another_stores_part_is_answered_privately(self, channel, slack, sam):
         ProgrammeFactory(store="Swindon", confidential=True, members=[sam.person])
         sam.say_in(channel, f"{APP} all quiet\nSwindon: {SLIP}")

@@ -1,14 +1,20 @@
 """A note goes only where its writer has said, and each programme has only its own part."""
 
 from datetime import date, timedelta
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
+from django.db import connection
+from django.db.models import F
 from django.utils import timezone
 
 from programmes.models import Programme
 from programmes.tests.factories import ProgrammeFactory, UserFactory
 from reviews.models import Change, Escalation, Note
-from slackbot import jobs, queries
+from slackbot import jobs, outbox, queries
+from slackbot.layouts.blocks import remark
 from slackbot.listeners.requests import NOT_YOURS
 from slackbot.models import Delivery, Draft
 from slackbot.tests.running import escalate, work
@@ -76,7 +82,7 @@ class TestMessageThatNamesNoStore:
         work()
         assert (filed(), len(ingrid.inbox)) == ([("Swindon", SECRET)], 4)
 
-    def test_not_even_an_administrator_sees_it(self, asked, client, maya, capsys):
+    def test_not_even_an_administrator_sees_it(self, asked, client, maya):
         client.force_login(UserFactory(is_superuser=True, is_staff=True))
         question = Delivery.objects.exclude(draft=None).get()
         listing = "/admin/slackbot/delivery/"
@@ -142,6 +148,17 @@ class TestMessageThatNamesNoStore:
         work()
         sam.pick(sam.inbox[0], "file_draft:search", closure().pk)
         assert (buttons_of(sam.inbox[0]), sam.responses[-1]["text"]) == ([], NOT_YOURS)
+
+    def test_drafts_of_an_earlier_release_are_dated_and_hidden(self, sam):
+        sam.say("York: all quiet")
+        for key in (Note.objects.get().request_key, "old"):
+            Draft.objects.create(author=sam.person, text="late", request_key=key)
+        outbox.queue_remark("old", sam.person, remark("late"))
+        Draft.objects.update(written_at=timezone.now() + timedelta(days=9))
+        migration = import_module("slackbot.migrations.0003_fill_in_earlier_drafts")
+        migration.fill_in(apps, SimpleNamespace(connection=connection))
+        assert list(Draft.objects.waiting()) == [Delivery.objects.get(key="remark:old").draft]
+        assert not Draft.objects.exclude(written_at=F("created_at")).exists()
 
     def test_the_writers_own_thread_settles_it(self, sam):
         first = sam.say("York: all quiet")

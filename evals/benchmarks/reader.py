@@ -1,6 +1,6 @@
 """The built-in reader's accuracy, speed and memory, on notes that it was not trained on.
 
-Times are CPU time. The targets are 20 ms a note, a second for any text, and 300 MB.
+Times are CPU time. The target for memory is 1 GB.
 """
 
 import resource

@@ -26,11 +26,12 @@ _NUMBER = (
 )
 _FILLER = (
     r"(?:more|extra|further|additional|full|whole|clear|good|solid|straight|entire|lost|other"
-    r"|long|bloody|bleeding|flipping|damn|effing|f\w{1,5}ing|single)"
+    r"|long|bloody|bleeding|flipping|damn|effing|last|f\w{1,5}ing|single)"
 )
 _WORKING = r"(?:working|work|wkg|wrkg|wking|business|biz|bus\.?|week(?=[ -]?day))"
 _UNITS = {
-    "day": r"days?|dys?|dyas|dasy|dayz|dais|daus|dats|nights|d",
+    "day": r"days?|dys?|dyas|dasy|dayz|dais|daus|dats|nights|d"
+    r"|(?<!a )night(?! ?(?:shift|work|crew))",
     "workday": r"wds?|bds?|w/d|shifts?",
     "week": r"weeks?|wks?|weks?|weeeks?|weekz|wekes|w",
     "fortnight": r"fou?r?th?nights?|fortnite|fortnigt",

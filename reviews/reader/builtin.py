@@ -5,12 +5,13 @@ from functools import cached_property
 from pathlib import Path
 
 from reviews.reader import pipeline, questions, wording
-from reviews.reader.claims import Prose
-from reviews.reader.findings import settle
+from reviews.reader.claims import Claim, Prose
+from reviews.reader.findings import findings_of
 from reviews.reader.interface import Ask, NoteToRead, ReadNote
 from reviews.reader.labelling import find_claims
 from reviews.reader.matching import Matcher
 from reviews.reader.network import NeuralNet, Study, load_network
+from reviews.reader.outcomes import decide
 from reviews.reader.pretrained import ModelUnavailable
 from reviews.rules.facts import Fact, Kind
 
@@ -43,26 +44,40 @@ class BuiltinReader:
     def read_prose(self, prose: NoteToRead) -> ReadNote:
         parsed = Prose(prose)
         if not parsed.places:
-            return _answer([])
-        return _answer(self._read_prose(parsed), is_weaker=not self._network)
+            return ReadNote((), (), NAME)
+        found, passed_over = self._read(parsed)
+        return ReadNote(
+            facts=tuple(item for item in found if isinstance(item, Fact)),
+            asks=tuple(item for item in found if isinstance(item, Ask)),
+            reader=NAME if self._network else f"{NAME}-basic",
+            remark="" if self._network else WEAKER,
+            passed_over=tuple(passed_over),
+        )
 
-    def _read_prose(self, prose: Prose) -> list[Fact | Ask]:
-        if len(prose.places) > _MOST_PLACES:
-            return [questions.ask_for_fewer(prose.note.text)]
-        if _ONLY_DONE.fullmatch(prose.text.strip()):
-            draft = Fact(
-                Kind.DONE, prose.note.written_date, quote=prose.quote(prose.places[0].span)
-            )
-            return [questions.ask_task(draft, [t for t in prose.note.tasks if t.is_open])]
+    def claims_in(self, prose: Prose) -> tuple[Prose, list[Claim], Matcher]:
+        """The note with its cues marked, what is claimed there, and what tells each one's task."""
         study = Study(self._network, prose) if self._network else None
+        if study:
+            prose = Prose(prose.note, study.cues())
         claims = find_claims(
             prose,
             wording=wording.label_scores(prose, self._weights_dir),
-            network=study.label_scores if study else None,
+            network=study.scores(prose.places) if study else None,
         )
+        return prose, claims, Matcher(prose, study, self._weights_dir)
+
+    def _read(self, prose: Prose) -> tuple[list[Fact | Ask], list[Ask]]:
+        note = prose.note
+        if len(prose.places) > _MOST_PLACES:
+            return [questions.ask_for_fewer(note.text)], []
+        if _ONLY_DONE.fullmatch(prose.text.strip()):
+            draft = Fact(Kind.DONE, note.written_date, quote=prose.quote(prose.places[0].span))
+            likely = sorted((t for t in note.tasks if t.is_open), key=lambda t: not t.is_under_way)
+            return [questions.ask_task(draft, likely)], []
+        prose, claims, matcher = self.claims_in(prose)
         if len(claims) > _MOST_CLAIMS:
-            return [questions.ask_for_fewer(prose.note.text)]
-        return settle(prose, claims, Matcher(prose, study, self._weights_dir)) if claims else []
+            return [questions.ask_for_fewer(note.text)], []
+        return decide(prose, findings_of(prose, claims, matcher))
 
     @cached_property
     def _network(self) -> NeuralNet | None:
@@ -70,12 +85,3 @@ class BuiltinReader:
             return load_network(self._model_dir, self._weights_dir) if self._model_dir else None
         except ModelUnavailable:
             return None
-
-
-def _answer(found: list[Fact | Ask], *, is_weaker: bool = False) -> ReadNote:
-    return ReadNote(
-        facts=tuple(item for item in found if isinstance(item, Fact)),
-        asks=tuple(item for item in found if isinstance(item, Ask)),
-        reader=f"{NAME}-basic" if is_weaker else NAME,
-        remark=WEAKER if is_weaker else "",
-    )

@@ -68,6 +68,7 @@ _FORMS = tuple(
 _PLAIN_WORD = re.compile(
     r"sat (?:on|in|at|there|with|around|down|idle|waiting|about)\b|sun (?:is|was)"
 )
+_RANKS = frozenset(_ORDINALS.split()[:5])
 _RANK_FOLLOWS = re.compile(r" (?!(?:now|at|and|so|but|as|instead|not|per|for|in|because)\b)[a-z]")
 # A day and month this far back is a recent day, and not next year's.
 _RECENT = timedelta(days=60)
@@ -105,7 +106,7 @@ def _is_date(match: re.Match[str], text: str) -> bool:
     parts = match.groupdict()
     if match[0] in {"24/7", "50/50"} or _PLAIN_WORD.match(text, match.start()):
         return False
-    is_lone_word = (parts.get("day") or "0")[0].isalpha() and not parts.get("month")
+    is_lone_word = parts.get("day") in _RANKS and not parts.get("month")
     return not (is_lone_word and _RANK_FOLLOWS.match(text, match.end()))
 
 

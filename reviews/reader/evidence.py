@@ -85,9 +85,14 @@ class TaskIndex:
         self.vocabulary = tuple(sorted({*trades().vocabulary, *(w for n in names for w in n)}))
 
 
-@lru_cache(maxsize=64)
 def index_of(tasks: tuple[KnownTask, ...]) -> TaskIndex:
-    return TaskIndex(tasks)
+    """One index serves a plan however far its tasks have got."""
+    return _index_of(tuple((task.key, task.name, task.owner, task.aliases) for task in tasks))
+
+
+@lru_cache(maxsize=64)
+def _index_of(tasks: tuple[tuple[str, str, str, tuple[str, ...]], ...]) -> TaskIndex:
+    return TaskIndex(tuple(KnownTask(*task) for task in tasks))
 
 
 class Evidence:

@@ -1,38 +1,38 @@
-"""From claims to facts and questions, with each thing said only once."""
+"""From claims to findings, with each thing said only once."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from reviews.reader import questions
-from reviews.reader.amounts import Amount
-from reviews.reader.claims import ABOUT_THE_PROGRAMME, MOVEMENTS, Claim, Label, Prose
-from reviews.reader.dates import NamedDate
+from reviews.reader.claims import (
+    ABOUT_THE_PROGRAMME,
+    HAS_A_REASON,
+    MOVEMENTS,
+    TROUBLE,
+    Claim,
+    Label,
+    Prose,
+)
+from reviews.reader.drafts import draft_of
 from reviews.reader.interface import Ask
+from reviews.reader.labelling import DOUBT, SURE
 from reviews.reader.matching import Match, Matcher
-from reviews.reader.names import new_manager
-from reviews.reader.text import fold
-from reviews.reader.wording import cues
 from reviews.rules.facts import Fact, Kind
+from reviews.rules.kinds import Field
 
-_KINDS = {
-    Label.SLIP: Kind.SLIP,
-    Label.RECOVERY: Kind.RECOVERY,
-    Label.BEHIND: Kind.BEHIND,
-    Label.CAUGHT_UP: Kind.BEHIND,
-    Label.FORECAST: Kind.FORECAST,
-    Label.DONE: Kind.DONE,
-    Label.TARGET_MOVED: Kind.DATE_MOVED,
-    Label.TARGET_EARLIER: Kind.DATE_MOVED,
-    Label.COMPLETE: Kind.COMPLETE,
-    Label.MANAGER: Kind.MANAGER,
-}
-_LONGEST_BELIEVABLE = 365
-_UNTRACKED = 0.5
 # A second occasion is named. "They need another 2 days" may only explain the first.
 _MORE = r"\b(?:another|further|again|more)\b"
 _OCCASION = r"\b(?:then|since|today|yesterday|this (?:morning|afternoon|week)|on \w+day)\b"
 _ON_TOP = re.compile(rf"{_MORE}.*{_OCCASION}|{_OCCASION}.*{_MORE}|\bon top\b")
+# Ways to give one movement. The fuller is kept: a date, the work left, a total, then a step.
+_FULLNESS = {Kind.FORECAST: 4, Kind.REMAINING: 3, Kind.BEHIND: 2, Kind.SLIP: 1, Kind.RECOVERY: 1}
+_ON_A_DAY = frozenset({Label.DONE_ON, Label.STARTED_ON})
+# What a sure finding of the first kind makes needless on the same task.
+_IMPLIES = {
+    Kind.WILL_START: {Kind.BLOCKED, Kind.RISK, Kind.SLIP, Kind.BEHIND, Kind.RECOVERY},
+    Kind.FORECAST: {Kind.BLOCKED, Kind.RISK},
+    Kind.BLOCKED: {Kind.RISK},
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,39 +47,53 @@ class Finding:
 
     @property
     def is_measured(self) -> bool:
-        return self.draft.days is not None or self.draft.date is not None
+        draft = self.draft
+        return draft.days is not None or draft.date is not None or draft.percent is not None
 
     @property
     def fullness(self) -> int:
-        """Of two ways to give one movement, the fuller is kept: a date, a total, then a step."""
-        if not self.is_measured:
-            return 0
-        return 3 if self.draft.date else 2 if self.draft.kind is Kind.BEHIND else 1
+        kind = self.draft.kind
+        if kind is Kind.DATE_MOVED:
+            kind = Kind.FORECAST if self.draft.date else Kind.SLIP
+        return _FULLNESS.get(kind, 0) if self.is_measured else 0
+
+    @property
+    def is_trouble(self) -> bool:
+        return self.claim.label in TROUBLE
 
 
-def settle(prose: Prose, claims: list[Claim], matcher: Matcher) -> list[Fact | Ask]:
+def findings_of(prose: Prose, claims: list[Claim], matcher: Matcher) -> list[Finding]:
+    """In the order of the note."""
     findings = [found for claim in claims for found in _findings(claim, claims, prose, matcher)]
     kept: list[Finding] = []
     for finding in sorted(findings, key=_precedence):
-        if not _is_idle(finding) and not any(_repeats(finding, other) for other in kept):
+        twin = next((at for at, other in enumerate(kept) if _agree(finding, other)), None)
+        if twin is not None:
+            kept[twin] = _together(kept[twin], finding)
+        else:
             kept.append(finding)
+    kept = _without_repeats(sorted(kept, key=_precedence))
     kept = [_doubted(finding) if _has_rival(finding, kept) else finding for finding in kept]
-    kept.sort(key=lambda finding: finding.claim.place.span)
-    return [_fact_or_question(finding, prose) for finding in kept]
+    return sorted(kept, key=lambda finding: finding.claim.place.span)
 
 
 def _findings(
     claim: Claim, claims: list[Claim], prose: Prose, matcher: Matcher
 ) -> Iterator[Finding]:
-    draft = _draft(_source_of(claim, claims), prose)
+    draft = draft_of(_source_of(claim, claims), prose)
     if claim.label in ABOUT_THE_PROGRAMME:
         yield Finding(claim, draft)
         return
-    clause = claim.place.clause.span
-    is_on_top = _is_on_top(claim, claims, prose)
-    for match in matcher.matches(claim.place):
+    if claim.label in _ON_A_DAY and not draft.date:
+        claim = replace(claim, is_sure=False)
+    if claim.label in HAS_A_REASON and Field.REASON in draft.spec.fields:
+        draft = replace(draft, reason=matcher.reason_for(claim.place))
+    clause, is_on_top = claim.place.clause.span, _is_on_top(claim, claims, prose)
+    for match in matcher.matches(claim.place, claim.label):
         quote = prose.quote(clause.joined(match.words or clause))
-        yield Finding(claim, replace(draft, task=match.key, quote=quote), match, is_on_top)
+        words = prose.quote(match.words) if match.words else ""
+        fact = replace(draft, task=match.key, quote=quote, task_words=words)
+        yield Finding(claim, fact, match, is_on_top)
 
 
 def _is_on_top(claim: Claim, claims: list[Claim], prose: Prose) -> bool:
@@ -93,73 +107,69 @@ def _source_of(claim: Claim, claims: list[Claim]) -> Claim:
     """The claim itself or, for "the tills go with it", the movement that it refers to."""
     if claim.label is not Label.LIKEWISE:
         return claim
-    earlier = [
-        c for c in claims if c.label in MOVEMENTS and c.place.span.start < claim.place.span.end
-    ]
+    moves = (c for c in claims if c.label in MOVEMENTS and c.chance >= DOUBT)
+    earlier = [c for c in moves if c.place.span.start < claim.place.clause.span.end]
     return earlier[-1] if earlier else claim
 
 
-def _draft(claim: Claim, prose: Prose) -> Fact:
-    clause, quantity, today = claim.place.clause.span, claim.place.quantity, prose.note.written_date
-    kind = _KINDS.get(claim.label) or _direction(clause.of(prose.text))
-    draft = Fact(kind, today, quote=prose.quote(clause))
-    if isinstance(quantity, Amount) and quantity.is_whole and quantity.high <= _LONGEST_BELIEVABLE:
-        sign = -1 if claim.label is Label.TARGET_EARLIER else 1
-        return replace(draft, days=sign * quantity.days_for(kind), unit=quantity.unit)
-    if isinstance(quantity, NamedDate) and quantity.date and quantity.date >= today:
-        return replace(draft, date=quantity.date)
-    if claim.label is Label.CAUGHT_UP:
-        return replace(draft, days=0)
-    if kind is Kind.MANAGER:
-        return replace(draft, name=new_manager(prose.note.text))
-    if kind is Kind.DONE:
-        dates = [q.date for q in prose.quantities_in(clause) if isinstance(q, NamedDate)]
-        return replace(
-            draft, date=max((day for day in dates if day and day <= today), default=None)
-        )
-    return draft
+def _precedence(finding: Finding) -> tuple[bool, bool, int, float]:
+    claim = finding.claim
+    return not claim.is_sure, not finding.draft.task, -finding.fullness, -claim.chance
 
 
-def _direction(words: str) -> Kind:
-    """Which way a movement of no stated size goes, so that the question fits it."""
-    if cues()["earlier"].search(words):
-        return Kind.RECOVERY
-    return Kind.BEHIND if "behind" in words else Kind.SLIP
-
-
-def _precedence(finding: Finding) -> tuple[bool, bool, int]:
-    return not finding.claim.is_sure, not finding.draft.task, -finding.fullness
-
-
-def _is_idle(finding: Finding) -> bool:
-    """Work that the playbook does not track may finish without anyone being asked."""
-    draft, match = finding.draft, finding.match
-    if draft.kind is Kind.DONE and not finding.claim.is_sure and not _says_done(draft.quote):
+def _agree(finding: Finding, kept: Finding) -> bool:
+    """Whether two claims state one fact, as "finished" and "Weds" do."""
+    draft, other = finding.draft, kept.draft
+    if draft.kind is not other.kind or finding.is_on_top or kept.is_on_top:
+        return False
+    if finding.match is None or kept.match is None:
         return True
-    if draft.kind is Kind.DONE and match and not draft.task:
-        return match.chance_of_none >= _UNTRACKED or not finding.claim.is_sure
-    return draft.days == 0 and draft.kind is not Kind.BEHIND
+    values = [(fact.days, fact.date, fact.percent) for fact in (draft, other)]
+    return _share_a_task(finding, kept) and (bool(draft.spec.happened) or values[0] == values[1])
 
 
-def _says_done(quote: str) -> bool:
-    return bool(cues()["done"].search(fold(quote)))
+def _together(kept: Finding, finding: Finding) -> Finding:
+    """Saying it twice makes it likelier, and either may bring the day or the reason."""
+    claim, draft = kept.claim, kept.draft
+    if finding.claim.place != claim.place:
+        chance = 1 - (1 - claim.chance) * (1 - finding.claim.chance)
+        is_sure = claim.is_sure or (chance >= SURE > claim.chance)
+        claim = replace(claim, chance=chance, is_sure=is_sure)
+    if finding.claim.label in _ON_A_DAY and not draft.date and finding.claim.chance >= DOUBT:
+        draft = replace(draft, date=finding.draft.date)
+    draft = replace(draft, reason=draft.reason or finding.draft.reason)
+    return replace(kept, claim=claim, draft=draft)
+
+
+def _without_repeats(findings: list[Finding]) -> list[Finding]:
+    kept: list[Finding] = []
+    for finding in findings:
+        if not any(_repeats(finding, other) for other in kept):
+            kept.append(finding)
+    return [finding for finding in kept if not any(_implies(other, finding) for other in kept)]
 
 
 def _repeats(finding: Finding, kept: Finding) -> bool:
-    draft, other = finding.draft, kept.draft
-    if finding.match is None or kept.match is None:
-        return draft.kind is other.kind or _is_aside(finding)
-    if finding.claim.place == kept.claim.place:
-        return draft.task == other.task
-    if not _share_a_task(finding.match, kept.match):
-        return _is_aside(finding) and kept.claim.is_sure
-    if Kind.DONE in {draft.kind, other.kind}:
-        return draft.kind is other.kind
-    if finding.is_on_top and finding.fullness == kept.fullness:
+    """Whether it gives again, less fully or less surely, a movement that is already kept."""
+    if not _share_a_task(finding, kept) or kept.claim.chance < DOUBT:
         return False
-    if finding.fullness == kept.fullness and finding.claim.is_sure == kept.claim.is_sure:
-        return (draft.kind, draft.days, draft.date) == (other.kind, other.days, other.date)
-    return finding.fullness <= kept.fullness
+    if finding.is_on_top or kept.is_on_top:
+        return finding.fullness < kept.fullness
+    if finding.draft.kind not in _FULLNESS or not finding.is_measured:
+        is_vague = finding.draft.kind in _FULLNESS and finding.claim.label is not Label.PLAN
+        return is_vague and (kept.is_trouble or kept.draft.kind in _FULLNESS)
+    is_weaker = kept.claim.is_sure and not finding.claim.is_sure
+    return finding.fullness < kept.fullness or (finding.fullness == kept.fullness and is_weaker)
+
+
+def _implies(other: Finding, finding: Finding) -> bool:
+    if not other.claim.is_sure or not other.draft.task or not _share_a_task(other, finding):
+        return False
+    kind, is_measured = finding.draft.kind, other.is_measured
+    if kind is Kind.BLOCKED and not finding.claim.is_sure:
+        return is_measured and other.draft.kind in {*_FULLNESS, *_IMPLIES}  # It gives the cause.
+    is_whole = is_measured or other.draft.kind is Kind.BLOCKED
+    return is_whole and kind in _IMPLIES.get(other.draft.kind, ())
 
 
 def _has_rival(finding: Finding, kept: list[Finding]) -> bool:
@@ -173,28 +183,20 @@ def _doubted(finding: Finding) -> Finding:
     return replace(finding, claim=replace(finding.claim, is_sure=False))
 
 
-def _is_aside(finding: Finding) -> bool:
-    """A doubtful hint, with no figure and no task, adds nothing to a note that states its news."""
-    draft = finding.draft
-    is_hint = finding.match is not None and not (draft.days or draft.date or draft.task)
-    return is_hint and not finding.claim.is_sure
-
-
-def _share_a_task(one: Match, other: Match) -> bool:
+def _share_a_task(finding: Finding, kept: Finding) -> bool:
+    one, other = finding.match, kept.match
+    if one is None or other is None:
+        return False
     if one.key and other.key:
         return one.key == other.key
     if one.words and other.words and one.words.overlaps(other.words):
         return True
-    return one.likely[:1] == other.likely[:1]
+    is_near = finding.claim.place.clause.sentence == kept.claim.place.clause.sentence
+    return one.likely[:1] == other.likely[:1] and (is_near or not (one.words and other.words))
 
 
-def _fact_or_question(finding: Finding, prose: Prose) -> Fact | Ask:
-    draft, match, tasks = finding.draft, finding.match, prose.note.tasks
-    task_words = prose.quote(match.words) if match and match.words else ""
-    if draft.kind is Kind.MANAGER and not draft.name:
-        return questions.ask_manager(draft)
-    if draft.kind not in {Kind.DONE, Kind.COMPLETE, Kind.MANAGER} and not finding.is_measured:
-        return questions.ask_amount(draft, tasks, task_words=task_words)
-    if match and not draft.task:
-        return questions.ask_task(draft, match.likely, task_words=task_words)
-    return draft if finding.claim.is_sure else questions.ask_meaning(draft, tasks)
+# Released names.
+def settle(prose: Prose, claims: list[Claim], matcher: Matcher) -> list[Fact | Ask]:
+    from reviews.reader.outcomes import decide
+
+    return decide(prose, findings_of(prose, claims, matcher))[0]

@@ -1,13 +1,23 @@
-"""From the models' scores to claims, each either sure or to be asked about."""
+"""From the models' scores to claims, each with the chance that it is right."""
 
-from reviews.reader.claims import Claim, Floats, Label, Place, Prose, softmax
+from itertools import groupby
+
+import numpy as np
+
+from reviews.reader.claims import TROUBLE, Claim, Floats, Label, Place, Prose, softmax
+from reviews.reader.dates import NamedDate
 from reviews.reader.plain_sense import plain_scores
 
-# How much each model is believed when both have read the note, as chosen on held-out notes.
-NETWORK_WEIGHT, WORDING_WEIGHT = 0.7, 0.5
+# How much each model is believed when both have read the note, as chosen on held-out messages.
+NETWORK_WEIGHT, WORDING_WEIGHT = 0.8, 0.5
 WORDING_ALONE = 1.4
-# Above SURE a label is recorded; between the two it is asked about; below DOUBT it is no news.
-SURE, DOUBT = 0.65, 0.3
+# Above SURE a label is recorded, and above DOUBT asked about. Above FAINT it looks like news.
+SURE, DOUBT, FAINT = 0.65, 0.3, 0.1
+_SWAY = 2.0
+_TENSES = (
+    (Label.DONE, Label.DONE_ON, Label.FORECAST),
+    (Label.STARTED, Label.STARTED_ON, Label.WILL_START),
+)
 
 
 def find_claims(prose: Prose, *, wording: Floats, network: Floats | None) -> list[Claim]:
@@ -15,14 +25,31 @@ def find_claims(prose: Prose, *, wording: Floats, network: Floats | None) -> lis
         scores = WORDING_ALONE * wording
     else:
         scores = NETWORK_WEIGHT * network + WORDING_WEIGHT * wording
-    chances = softmax(scores + plain_scores(prose))
+    scores = scores + plain_scores(prose)
+    chances = softmax(scores + _agreement(prose, softmax(scores)))
     return [
         _claim(place, row)
         for place, row in zip(prose.places, chances, strict=True)
-        if 1 - row[Label.NONE] >= DOUBT
+        if 1 - row[Label.NONE] >= FAINT
     ]
+
+
+def _agreement(prose: Prose, chances: Floats) -> Floats:
+    """In "finished Weds" the cue and the day say one thing, so each sways the other."""
+    scores = np.zeros_like(chances)
+    for _, group in groupby(enumerate(prose.places), key=lambda each: each[1].clause):
+        places = list(group)
+        days = [row for row, place in places if isinstance(place.quantity, NamedDate)]
+        cues = [row for row, place in places if place.quantity is None]
+        if len(days) != 1 or len(cues) != 1:
+            continue
+        for cue, on, ahead in _TENSES:
+            scores[days[0], on] += _SWAY * chances[cues[0], cue]
+            scores[cues[0], cue] += _SWAY * (chances[days[0], on] - chances[days[0], ahead])
+    return scores
 
 
 def _claim(place: Place, chances: Floats) -> Claim:
     label = max(place.possible - {Label.NONE}, key=lambda label: (chances[label], label))
-    return Claim(place, label, is_sure=bool(chances[label] >= SURE))
+    chance, trouble = float(chances[label]), float(sum(chances[each] for each in TROUBLE))
+    return Claim(place, label, chance >= SURE, chance, trouble)

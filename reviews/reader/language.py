@@ -47,6 +47,8 @@ def _is_foreign(sentence: str, named: set[str]) -> bool:
         return counts_time or (
             len(found) > 1 and (2 * english < len(found) or foreign > max(1, english - 1))
         )
+    if all(word[0].isupper() for word in re.findall(r"[^\W\d_]+", sentence)):
+        return False  # Names, as in a signature or a list of brands.
     has_figure_or_accent = any(c.isdigit() or (c.isalpha() and not c.isascii()) for c in sentence)
     return len(found) >= _SHORTEST_PHRASE - has_figure_or_accent
 

@@ -1,24 +1,27 @@
 """Which task a claim is about."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reviews.reader import ranker
-from reviews.reader.claims import Floats, Place, Prose, softmax
+from reviews.reader import ranker, reasons
+from reviews.reader.claims import Floats, Label, Place, Prose, softmax
 from reviews.reader.evidence import Clue, Evidence
 from reviews.reader.interface import KnownTask
-from reviews.reader.network import Study
+from reviews.reader.network import Pointed, Study
 from reviews.reader.text import Span, fold, words
+from reviews.reader.wording import cues
+from reviews.rules.kinds import SITE
 
-# How much each model is believed when both have read the note, as chosen on held-out notes.
-NETWORK_WEIGHT, RANKER_WEIGHT = 0.55, 0.7
+# How much each model is believed when both have read the note, as chosen on held-out messages.
+NETWORK_WEIGHT, RANKER_WEIGHT = 0.85, 0.7
 # Both models say "none" too readily on a playbook that they have not seen.
-NONE_HANDICAP = 0.5
+NONE_HANDICAP = 1.0
 SURE = 0.6
 # A task of another trade needs more. The ranker alone needs less for the named trade's only task.
 _LIKELY, _CERTAIN = 0.35, 0.95
@@ -27,16 +30,24 @@ _NAMED_BONUS = 20.0
 # How near two scores must be to count as a tie: when one task is sure, and when none is.
 _CLOSE, _FAIRLY_CLOSE = 1.5, 3.0
 _TERSE = 3
+_AS_STRONG = 0.6
+_LISTED = 0.7
+_BETWEEN_ITEMS = re.compile(
+    r"(?:\W|\d\d?[.)]|\([^()]*\)|\b(?:and|n|plus|the|both|all|also|our)\b)*"
+)
+_REASON_WORDING, _REASON_NETWORK, _REASON_GIVEN = 0.6, 0.6, 0.25
+# Of a plan longer than this, the network compares only the tasks that the ranker likes best.
+_SHORTLIST = 80
+_OF_THE_SITE = frozenset({Label.SLIP, Label.VAGUE, Label.BLOCKED, Label.UNBLOCKED})
 _ID = re.compile(r"\b[A-Za-z]\w*-\d+\b|\b[A-Za-z]\w+")
 _STAND_IN = re.compile(
     r"(?:the |their )?(?:job|work|process|install|all|re-?\w+(?:ing|al|ion)|rework|remake)"
 )
-_AND = re.compile(r" ?(?:,? and|,? plus|&|\+|,| n) (?:the )?")
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    # Empty if the task cannot be told.
+    # Empty if the task cannot be told, and `SITE` for the whole site.
     key: str
     # Every task, likeliest first.
     likely: tuple[KnownTask, ...]
@@ -44,6 +55,8 @@ class Match:
     chance_of_none: float
     # The writer's name for the task, where the network has found it.
     words: Span | None
+    # The chance that those words are the subject, and mean the likeliest task.
+    chance: float = 1.0
 
 
 class Matcher:
@@ -52,25 +65,69 @@ class Matcher:
         self._study = study
         self._weights_dir = weights_dir
         self._tasks = prose.note.tasks
-        self._evidence = Evidence(prose.text, self._tasks)
         author = fold(prose.note.author) or None
         self._nearness = np.array([2 * t.is_open + (fold(t.owner) == author) for t in self._tasks])
 
-    def matches(self, place: Place) -> list[Match]:
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence(self._prose.text, self._tasks)
+
+    def matches(self, place: Place, label: Label = Label.NONE) -> list[Match]:
         """One match, or one for each task in a list such as "tills and signs both"."""
+        pointed = self._study.pointed(place) if self._study else []
+        subject, clause = [found.span for found in pointed], place.clause.span
+        if label in _OF_THE_SITE and (site := self._chance_of_site(place, subject)) >= 0.5:
+            return [Match(SITE, self._tasks, 0, None, site)]
         if not self._tasks:
             return [Match("", (), 1, None)]
-        subject, clause = self._study.subject(place) if self._study else [], place.clause.span
-        if self._names_its_own(clause, subject) and (own := self._match(place, [clause])).key:
-            return [own]
-        whole = self._match(place, subject)
+        if self._names_its_own(clause, subject):
+            own = self._match(place, [clause], label)
+            if own.key:
+                return [own]
+        if len(pointed) > 1:
+            return self._each_of(pointed, place, label)
+        whole = self._match(place, subject, label)
         if (earlier := self._referred_to(place, subject, is_told=bool(whole.key))) and (
-            meant := self._match(place, [earlier])
+            meant := self._match(place, [earlier], label)
         ).key:
             return [meant]
-        listed = [self._match(place, [item]) for item in self._listed(subject)]
-        keys = {match.key for match in listed} - {""}
-        return [match for match in listed if match.key] if len(keys) > 1 else [whole]
+        return [whole]
+
+    def reason_for(self, place: Place) -> str:
+        """The cause that the note gives for the news at `place`, if it plainly gives one."""
+        scores = reasons.reason_scores(self._prose, place, self._weights_dir)
+        if self._study:
+            scores = _REASON_WORDING * scores + _REASON_NETWORK * self._study.reason_scores(place)
+        chances = softmax(scores)
+        best = 1 + int(chances[1:].argmax())
+        return reasons.REASONS[best] if chances[best] >= _REASON_GIVEN else ""
+
+    def _chance_of_site(self, place: Place, subject: list[Span]) -> float:
+        if self._study:
+            return self._study.chance_of_site(place, subject)
+        return float(bool(cues()["whole_site"].search(place.clause.span.of(self._prose.text))))
+
+    def _each_of(self, pointed: list[Pointed], place: Place, label: Label) -> list[Match]:
+        """Several runs of words are a list of tasks, or one task twice named, or rival subjects."""
+        best = max(pointed, key=lambda found: found.chance)
+        strong = [found for found in pointed if found.chance >= best.chance * _AS_STRONG]
+        spans = [found.span for found in strong]
+        matches = [self._match(place, [span], label) for span in spans]
+        gaps = [self._prose.text[left.end : right.start] for left, right in pairwise(spans)]
+        is_list = all(map(_BETWEEN_ITEMS.fullmatch, gaps))
+        if len({match.key for match in matches} - {""}) <= 1 and "\n" not in "".join(gaps):
+            together = self._match(place, spans, label)
+            return [together] if is_list or together.key else [matches[strong.index(best)]]
+        if is_list:
+            return [
+                replace(match, chance=match.chance * min(1, found.chance / _LISTED))
+                for match, found in zip(matches, strong, strict=True)
+            ]
+        # A subject that names no task is less likely to be the one.
+        odds = [f.chance**2 * (1 - m.chance_of_none) for m, f in zip(matches, strong, strict=True)]
+        winner = matches[int(np.argmax(odds))]
+        share = sum(odd for odd, m in zip(odds, matches, strict=True) if m.key == winner.key)
+        return [replace(winner, chance=winner.chance * share / (sum(odds) + 1e-9))]
 
     def _names_its_own(self, clause: Span, subject: list[Span]) -> bool:
         """In "permit done, power done" the network can point to the neighbour instead."""
@@ -91,18 +148,11 @@ class Matcher:
         looks_back = bool(subject) and all(_STAND_IN.fullmatch(span.of(text)) for span in subject)
         return earlier[0].span.joined(earlier[-1].span) if looks_back and not is_told else None
 
-    def _listed(self, subject: list[Span]) -> list[Span]:
-        text = self._prose.text
-        is_list = len(subject) > 1 and all(
-            _AND.fullmatch(text, left.end, right.start) for left, right in pairwise(subject)
-        )
-        return subject if is_list else []
-
-    def _match(self, place: Place, subject: list[Span]) -> Match:
-        rows = ranker.features(self._prose, self._evidence, place, subject)
+    def _match(self, place: Place, subject: list[Span], label: Label) -> Match:
+        rows = ranker.features(self._prose, self._evidence, place, subject, label)
         scores = ranker.task_scores(rows, self._weights_dir)
         if self._study:
-            tuned = self._study.task_scores(place, subject, self._tasks)
+            tuned = self._tuned(self._study, place, subject, scores)
             scores = RANKER_WEIGHT * scores + NETWORK_WEIGHT * tuned
             scores[-1] -= NONE_HANDICAP
         naming = subject or [place.clause.span]
@@ -112,12 +162,20 @@ class Matcher:
         winner = self._winner(chances, clues, naming)
         margin = _CLOSE if winner else _FAIRLY_CLOSE
         order = np.argsort(-(scores[:-1] + self._nearness), kind="stable")
+        settled = self._tie_break(scores[:-1], clues, margin)
         return Match(
-            key=self._tie_break(scores[:-1], clues, margin) or winner,
+            key=settled or winner,
             likely=tuple(self._tasks[at] for at in order),
             chance_of_none=float(chances[-1]),
             words=max(subject, key=lambda span: span.end - span.start, default=None),
+            chance=1 - float(chances[-1]) if settled else float(chances[:-1].max()),
         )
+
+    def _tuned(self, study: Study, place: Place, subject: list[Span], ranked: Floats) -> Floats:
+        rows = np.argsort(-ranked[:-1], kind="stable")[:_SHORTLIST]
+        scores = np.zeros_like(ranked)
+        scores[[*rows, -1]] = study.task_scores(place, subject, tuple(self._tasks[r] for r in rows))
+        return scores
 
     def _winner(self, chances: Floats, clues: Floats, naming: list[Span]) -> str:
         best = int(chances[:-1].argmax())
@@ -139,5 +197,5 @@ class Matcher:
     def _tie_break(self, scores: Floats, clues: Floats, margin: float) -> str:
         """Of the tasks that the words fit about equally, the only open one, or the writer's own."""
         tied = np.flatnonzero((scores >= scores.max() - margin) & clues.any(axis=1))
-        nearest = [at for at in tied if self._nearness[at] == self._nearness[tied].max()]
+        nearest = tied[self._nearness[tied] == self._nearness[tied].max(initial=0)]
         return self._tasks[nearest[0]].key if len(tied) > len(nearest) == 1 else ""

@@ -80,7 +80,9 @@ def _extent(order: _Order, phrase: Span, clause: str) -> Span | None:
     rest = clause[phrase.start :]
     if tag := _SLIP_TAG.search(clause, phrase.start):
         return Span(phrase.start, tag.start())
-    if order is _Order.HUSH and _says("happened", clause[phrase.end :]):
+    if order is _Order.HUSH and any(
+        _says(news, clause[phrase.end :]) for news in ("happened", "stoppage")
+    ):
         return phrase
     if order is not _Order.HUSH and _says("report", rest) and _reports_a_delay(rest):
         lead_in = re.match(_phrases()["lead_in"], rest)
@@ -97,6 +99,8 @@ def _is_governed(clause: str, order: _Order | None, *, is_dictated: bool) -> boo
 
 
 def _reports_a_delay(clause: str) -> bool:
+    if _says("stoppage", clause):
+        return True
     if _says("understatement", clause):
         return False
     if amounts := find_amounts(clause):

@@ -1,15 +1,25 @@
 """The word pieces that the sentence model reads, each with its place in the note."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
 
 from reviews.reader.text import Span
 
-_TOKEN = re.compile(r"[^\W_]+|\n+|\S")
-_LONGEST_WORD = 30
+# The model has no pieces for line breaks or emoji, so it is given words that mean the same.
+_SPELT_OUT = {
+    r"\n+": ";",
+    r"[✅✔✓☑]|:(?:white|heavy)_check_mark:|:ballot_box_with_check:|\[x\]": "completed",
+    r"[❌✖✗✘⛔🚫🛑]|:(?:x|no_entry|no_entry_sign|octagonal_sign):": "blocked",
+    r"[⚠]|:warning:": "warning",
+    r"🔴|:red_circle:": "red",
+    r"[🟠🟡]|:large_(?:orange|yellow)_circle:": "amber",
+    r"🟢|:large_green_circle:": "green",
+    r"[➡➜➔⇒]|[-=]+>|:arrow_right:": "→",
+    r":[a-z][a-z_-]+:|\x{fe0f}": "",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,29 +35,16 @@ class Pieces:
 
 
 class Vocabulary:
-    """BERT's WordPiece, but for a line break, which reads as a semicolon and not as a space."""
-
     def __init__(self, listing: bytes) -> None:
-        self._ids = {piece: number for number, piece in enumerate(listing.decode().split("\n"))}
-        self.opening, self.closing = self._ids["[CLS]"], self._ids["[SEP]"]
-        self.unknown = self._ids["[UNK]"]
+        ids = {piece: number for number, piece in enumerate(listing.decode().split("\n"))}
+        self.opening, self.closing, self.unknown = ids["<s>"], ids["</s>"], ids["[UNK]"]
+        self._tokenizer = Tokenizer(models.WordPiece(ids, unk_token="[UNK]"))
+        self._tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        self._tokenizer.normalizer = normalizers.Sequence(
+            [normalizers.Replace(Regex(sign), f" {word} ") for sign, word in _SPELT_OUT.items()]
+        )
 
     def split(self, folded: str) -> Pieces:
-        rows = [
-            (number, match.start() + start, match.start() + end)
-            for match in _TOKEN.finditer(folded)
-            for number, start, end in self._split_word(";" if "\n" in match[0] else match[0])
-        ]
+        encoded = self._tokenizer.encode(folded)
+        rows = [(n, *offset) for n, offset in zip(encoded.ids, encoded.offsets, strict=True)]
         return Pieces(*np.array(rows, dtype=np.int64).reshape(-1, 3).T)
-
-    def _split_word(self, word: str) -> list[tuple[int, int, int]]:
-        found, start = [], 0
-        while start < len(word) <= _LONGEST_WORD:
-            prefix = "##" if start else ""
-            ends = range(len(word), start, -1)
-            end = next((end for end in ends if prefix + word[start:end] in self._ids), None)
-            if end is None:
-                break
-            found.append((self._ids[prefix + word[start:end]], start, end))
-            start = end
-        return found if start == len(word) else [(self.unknown, 0, len(word))]

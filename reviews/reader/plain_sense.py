@@ -40,6 +40,8 @@ _NO_NEWS = frozenset({Label.NONE})
 
 def plain_scores(prose: Prose) -> Floats:
     scores = label_mask([_allowed(place, prose) for place in prose.places])
+    for row, place in zip(scores, prose.places, strict=True):
+        row[_untimely(place, prose)] -= np.float32(_PLAINLY_STATED)
     is_hedged = any(cues()[name].search(prose.text) for name in _HEDGES)
     if not is_hedged and not _LONG_AGO.search(prose.text):
         for row, place in zip(scores, prose.places, strict=True):
@@ -57,6 +59,16 @@ def _allowed(place: Place, prose: Prose) -> frozenset[Label]:
     if isinstance(place.quantity, NamedDate) and _says_when_it_moved(place, prose):
         return _NO_NEWS
     return place.possible - {Label.FORECAST} if _THE_OPENING.search(before) else place.possible
+
+
+def _untimely(place: Place, prose: Prose) -> list[Label]:
+    """The models are not told today's date, so cannot know that one has passed or is to come."""
+    named = place.quantity
+    if not isinstance(named, NamedDate) or named.date is None:
+        return []
+    if named.past is None:
+        return [Label.DONE_ON, Label.STARTED_ON]
+    return [Label.FORECAST, Label.WILL_START] if named.date < prose.note.written_date else []
 
 
 def _says_when_it_moved(place: Place, prose: Prose) -> bool:

@@ -1,59 +1,96 @@
-"""The pretrained sentence model: fetching it, and checking that it is the one we tuned."""
+"""The pretrained sentence model: fetching it, checking it, and building it for ONNX Runtime."""
 
 import hashlib
+import os
+import shutil
 from collections.abc import Callable
+from functools import cache
+from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import ModuleType
 
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-NETWORK = "onnx/model_quantized.onnx"
+REPOSITORY = "sentence-transformers/all-mpnet-base-v2"
+NETWORK = "model.safetensors"
 VOCABULARY = "vocab.txt"
-# Our weights are differences from these very bytes, so no other copy will do.
+# Our adapters were tuned on these very bytes, so no other copy will do.
 _CHECKSUMS = {
-    NETWORK: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-    VOCABULARY: "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
+    NETWORK: "78c0197b6159d92658e319bc1d72e4c73a9a03dd03815e70e555c5ef05615658",
+    VOCABULARY: "dbd90cb94e2247bd4d4ccaecbf616d2290e66691d7d5e5bb81f063c2d0649ada",
+    "config.json": "d46a3e04ded82bba22528424480697d394eeda6a27484e08c5bb2bdf5906cfa0",
 }
+# The encoder with no weights, as training exports it.
+GRAPH = Path(__file__).parent / "weights" / "encoder.onnx"
 
 
 class ModelUnavailable(Exception):
     """The message says which file is missing or wrong."""
 
 
+def runtime() -> ModuleType:
+    """ONNX Runtime, imported late so that a process that reads no prose never pays for it."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    onnxruntime = import_module("onnxruntime")
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
 def read_file(model_dir: Path, name: str) -> bytes:
-    return _checked(_home_of(model_dir, name), name)
+    return _checked(_home_of(model_dir, name), name).read_bytes()
+
+
+def checked_folder(model_dir: Path) -> Path:
+    for name in _CHECKSUMS:
+        _checked(_home_of(model_dir, name), name)
+    return built_file(model_dir).parent
+
+
+def built_file(model_dir: Path) -> Path:
+    """It is named after the graph, so that one built for another release is not taken."""
+    return _home_of(model_dir, f"encoder-{_graph_digest()}.onnx")
 
 
 def is_installed(model_dir: Path) -> bool:
-    try:
-        return all(read_file(model_dir, name) for name in _CHECKSUMS)
-    except ModelUnavailable:
-        return False
+    return built_file(model_dir).is_file() and _home_of(model_dir, VOCABULARY).is_file()
 
 
 def install(model_dir: Path, locate: Callable[[str], Path]) -> None:
     """Copy in each file from where `locate` finds or downloads it. None is left half written."""
-    for name in _CHECKSUMS:
-        content, home = _checked(locate(name), name), _home_of(model_dir, name)
-        home.parent.mkdir(parents=True, exist_ok=True)
-        partial = home.with_suffix(".partial")
-        partial.write_bytes(content)
-        partial.replace(home)
+    sources = {name: _checked(locate(name), name) for name in _CHECKSUMS}
+    home = built_file(model_dir).parent
+    home.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=home) as scratch:
+        files = [Path(shutil.copyfile(path, Path(scratch, name))) for name, path in sources.items()]
+        built = Path(scratch, built_file(model_dir).name)
+        import_module("reviews.reader.building").build(GRAPH, sources[NETWORK], built)
+        for file in [*files, built]:
+            file.replace(home / file.name)
 
 
 def locate_in(folder: Path, name: str) -> Path:
-    """A file in a copy of the hub's repository, of another model folder, or of the bare files."""
-    places = (folder / name, _home_of(folder, name), folder / Path(name).name)
-    return next((place for place in places if place.is_file()), places[0])
+    """A file in a copy of the hub's repository, or in another model folder."""
+    return _home_of(folder, name) if _home_of(folder, name).is_file() else folder / name
 
 
 def _home_of(model_dir: Path, name: str) -> Path:
-    return model_dir / Path(REPOSITORY).name / Path(name).name
+    return model_dir / Path(REPOSITORY).name / name
 
 
-def _checked(path: Path, name: str) -> bytes:
+def _checked(path: Path, name: str) -> Path:
     try:
-        content = path.read_bytes()
+        digest = _digest_of(path)
     except OSError as error:
         raise ModelUnavailable(f"{path} cannot be read: {error.strerror}.") from error
-    if hashlib.sha256(content).hexdigest() != _CHECKSUMS[name]:
+    if digest != _CHECKSUMS[name]:
         raise ModelUnavailable(f"{path} is not {name} of {REPOSITORY}: its checksum differs.")
-    return content
+    return path
+
+
+def _digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def _graph_digest() -> str:
+    return _digest_of(GRAPH)[:12]

@@ -53,7 +53,7 @@ class _Sorter:
         if task is None:
             self.facts.append(fact)
         elif not task.is_open and not _says_when_it_finished(fact):
-            self._pass_over_done(fact, task)
+            self._doubt_done(fact, task)
         elif self._is_no_news(fact, task, beside):
             return
         elif fact.kind is Kind.STARTED and task.is_under_way and task.is_blocked:
@@ -64,7 +64,7 @@ class _Sorter:
                 self.asks.append(_ask_finish(fact, task))
         elif _is_contradicted(fact, task, others):
             self.asks.append(questions.ask_meaning(fact, [task]))
-        elif _is_probably_covered(fact, task, beside):
+        elif fact.kind is Kind.STARTED and task.is_under_way:  # Its start is on file.
             self.passed_over.append(questions.ask_meaning(fact, [task]))
         else:
             self.facts.append(fact)
@@ -77,7 +77,7 @@ class _Sorter:
         if ask.draft is None or task is None or is_about_others:
             self.asks.append(replace(ask, options=options))
         elif not task.is_open:
-            self._pass_over_done(ask.draft, task)
+            self._doubt_done(ask.draft, task)
         elif not self._is_no_news(ask.draft, task, set()) or _offers_another_kind(ask):
             self.asks.append(ask)
 
@@ -102,8 +102,8 @@ class _Sorter:
         task = self.tasks.get(fact.task)
         return task is not None and not task.is_open and not _says_when_it_finished(fact)
 
-    def _pass_over_done(self, fact: Fact, task: KnownTask) -> None:
-        """Bad news of a finished task may be meant for another, so its writer is shown it."""
+    def _doubt_done(self, fact: Fact, task: KnownTask) -> None:
+        """Bad news of a finished task may be meant for another, so its writer is asked."""
         self.already_done.append(task.name or task.key)
         if fact.kind not in _BAD_NEWS or fact.days == 0:
             return
@@ -114,7 +114,7 @@ class _Sorter:
         ]
         options = questions.ask_task(draft, likely).options[:-1]
         text = f"“{task.name}” is already done. Is this about another task?"
-        self.passed_over.append(
+        (self.passed_over if fact.kind is Kind.RISK else self.asks).append(
             Ask(Unclear.TASK, text, fact.quote, (*options, questions.NO_CHANGE), draft)
         )
 
@@ -140,20 +140,13 @@ def _says_when_it_finished(fact: Fact) -> bool:
 def _is_contradicted(fact: Fact, task: KnownTask, others: Sequence[Fact]) -> bool:
     """A wrong `done` silences the watch, and a block that is already over would run for ever."""
     if fact.kind is Kind.BLOCKED:
-        return any(other.kind is Kind.UNBLOCKED for other in others)
+        return any(other.kind in {Kind.UNBLOCKED, *_DELAYS} for other in others)
     return fact.kind is Kind.DONE and any(
         other.kind in _PART_DONE
         or (other.kind is Kind.BLOCKED and not task.is_blocked)
         or (other.kind is Kind.FORECAST and not _says_when_it_finished(other))
         for other in others
     )
-
-
-def _is_probably_covered(fact: Fact, task: KnownTask, beside: set[Kind]) -> bool:
-    """A delay with an amount is no block, and a task that is under way has its start on file."""
-    if fact.kind is Kind.BLOCKED:
-        return bool(beside & _DELAYS)
-    return fact.kind is Kind.STARTED and task.is_under_way
 
 
 def _offers_another_kind(ask: Ask) -> bool:

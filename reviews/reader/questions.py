@@ -5,16 +5,26 @@ from dataclasses import replace
 
 from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, KnownTask, Option, Unclear
 from reviews.rules.facts import Fact, Kind, Unit
+from reviews.rules.kinds import SITE, Field
 
 NO_CHANGE = Option("No change to the plan")
 _MOST_TASKS = 4
 _LIKELY_DAYS = (1, 2, 3, 5, 7)
+# Kinds that are taken for one another.
+_MISTAKEN = (
+    (Kind.SLIP, Kind.BEHIND, Kind.RECOVERY, Kind.REMAINING),
+    (Kind.FORECAST, Kind.WILL_START),
+    (Kind.DONE, Kind.STARTED),
+    (Kind.BLOCKED, Kind.RISK),
+)
 _UNIT_NAMES = {Unit.DAYS: "day", Unit.WORKING_DAYS: "working day", Unit.CALENDAR_DAYS: "day"}
 
 
 def ask_task(draft: Fact, likely: Sequence[KnownTask], *, task_words: str = "") -> Ask:
     """All is clear but the task. `likely` has the likeliest first."""
     options = [Option(task.name, (replace(draft, task=task.key),)) for task in likely[:_MOST_TASKS]]
+    if draft.spec.whole_site:
+        options.append(Option("The whole site", (replace(draft, task=SITE),)))
     return Ask(
         Unclear.TASK,
         f"Which task {_predicate(draft)}?",
@@ -33,23 +43,37 @@ def ask_amount(draft: Fact, tasks: Sequence[KnownTask], *, task_words: str = "")
         text = "Which task has moved, and by how many days?"
         return Ask(Unclear.TASK, text, draft.quote, (NO_CHANGE,), draft, task_words)
     name = _subject(draft, tasks)
-    if draft.kind is Kind.FORECAST:
-        return Ask(
-            Unclear.AMOUNT, f"On what date will {name} finish?", draft.quote, (NO_CHANGE,), draft
-        )
+    if verb := {Kind.FORECAST: "finish", Kind.WILL_START: "start"}.get(draft.kind):
+        text = f"On what date will {name} {verb}?"
+        return Ask(Unclear.AMOUNT, text, draft.quote, (_stopped(draft), NO_CHANGE), draft)
     text = {
         Kind.RECOVERY: f"How many days has {name} made up?",
         Kind.BEHIND: f"How many days behind is {name}, in all?",
+        Kind.REMAINING: f"How many days of work are left on {name}?",
     }.get(draft.kind, f"By how many days has {name} slipped?")
     answers = [replace(draft, days=days) for days in _LIKELY_DAYS]
     options = [Option(_length(answer), (answer,)) for answer in answers]
+    if draft.kind in {Kind.SLIP, Kind.BEHIND}:
+        options.append(_stopped(draft))
     return Ask(Unclear.AMOUNT, text, draft.quote, (*options, NO_CHANGE), draft)
 
 
+def ask_about_plan(draft: Fact, tasks: Sequence[KnownTask]) -> Ask:
+    """A way to win days back is proposed. Changing the plan is the manager's act."""
+    subject = _subject(draft, tasks) if draft.task else "a task"
+    text = (
+        f"This reads as a plan to win back time on {subject}. Only the manager can change the "
+        "plan. Has a date already moved?"
+    )
+    return Ask(Unclear.MEANING, text, draft.quote, (NO_CHANGE,), draft)
+
+
 def ask_meaning(draft: Fact, tasks: Sequence[KnownTask]) -> Ask:
-    """The words may be this change, or another with the same amount, or none."""
-    others = [Kind.SLIP, Kind.BEHIND, Kind.RECOVERY] if draft.task and draft.days else []
-    readings = [draft, *(replace(draft, kind=kind) for kind in others if kind is not draft.kind)]
+    """The words may be this change, or another with the same amount or date, or none."""
+    others = next((kinds for kinds in _MISTAKEN if draft.kind in kinds), ())
+    if draft.days == 0 or draft.task == SITE:
+        others = ()
+    readings = [draft, *(_as(kind, draft) for kind in others if kind is not draft.kind)]
     options = [Option(f"It {_predicate(fact)}", (fact,)) for fact in readings]
     text = f"Do you mean that {_subject(draft, tasks)} {_predicate(draft)}?"
     return Ask(Unclear.MEANING, text, draft.quote, (*options, NO_CHANGE), draft)
@@ -81,11 +105,22 @@ def ask_for_fewer(text: str) -> Ask:
     return Ask(Unclear.MEANING, question, _opening_of(text), (NO_CHANGE,))
 
 
+def _stopped(draft: Fact) -> Option:
+    return Option("It has stopped, with no date", (_as(Kind.BLOCKED, draft),))
+
+
+def _as(kind: Kind, draft: Fact) -> Fact:
+    fact = replace(draft, kind=kind)
+    return fact if Field.REASON in fact.spec.fields else replace(fact, reason="")
+
+
 def _opening_of(text: str) -> str:
     return text.strip().partition("\n")[0][:80]
 
 
 def _subject(fact: Fact, tasks: Sequence[KnownTask]) -> str:
+    if fact.task == SITE:
+        return "the whole site"
     if fact.task:
         return next(f"“{task.name}”" for task in tasks if task.key == fact.task)
     return "the target date" if fact.kind is Kind.DATE_MOVED else "the programme"
@@ -112,7 +147,15 @@ def _predicate(fact: Fact) -> str:
         case Kind.COMPLETE:
             return "is complete: opened, or handed back"
         case Kind.DONE:
-            return "is finished"
+            return f"finished on {day}" if day else "is finished"
+        case Kind.STARTED if day:
+            return f"started on {day}"
+        case Kind.WILL_START:
+            return f"will start on {day}"
+        case Kind.REMAINING:
+            return f"has {_length(fact)} of work left"
+        case Kind.PERCENT:
+            return f"is {fact.percent}% done"
     return fact.spec.label.removeprefix("It ")
 
 

@@ -17,6 +17,8 @@ _CLAUSE_END = re.compile(
     r"|and|plus|then|meaning|due to|thanks to|owing to) )"
 )
 _WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?")
+_SHORTCODE = re.compile(r":[a-z][a-z0-9_-]*:")
+_WORD_OR_STATUS = re.compile(r"[^\W_]|[✅✔✓☑❌✖✗✘⛔🚫🛑⚠🔴🟠🟡🟢]")
 _SUFFIXES = ("ations", "ation", "ings", "ing", "ies", "ied", "ed", "es", "s", "e", "y")
 # These mean something other than their stems: planning is not the plan, nor signing a sign.
 _OWN_STEMS = frozenset(
@@ -83,6 +85,7 @@ def blank(text: str, spans: Iterable[Span]) -> str:
 
 def split_clauses(text: str, *, keep_whole: list[Span]) -> list[Clause]:
     """Cut folded text at stops, commas and conjunctions, but never inside `keep_whole`."""
+    keep_whole = [*keep_whole, *(Span(*match.span()) for match in _SHORTCODE.finditer(text))]
     protected = {at for span in keep_whole for at in range(span.start + 1, span.end)}
     return [
         Clause(span, sentence)
@@ -96,12 +99,12 @@ def split_sentences(text: str, *, protected: set[int]) -> list[Span]:
 
 
 def _cut(text: str, whole: Span, ends: re.Pattern[str], protected: set[int]) -> list[Span]:
-    """The pieces of `whole` that hold a word, each with the mark that ends it."""
+    """The pieces of `whole` that hold a word or a tick, each with the mark that ends it."""
     stops = [m.end() for m in ends.finditer(text, whole.start, whole.end)]
     pieces, start = [], whole.start
     for stop in [*(at for at in stops if at not in protected), whole.end]:
         piece = text[start:stop]
-        if _WORD.search(piece):
+        if _WORD_OR_STATUS.search(piece):
             indent = len(piece) - len(piece.lstrip())
             pieces.append(Span(start + indent, start + len(piece.rstrip())))
         start = stop

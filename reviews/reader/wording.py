@@ -15,12 +15,16 @@ import numpy as np
 
 from reviews.reader.amounts import Amount
 from reviews.reader.claims import Floats, Label, Place, Prose, Quantity
+from reviews.reader.dates import NamedDate
 from reviews.reader.lexicon import lines_of
+from reviews.reader.percents import Percent
 from reviews.reader.text import Span, stem
 
 WEIGHTS_FILE = "wording.npz"
 BUCKETS = 1 << 17
-_TOKEN = re.compile(r"[^\W_]+(?:'[a-z]+)?|[?+%@:✅✔-]")
+_TOKEN = re.compile(r"[^\W_]+(?:'[a-z]+)?|[?+%@:✅✔✓☑❌→>-]")
+# These are hashed into the weights, so they are spelt here and not taken from the classes' names.
+_SORTS = {Amount: "amount", NamedDate: "date", Percent: "share"}
 _NEAR = 25
 _MOST_WORDS = 30
 _HEDGES = frozenset(
@@ -56,7 +60,7 @@ class Wording:
         self._words = [word for _, word in tokens]
 
     def buckets(self, place: Place) -> list[int]:
-        kind = type(place.quantity).__name__
+        kind = _SORTS[type(place.quantity)] if place.quantity else "clause"
         features = self._around_clause(place)
         if place.quantity:
             features += self._around_quantity(place, place.quantity)
@@ -78,6 +82,8 @@ class Wording:
     def _describe(self, quantity: Quantity) -> str:
         if isinstance(quantity, Amount):
             return "<bare>" if quantity.is_bare else "<days>" if quantity.is_whole else "<hours>"
+        if isinstance(quantity, Percent):
+            return "<share>"
         is_ahead = quantity.date is None or quantity.date > self._prose.note.written_date
         return "<date>" if is_ahead else "<past>"
 

@@ -159,7 +159,7 @@ def test_done_today_late_at_night_is_the_store_s_date(clock, night):
 def test_what_cannot_count_is_asked_about_rather_than_dropped(programme):
     record(programme, "done", "UTIL")
 
-    note = write(programme, "TAG: SLIP UTIL 3d")
+    note = write(programme, SLIP)
 
     assert "already done" in note.questions.get().ask.text
     assert not note.changes.exists()
@@ -168,7 +168,7 @@ def test_what_cannot_count_is_asked_about_rather_than_dropped(programme):
 def test_news_of_a_finished_task_is_no_change_and_its_writer_is_told(programme):
     record(programme, "done", "UTIL")
 
-    note = write(programme, SLIP)
+    note = write(programme, "Utility connection is finished")
 
     assert note.remark.endswith("is already done.")
     assert (note.changes.count(), note.questions.waiting().count()) == (0, 0)

@@ -11,7 +11,7 @@ from reviews.reader import pretrained
 
 
 class Command(BaseCommand):
-    help = f"Install the built-in reader's sentence model, {pretrained.REPOSITORY} (23 MB)."
+    help = f"Install the built-in reader's sentence model, {pretrained.REPOSITORY} (438 MB)."
     requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:

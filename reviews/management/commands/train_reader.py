@@ -11,13 +11,14 @@ from reviews.reader.pretrained import ModelUnavailable
 
 
 class Command(BaseCommand):
-    help = "Rebuild the built-in reader's weights from the notes in fixtures/notes."
+    help = "Rebuild the built-in reader's weights from fixtures/notes and fixtures/messages."
     requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--notes", type=Path, default=settings.FIXTURES_DIR / "notes")
+        parser.add_argument("--messages", type=Path, default=settings.FIXTURES_DIR / "messages")
         parser.add_argument("--output", type=Path, default=WEIGHTS_DIR)
-        parser.add_argument("--passes", type=int, default=5, help="Passes over the notes.")
+        parser.add_argument("--passes", type=int, default=3, help="Passes over the notes.")
         parser.add_argument(
             "--hold-out",
             nargs="+",
@@ -36,6 +37,7 @@ class Command(BaseCommand):
         try:
             recipe.train(
                 notes_dir=options["notes"],
+                messages_dir=options["messages"],
                 model_dir=settings.READER_MODEL_DIR,
                 weights_dir=options["output"],
                 passes=options["passes"],

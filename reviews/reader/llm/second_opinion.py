@@ -57,9 +57,13 @@ def orders_in(text: str) -> list[str]:
 
 
 def reconcile(
-    found: Sequence[Fact | Ask], builtin: ReadNote, note: NoteToRead, orders: Sequence[str]
+    found: Sequence[Fact | Ask],
+    builtin: ReadNote,
+    note: NoteToRead,
+    orders: Sequence[str] | None = None,
 ) -> list[Fact | Ask]:
     """What to record and what to ask, given what the model `found`."""
+    orders = orders_in(note.text) if orders is None else orders
     echoes = _echoes(found, note) or _echoes(builtin.facts, note)
     found = _each_once([item for item in found if not _is_ordered(item, orders)])
     claimed = {_gist(item) for item in found if isinstance(item, Fact)}

@@ -1,6 +1,7 @@
 """Labelled cases, turned into the right answer for each place in their text."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from reviews.reader.amounts import Amount
 from reviews.reader.cases import Case, Change, Part
@@ -8,10 +9,24 @@ from reviews.reader.claims import MOVEMENTS, Label, Place, Prose, Quantity
 from reviews.reader.dates import NamedDate
 from reviews.reader.interface import NoteToRead
 from reviews.reader.text import Span, fold
+from reviews.reader.wording import cues
 from reviews.rules.facts import Kind
 
 _LABELS = {label.name.lower(): label for label in Label} | {"date_moved": Label.TARGET_MOVED}
 _UNMEASURED = frozenset({Label.DONE, Label.COMPLETE, Label.MANAGER, Label.VAGUE})
+# What a short note's labels leave out, with the cue that it must have to say such a thing.
+_UNMARKED = {
+    Label.STARTED: "begun",
+    Label.STARTED_ON: "begun",
+    Label.WILL_START: "begun",
+    Label.REMAINING: "left",
+    Label.PERCENT: "partial",
+    Label.BLOCKED: "stopped",
+    Label.UNBLOCKED: "resumed",
+    Label.RISK: "doubt",
+    Label.DONE_ON: "done",
+}
+_BESIDE_A_FIGURE = frozenset(_UNMARKED) - {Label.BLOCKED, Label.REMAINING, Label.WILL_START}
 
 
 class Unteachable(Exception):
@@ -20,23 +35,37 @@ class Unteachable(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """A stretch of a note that says something: a quantity, or else some clauses."""
+    """A stretch of a note that says something: a quantity, or else a cue or some clauses."""
 
     span: Span
     label: Label
     is_quantity: bool = False
     task: str | None = None
     subject: Span | None = None
+    reason: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
     note: NoteToRead
     marks: tuple[Mark, ...]
+    # A message has every kind marked, at its cue, with its reason. A short note has only what
+    # moved or finished, in whole clauses.
+    is_message: bool = False
 
     def answers(self, prose: Prose) -> list[list[Mark]]:
         """The marks on each place. Two tasks may share one place."""
         return [[mark for mark in self.marks if _covers(mark, place)] for place in prose.places]
+
+    def accepted(self, marks: list[Mark]) -> frozenset[Label]:
+        """The labels that are no mistake where these marks stand."""
+        given = marks[0].label if marks else Label.NONE
+        if self.is_message or given not in {Label.NONE, Label.VAGUE}:
+            return frozenset({given})
+        unmarked = _cued_in(self.note.text)
+        if any(mark.is_quantity for mark in self.marks):
+            unmarked &= _BESIDE_A_FIGURE
+        return (unmarked & {Label.BLOCKED} if marks else unmarked) | {given}
 
     def rewritten(self, old: Span, new: str) -> "Lesson":
         """The same lesson with other words in one stretch of its text."""
@@ -52,7 +81,12 @@ class Lesson:
             replace(mark, span=moved(mark.span), subject=mark.subject and moved(mark.subject))
             for mark in self.marks
         ]
-        return Lesson(replace(self.note, text=text), tuple(marks))
+        return replace(self, note=replace(self.note, text=text), marks=tuple(marks))
+
+
+@lru_cache(maxsize=64)
+def _cued_in(text: str) -> frozenset[Label]:
+    return frozenset(label for label, cue in _UNMARKED.items() if cues()[cue].search(fold(text)))
 
 
 def lesson_of(case: Case) -> Lesson:
@@ -103,7 +137,7 @@ def _states(quantity: Quantity, label: Label, change: Change | None) -> bool:
         return isinstance(quantity, NamedDate) == (label is Label.FORECAST)
     if isinstance(quantity, Amount):
         return quantity.days_for(Kind(change.kind)) == abs(change.days or 0) and not change.date
-    return change.date is not None and quantity.date == change.date
+    return isinstance(quantity, NamedDate) and bool(change.date) and quantity.date == change.date
 
 
 def _subject(part: Part, span: Span, prose: Prose) -> Span | None:

@@ -21,7 +21,7 @@ _LABELS = {label.name.lower(): label for label in Label}
 _SECTION_SHARES = {
     "slip": 17, "recovery": 10, "behind": 8, "forecast": 9, "done": 7, "caught_up": 2, "vague": 6,
     "several": 7, "none": 26, "target_moved": 3, "target_earlier": 1.3, "complete": 1.7,
-    "manager": 1.3, "unnamed": 1.5,
+    "manager": 1.3, "unnamed": 1.5, "progress": 8,
 }  # fmt: skip
 _STATEMENT_COUNTS = (1, 1, 1, 1, 1, 2, 2, 3, 4)
 _LAYOUTS = (
@@ -38,6 +38,11 @@ _LAYOUTS = (
     " and ",
     ", but ",
 )
+_FILLERS = {
+    **dict.fromkeys(("forecast", "will_start", "date!"), "date"),
+    **dict.fromkeys(("done_on", "started_on"), "weekday"),
+    "percent": "percent",
+}
 _UNCLEAR = "?"
 
 
@@ -156,7 +161,7 @@ class _Draft:
         if name == "number":
             filler, (name, *rest) = name, rest
         else:
-            filler = "date" if name in {"forecast", "date!"} else "days"
+            filler = _FILLERS.get(name, "days")
         self.write(self._random.choice(self._fillers[filler]), "none")
         mark = Mark(
             Span(start, len(self.text)), _LABELS.get(name) or _LABELS[section], is_quantity=True

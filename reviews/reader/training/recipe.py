@@ -1,4 +1,4 @@
-"""How the shipped weights are made, from first to last."""
+"""How the weights are made, from first to last."""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -8,19 +8,22 @@ from random import Random
 import numpy as np
 import torch
 
-from reviews.reader import network, ranker, wording
+from reviews.reader import network, pretrained, ranker, reasons, wording
 from reviews.reader.builtin import BuiltinReader
 from reviews.reader.cases import BadCases, Case, load_cases, load_playbooks
+from reviews.reader.measures import measure
 from reviews.reader.scoring import grade, score
 from reviews.reader.training.lessons import Lesson, Unteachable, lesson_of
+from reviews.reader.training.messages import case_of, load_messages
+from reviews.reader.training.parts import measure_parts
 from reviews.reader.training.patterns import Patterns
-from reviews.reader.training.small_models import fit_ranker, fit_wording
-from reviews.reader.training.tuning import tune
+from reviews.reader.training.small_models import fit_ranker, fit_reasons, fit_wording
+from reviews.reader.training.tuning import Tuner
 from reviews.reader.training.variety import Variety
 
 _SEED = 0
 # Composed notes for each written one.
-_COMPOSED_FOR_NETWORK, _COMPOSED_FOR_WORDING = 0.7, 3
+_COMPOSED_FOR_NETWORK, _COMPOSED_FOR_RANKER, _COMPOSED_FOR_WORDING = 0.4, 0.5, 3
 
 
 def train(
@@ -31,42 +34,53 @@ def train(
     passes: int,
     held_out: Collection[str],
     report: Callable[[str], None],
+    messages_dir: Path | None = None,
 ) -> None:
-    """Train on the development and training notes. The test folder is never opened."""
+    """Train on the short notes and the messages. The test folders are never opened."""
+    random = Random(_SEED)
+    torch.manual_seed(_SEED)
     playbooks = load_playbooks(
         notes_dir / "playbooks.json", *sorted(notes_dir.glob("train/playbooks-*.json"))
     )
-    if unknown := set(held_out) - set(playbooks):
-        raise BadCases(f"There is no playbook {min(unknown)!r}. Known: {', '.join(playbooks)}.")
+    paths = sorted(messages_dir.glob("train/*.txt")) if messages_dir else []
+    written = {path.stem: load_messages(path, random) for path in paths}
+    if unknown := set(held_out) - {*playbooks, *written}:
+        known = ", ".join([*playbooks, *written])
+        raise BadCases(f"There is no playbook {min(unknown)!r}. Known: {known}.")
     files = sorted([*notes_dir.glob("dev-*.jsonl"), *notes_dir.glob("train/*.jsonl")])
     cases = [case for path in files for case in load_cases(path, playbooks)]
-    lessons = _lessons([case for case in cases if case.playbook not in held_out])
-    report(f"Learning from {len(lessons)} of {len(cases)} notes.")
+    notes = _lessons([case for case in cases if case.playbook not in held_out])
+    messages = [each for name, found in written.items() if name not in held_out for each in found]
+    report(f"Learning from {len(notes)} notes and {len(messages)} messages.")
 
-    torch.manual_seed(_SEED)
-    torch.set_num_threads(1)
-    random = Random(_SEED)
-    patterns = Patterns(notes_dir / "patterns", playbooks, lessons, random)
-    variety = Variety(lessons, random)
+    patterns = Patterns(notes_dir / "patterns", playbooks, notes, random)
 
-    def varied(composed: float) -> list[Lesson]:
-        return [*map(variety.vary, lessons), *patterns.compose(round(composed * len(lessons)))]
+    def lessons(composed: float) -> list[Lesson]:
+        return [*messages, *notes, *patterns.compose(round(composed * len(notes)))]
 
     weights_dir.mkdir(parents=True, exist_ok=True)
-    rounds = [varied(_COMPOSED_FOR_NETWORK) for _ in range(passes)]
-    tuned = tune(rounds, model_dir=model_dir, random=random, report=report)
-    _save(weights_dir / network.WEIGHTS_FILE, tuned)
-    worded = fit_wording([*lessons, *varied(_COMPOSED_FOR_WORDING)], random=random)
+    tuner = Tuner(model_dir, random)
+    tuner.tune([tuner.prepare(lessons(_COMPOSED_FOR_NETWORK))] * passes, report)
+    _save(weights_dir / network.WEIGHTS_FILE, tuner.arrays())
+    tuner.encoder.export(weights_dir / pretrained.GRAPH.name)
+    varied = map(Variety(notes, random).vary, notes)
+    worded = fit_wording([*lessons(_COMPOSED_FOR_WORDING), *varied], random=random)
     _save(weights_dir / wording.WEIGHTS_FILE, worded)
-    pointer = network.NeuralNet(model_dir, weights_dir)
-    ranked = fit_ranker([*lessons, *patterns.compose(len(lessons))], network=pointer, random=random)
+    ranked = fit_ranker(lessons(_COMPOSED_FOR_RANKER), random=random)
     _save(weights_dir / ranker.WEIGHTS_FILE, ranked)
+    if messages:
+        _save(weights_dir / reasons.WEIGHTS_FILE, fit_reasons(messages, random=random))
     report(f"The weights are in {weights_dir}.")
 
     reader = BuiltinReader(model_dir, weights_dir=weights_dir)
     for name in held_out:
-        grades = (grade(case, reader.read(case.note)) for case in cases if case.playbook == name)
-        report(f"Held out {name}, {score(grades)}")
+        kept = [case for case in cases if case.playbook == name]
+        kept += [case_of(lesson, playbook=name) for lesson in written.get(name, ())]
+        readings = [(case, reader.read(case.note)) for case in kept]
+        report(f"Held out {name}, {score(grade(*reading) for reading in readings)}")
+        parts = measure_parts(reader, written.get(name, ()))
+        for figure, share in (*measure(readings).items(), *parts.items()):
+            report(f"  {figure}: {share}")
 
 
 def _lessons(cases: list[Case]) -> list[Lesson]:

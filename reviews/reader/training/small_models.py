@@ -1,4 +1,4 @@
-"""Fitting the two small models: labels from wording, and tasks from clues."""
+"""Fitting the small models: labels and reasons from wording, and tasks from clues."""
 
 from collections.abc import Callable, Iterator
 from itertools import accumulate
@@ -9,26 +9,34 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from reviews.reader import ranker
-from reviews.reader.claims import ABOUT_THE_PROGRAMME, RULED_OUT, Floats, Label, Prose, label_mask
+from reviews.reader import ranker, reasons
+from reviews.reader.claims import (
+    ABOUT_THE_PROGRAMME,
+    HAS_A_REASON,
+    RULED_OUT,
+    Floats,
+    Label,
+    Prose,
+    label_mask,
+)
 from reviews.reader.evidence import Evidence
-from reviews.reader.network import NeuralNet, Study
 from reviews.reader.training.lessons import Lesson
 from reviews.reader.training.variety import Variety
 from reviews.reader.wording import BUCKETS, Wording
+from reviews.rules.kinds import SITE
 
-_BATCH = 128
+_BATCH = 256
 
 
 def fit_wording(lessons: list[Lesson], *, random: Random) -> dict[str, np.ndarray]:
     bags: list[list[int]] = []
-    possible, labels = [], []
+    possible, accepted = [], []
     for lesson in lessons:
         prose = Prose(lesson.note)
         bags += map(Wording(prose).buckets, prose.places)
         possible += [place.possible for place in prose.places]
-        labels += [marks[0].label if marks else Label.NONE for marks in lesson.answers(prose)]
-    mask, right = torch.from_numpy(label_mask(possible)), torch.tensor(labels)
+        accepted += map(lesson.accepted, lesson.answers(prose))
+    mask, right = (torch.from_numpy(label_mask(each)) for each in (possible, accepted))
     weights = nn.Parameter(torch.zeros(BUCKETS, len(Label)))
 
     def loss(rows: list[int]) -> Tensor:
@@ -38,10 +46,35 @@ def fit_wording(lessons: list[Lesson], *, random: Random) -> dict[str, np.ndarra
         scores = functional.embedding_bag(
             buckets, weights, starts, mode="sum", per_sample_weights=kept
         )
-        return functional.cross_entropy(scores + mask[rows], right[rows])
+        return -((scores + mask[rows]).log_softmax(dim=1) + right[rows]).logsumexp(dim=1).mean()
 
     optimiser = torch.optim.AdamW([weights], lr=0.02, eps=1e-4, weight_decay=0.02, fused=True)
-    _descend(optimiser, loss, examples=len(bags), epochs=6, random=random)
+    _descend(optimiser, loss, examples=len(bags), epochs=4, random=random)
+    return {"weights": weights.detach().numpy().round(2).astype(np.float16)}
+
+
+def fit_reasons(lessons: list[Lesson], *, random: Random) -> dict[str, np.ndarray]:
+    bags, answers = [], []
+    for lesson in (each for each in lessons if each.is_message):
+        prose = Prose(lesson.note)
+        for place, marks in zip(prose.places, lesson.answers(prose), strict=True):
+            if marks and marks[0].label in HAS_A_REASON:
+                bags.append(reasons.features(prose, place))
+                answers.append(reasons.REASONS.index(marks[0].reason))
+    right = torch.tensor(answers)
+    weights = nn.Parameter(torch.zeros(reasons.BUCKETS, len(reasons.REASONS)))
+
+    def loss(rows: list[int]) -> Tensor:
+        buckets = torch.tensor([bucket for row in rows for bucket in bags[row]])
+        counts = torch.tensor([count for row in rows for count in bags[row].values()])
+        starts = torch.tensor([0, *accumulate(len(bags[row]) for row in rows[:-1])])
+        scores = functional.embedding_bag(
+            buckets, weights, starts, mode="sum", per_sample_weights=functional.dropout(counts, 0.3)
+        )
+        return functional.cross_entropy(scores, right[rows])
+
+    optimiser = torch.optim.AdamW([weights], lr=0.05, eps=3e-4, weight_decay=0.02, fused=True)
+    _descend(optimiser, loss, examples=len(bags), epochs=15, random=random)
     return {"weights": weights.detach().numpy().round(2).astype(np.float16)}
 
 
@@ -57,12 +90,10 @@ class _Ranker(nn.Module):
         return functional.pad(nn.utils.rnn.pad_sequence(rows, True, RULED_OUT), (0, 1))
 
 
-def fit_ranker(
-    lessons: list[Lesson], *, network: NeuralNet, random: Random
-) -> dict[str, np.ndarray]:
+def fit_ranker(lessons: list[Lesson], *, random: Random) -> dict[str, np.ndarray]:
     variety = Variety(lessons, random)
-    shortened = [variety.with_fewer_tasks(lesson) for lesson in lessons if random.random() < 0.4]
-    examples = [found for lesson in [*lessons, *shortened] for found in _choices(lesson, network)]
+    shortened = [variety.with_fewer_tasks(lesson) for lesson in lessons if random.random() < 0.2]
+    examples = [found for lesson in [*lessons, *shortened] for found in _choices(lesson, random)]
     tables = [torch.from_numpy(table) for table, _ in examples]
     right = torch.tensor([answer for _, answer in examples])
     model = _Ranker(tables[0].shape[1])
@@ -72,21 +103,25 @@ def fit_ranker(
         return -chances[range(len(rows)), right[rows]].mean()
 
     optimiser = torch.optim.AdamW(model.parameters(), lr=0.01, weight_decay=0.1)
-    _descend(optimiser, loss, examples=len(tables), epochs=12, random=random)
+    _descend(optimiser, loss, examples=len(tables), epochs=6, random=random)
     return {name: tensor.numpy() for name, tensor in model.state_dict().items()}
 
 
-def _choices(lesson: Lesson, network: NeuralNet) -> Iterator[tuple[Floats, int]]:
-    """Each choice of task, or -1 for none, with the network's subject and again without it."""
+def _choices(lesson: Lesson, random: Random) -> Iterator[tuple[Floats, int]]:
+    """Each choice of task, or -1 for none. Some are made again without the words for it."""
     prose, keys = Prose(lesson.note), [task.key for task in lesson.note.tasks]
-    if not lesson.marks:
-        return
-    evidence, study = Evidence(prose.text, lesson.note.tasks), Study(network, prose)
+    evidence, seen = Evidence(prose.text, lesson.note.tasks), set()
     for place, marks in zip(prose.places, lesson.answers(prose), strict=True):
-        if len(marks) == 1 and marks[0].label not in ABOUT_THE_PROGRAMME:
-            answer = keys.index(marks[0].task) if marks[0].task in keys else -1
-            for subject in (study.subject(place), []):
-                yield ranker.features(prose, evidence, place, subject), answer
+        for mark in marks:
+            is_about_a_task = mark.label not in ABOUT_THE_PROGRAMME and mark.task != SITE
+            if not is_about_a_task or (mark.task, mark.subject) in seen:
+                continue
+            seen.add((mark.task, mark.subject))
+            answer = keys.index(mark.task) if mark.task in keys else -1
+            if mark.subject:
+                yield ranker.features(prose, evidence, place, [mark.subject], mark.label), answer
+            if len(marks) == 1 and (not lesson.is_message or random.random() < 0.4):
+                yield ranker.features(prose, evidence, place, [], mark.label), answer
 
 
 def _descend(

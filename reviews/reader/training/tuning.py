@@ -1,6 +1,6 @@
-"""Tuning the sentence model, with the heads that network.py runs on top of it."""
+"""Tuning the sentence model's adapters and heads."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from random import Random
 
@@ -10,149 +10,135 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from reviews.reader import pretrained
-from reviews.reader.claims import ABOUT_THE_PROGRAMME, RULED_OUT, Label, Prose, label_mask
-from reviews.reader.network import NO_TASK_COSINE, REACH, SHARPNESS, offsets
-from reviews.reader.pieces import Pieces, Vocabulary
+from reviews.reader.claims import Prose
+from reviews.reader.network import WIDTH
+from reviews.reader.pieces import Vocabulary
 from reviews.reader.text import fold
 from reviews.reader.training.encoder import Encoder
-from reviews.reader.training.lessons import Lesson, Mark
+from reviews.reader.training.heads import Example, Heads
+from reviews.reader.training.lessons import Lesson
 
-_WIDTH, _POINTER_WIDTH = 384, 64
-_GROUP, _GROUPS_IN_A_BATCH = 16, 2
-_ENCODER_RATE, _HEAD_RATE = 2e-4, 2e-3
-_HIDDEN_PIECES = 0.04
-_SMOOTHING = 0.02
-
-
-class Heads(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.focus = nn.Linear(_WIDTH, 1)
-        self.label = nn.Linear(_WIDTH, 2 * len(Label))
-        self.query = nn.Linear(_WIDTH, _POINTER_WIDTH)
-        self.key = nn.Linear(_WIDTH, _POINTER_WIDTH)
-        self.context = nn.Linear(_WIDTH, _WIDTH)
-        self.nearness = nn.Parameter(-1 - torch.arange(-REACH, REACH + 1).abs() / 12)
-        nn.init.zeros_(self.context.weight)
-
-    def loss(
-        self, lesson: Lesson, prose: Prose, pieces: Pieces, states: Tensor, names: Tensor
-    ) -> Tensor:
-        inside = pieces.inside([place.span for place in prose.places])
-        focus = torch.where(torch.from_numpy(inside), self.focus(states)[:, 0], RULED_OUT)
-        vectors, answers = focus.softmax(dim=1) @ states, lesson.answers(prose)
-        loss = self._label_loss(prose, vectors, answers)
-        keys = [task.key for task in lesson.note.tasks]
-        for row, marks in enumerate(answers):
-            if not marks or marks[0].label in ABOUT_THE_PROGRAMME:
-                continue
-            pointing = (
-                self.key(states) @ self.query(vectors[row]) + self.nearness[offsets(inside[row])]
-            )
-            weight = 1 / sum(marks[0] in others for others in answers)
-            subjects = [mark.subject for mark in marks if mark.subject]
-            if subjects:
-                named = torch.from_numpy(pieces.inside(subjects).any(axis=0)).float()
-                missed = functional.binary_cross_entropy_with_logits(
-                    pointing, named, reduction="sum"
-                )
-                loss = loss + 0.25 * weight * missed
-            for mark in marks:
-                chosen = pointing.detach().sigmoid() ** 2
-                if mark.subject:
-                    chosen = torch.from_numpy(pieces.inside([mark.subject])[0]).float()
-                meant = chosen @ states / (chosen.sum() + 1e-9) + self.context(vectors[row])
-                loss = loss + 0.5 * weight * _task_loss(meant, names, keys, mark)
-        return loss
-
-    def _label_loss(self, prose: Prose, vectors: Tensor, answers: list[list[Mark]]) -> Tensor:
-        is_clause = torch.tensor([[place.quantity is None] for place in prose.places])
-        mask = torch.from_numpy(label_mask([place.possible for place in prose.places]))
-        scores = torch.where(is_clause, *self.label(vectors).chunk(2, dim=1)) + mask
-        right = torch.tensor([marks[0].label if marks else Label.NONE for marks in answers])
-        even = (mask == 0) / (mask == 0).sum(dim=1, keepdim=True)
-        wanted = (1 - _SMOOTHING) * functional.one_hot(right, len(Label)) + _SMOOTHING * even
-        return functional.cross_entropy(scores, wanted, reduction="sum")
+_PIECES_IN_A_BATCH = 640
+_ADAPTER_RATE, _HEAD_RATE = 1e-3, 1e-3
+_REPORT_EVERY = 100
 
 
-def tune(
-    passes: list[list[Lesson]], *, model_dir: Path, random: Random, report: Callable[[str], None]
-) -> dict[str, np.ndarray]:
-    """The arrays that network.py loads."""
-    encoder, heads = Encoder(pretrained.read_file(model_dir, pretrained.NETWORK)), Heads()
-    vocabulary = Vocabulary(pretrained.read_file(model_dir, pretrained.VOCABULARY))
-    rounds = [list(_batches(lessons, random)) for lessons in passes]
-    groups = [{"params": encoder.parameters()}, {"params": heads.parameters()}]
-    optimiser = torch.optim.AdamW(groups, weight_decay=0, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser,
-        [_ENCODER_RATE, _HEAD_RATE],
-        total_steps=sum(map(len, rounds)),
-        pct_start=0.1,
-        anneal_strategy="linear",
-        cycle_momentum=False,
-    )
-    for epoch, batches in enumerate(rounds, start=1):
-        total = 0.0
-        for batch in batches:
-            loss = _batch_loss(batch, encoder, heads, vocabulary)
+class Tuner:
+    def __init__(self, model_dir: Path, random: Random) -> None:
+        self._random = random
+        self._vocabulary = Vocabulary(pretrained.read_file(model_dir, pretrained.VOCABULARY))
+        self.encoder = Encoder(model_dir)
+        self._names: dict[str, Tensor] = {}
+        self._heads: Heads | None = None
+
+    def prepare(self, lessons: list[Lesson]) -> list[Example]:
+        """All the work on these lessons that no tuning changes."""
+        names = sorted({t.name for lesson in lessons for t in lesson.note.tasks} - set(self._names))
+        with self.encoder.untuned():
+            plain = self._encode([fold(name) for name in names], self.encoder.whole)
+        for name, states in zip(names, plain, strict=True):
+            self._names[name] = functional.normalize(states[:, :WIDTH].float().mean(dim=0), dim=0)
+        read = [(lesson, prose) for lesson in lessons if (prose := Prose(lesson.note)).places]
+        lower = self._encode([prose.text for _, prose in read], self.encoder.lower)
+        return [
+            Example(lesson, prose, self._vocabulary.split(prose.text), states)
+            for (lesson, prose), states in zip(read, lower, strict=True)
+        ]
+
+    def tune(self, passes: list[list[Example]], report: Callable[[str], None]) -> None:
+        heads = self._heads = self._heads or self._new_heads(passes[0])
+        batches = [batch for examples in passes for batch in self._batches(examples)]
+        adapters = [weight for weight in self.encoder.parameters() if weight.requires_grad]
+        groups = [{"params": adapters}, {"params": heads.parameters()}]
+        optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(
+            optimiser,
+            [_ADAPTER_RATE, _HEAD_RATE],
+            total_steps=len(batches),
+            pct_start=0.06,
+            anneal_strategy="linear",
+            cycle_momentum=False,
+        )
+        losses = []
+        for step, batch in enumerate(batches, start=1):
+            loss = self._loss(batch, heads)
             loss.backward()
-            nn.utils.clip_grad_norm_(
-                [*encoder.parameters(), *heads.parameters()], 1.0, foreach=True
-            )
+            nn.utils.clip_grad_norm_([*adapters, *heads.parameters()], 1.0, foreach=True)
             optimiser.step()
             optimiser.zero_grad()
             schedule.step()
-            total += loss.item()
-        report(f"Network, pass {epoch} of {len(passes)}: loss {total / len(batches):.3f}")
-    arrays = {name: tensor.numpy() for name, tensor in heads.state_dict().items()}
-    return {**arrays, "differences": encoder.differences()}
+            losses.append(loss.item())
+            if step % _REPORT_EVERY == 0:
+                recent = np.mean(losses[-_REPORT_EVERY:])
+                report(f"Network, step {step} of {len(batches)}: loss {recent:.3f}")
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What network.py loads."""
+        heads = self._heads.state_dict() if self._heads else {}
+        tuned = {**self.encoder.adapters(), **{name: t.numpy() for name, t in heads.items()}}
+        return {name: array.astype(np.float16) for name, array in tuned.items()}
+
+    def restore(self, arrays: Mapping[str, np.ndarray]) -> None:
+        tensors = {name: torch.from_numpy(array).float() for name, array in arrays.items()}
+        self._heads = Heads(torch.randn(2, 2 * WIDTH))
+        self._heads.load_state_dict(tensors, strict=False)
+        self.encoder.load_state_dict(tensors, strict=False)
+
+    def _new_heads(self, examples: list[Example]) -> Heads:
+        sample = self._random.sample(examples, min(len(examples), 60))
+        with torch.no_grad():
+            states = [self.encoder.upper(each.lower[None].float(), None)[0] for each in sample]
+        return Heads(torch.cat(states))
+
+    def _encode(self, texts: list[str], layers: Callable[[Tensor, Tensor], Tensor]) -> list[Tensor]:
+        words = self._vocabulary
+        rows = [torch.tensor([words.opening, *words.split(t).ids, words.closing]) for t in texts]
+        found = {}
+        for group in _groups(sorted(range(len(rows)), key=lambda at: len(rows[at])), rows):
+            with torch.no_grad():
+                states = layers(*_padded([rows[at] for at in group]))
+            found |= {at: states[n, : len(rows[at])].half() for n, at in enumerate(group)}
+        return [found[at] for at in range(len(rows))]
+
+    def _batches(self, examples: list[Example]) -> list[list[list[Example]]]:
+        """Each batch has two groups, in which the lengths are alike so that little is padded."""
+        rows = [example.lower for example in examples]
+        order = sorted(range(len(rows)), key=lambda at: len(rows[at]) + 3 * self._random.random())
+        groups = [[examples[at] for at in group] for group in _groups(order, rows)]
+        self._random.shuffle(groups)
+        return [groups[start : start + 2] for start in range(0, len(groups), 2)]
+
+    def _loss(self, batch: list[list[Example]], heads: Heads) -> Tensor:
+        examples = [example for group in batch for example in group]
+        names = sorted({task.name for each in examples for task in each.lesson.note.tasks})
+        rows = {name: row for row, name in enumerate(names)}
+        vectors = heads.names(torch.stack([self._names[name] for name in names]))
+        losses = []
+        for group in batch:
+            lower, is_padding = _padded([example.lower.float() for example in group])
+            states = self.encoder.upper(functional.dropout(lower, 0.05), is_padding)
+            pairs = zip(states[..., :WIDTH].unbind(), heads.features(states).unbind(), strict=True)
+            for example, (meanings, features) in zip(group, pairs, strict=True):
+                own = vectors[[rows[task.name] for task in example.lesson.note.tasks]]
+                words = slice(1, len(example.lower) - 1)
+                losses.append(
+                    heads.loss(example, meanings[words], features[words], own, self._random)
+                )
+        return torch.stack(losses).sum() / 16
 
 
-def _batches(lessons: list[Lesson], random: Random) -> Iterator[list[Lesson]]:
-    """Each batch draws on few playbooks, since all their task names must be encoded with it."""
-    by_playbook: dict[tuple, list[Lesson]] = {}
-    for lesson in random.sample(lessons, len(lessons)):
-        by_playbook.setdefault(lesson.note.tasks, []).append(lesson)
-    groups = [
-        alike[start : start + _GROUP]
-        for alike in by_playbook.values()
-        for start in range(0, len(alike), _GROUP)
-    ]
-    random.shuffle(groups)
-    for start in range(0, len(groups), _GROUPS_IN_A_BATCH):
-        yield [lesson for group in groups[start : start + _GROUPS_IN_A_BATCH] for lesson in group]
+def _groups(order: list[int], rows: Sequence[Tensor]) -> Iterator[list[int]]:
+    group: list[int] = []
+    for at in order:
+        group.append(at)
+        if len(group) * len(rows[at]) >= _PIECES_IN_A_BATCH / 2:
+            yield group
+            group = []
+    if group:
+        yield group
 
 
-def _batch_loss(
-    batch: list[Lesson], encoder: Encoder, heads: Heads, vocabulary: Vocabulary
-) -> Tensor:
-    proses = [Prose(lesson.note) for lesson in batch]
-    notes = [vocabulary.split(prose.text) for prose in proses]
-    names = sorted({task.name for lesson in batch for task in lesson.note.tasks})
-    rows = [_row(pieces, vocabulary, hidden=_HIDDEN_PIECES) for pieces in notes]
-    rows += [_row(vocabulary.split(fold(name)), vocabulary, hidden=0) for name in names]
-    with torch.autocast("cpu", dtype=torch.bfloat16):
-        encoded = [states[1:-1] for states in encoder(rows)]
-    note_states, name_states = encoded[: len(notes)], encoded[len(notes) :]
-    vectors = functional.normalize(torch.stack([states.sum(dim=0) for states in name_states]))
-    losses = [
-        heads.loss(
-            lesson, prose, pieces, states, vectors[[names.index(t.name) for t in lesson.note.tasks]]
-        )
-        for lesson, prose, pieces, states in zip(batch, proses, notes, note_states, strict=True)
-        if prose.places
-    ]
-    return torch.stack(losses).sum() / (_GROUP * _GROUPS_IN_A_BATCH)
-
-
-def _row(pieces: Pieces, vocabulary: Vocabulary, *, hidden: float) -> Tensor:
-    is_hidden = torch.rand(len(pieces.ids)) < hidden
-    ids = torch.tensor(pieces.ids).masked_fill(is_hidden, vocabulary.unknown)
-    return torch.tensor([vocabulary.opening, *ids.tolist(), vocabulary.closing])
-
-
-def _task_loss(meant: Tensor, names: Tensor, keys: list[str], mark: Mark) -> Tensor:
-    cosines = names @ functional.normalize(meant, dim=0)
-    scores = SHARPNESS * torch.cat([cosines, torch.tensor([NO_TASK_COSINE])])
-    return -scores.log_softmax(dim=0)[keys.index(mark.task) if mark.task in keys else -1]
+def _padded(rows: list[Tensor]) -> tuple[Tensor, Tensor]:
+    padded = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=1)
+    lengths = torch.tensor([len(row) for row in rows])
+    return padded, torch.arange(padded.shape[1]) >= lengths[:, None]

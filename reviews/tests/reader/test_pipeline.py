@@ -85,8 +85,8 @@ def test_a_quote_is_given_as_it_was_typed():
     ("task", "news", "recorded", "asked", "passed_over"),
     [
         ("OVER", "done", "", "", ""),
-        ("OVER", "slip", "", "", "slip"),
-        ("OVER", "forecast", "", "", "forecast"),
+        ("OVER", "slip", "", "slip", ""),
+        ("OVER", "forecast", "", "forecast", ""),
         ("GOING", "behind done", "behind done", "", ""),
         ("GOING", "done done risk", "done", "", ""),
         ("GOING", "slip slip", "slip slip", "", ""),
@@ -105,7 +105,7 @@ def test_a_quote_is_given_as_it_was_typed():
         ("*", "blocked", "blocked", "", ""),
         ("HELD", "blocked", "", "", ""),
         ("NEXT", "blocked will_start", "will_start", "", ""),
-        ("GOING", "blocked slip", "slip", "", "blocked"),
+        ("GOING", "blocked slip", "slip", "blocked", ""),
         ("GOING", "blocked unblocked", "", "blocked", ""),
         ("GOING", "will_start", "", "forecast", ""),
         ("GOING", "will_start slip", "slip", "", ""),
@@ -118,10 +118,10 @@ def test_news_is_checked_against_progress(task, news, recorded, asked, passed_ov
     assert tuple(map(kinds, found)) == (recorded, asked, passed_over)
 
 
-def test_bad_news_of_a_finished_task_is_shown_with_the_tasks_that_it_may_mean():
+def test_bad_news_of_a_finished_task_is_asked_about_with_the_tasks_that_it_may_mean():
     result = read(fact("slip", "OVER"))
 
-    offered = [f for option in result.passed_over[0].options for f in option.facts]
+    offered = [f for option in result.asks[0].options for f in option.facts]
     assert said(offered) == ["slip GOING 2", "slip HALTED 2"]
     assert result.remark == "Strip-out is already done."
 
@@ -146,9 +146,9 @@ def test_nothing_is_asked_that_could_change_nothing():
 
     result = read(asks=tuple(asks))
 
-    [which] = result.asks
+    already_done, which = result.asks
     assert [option.label for option in which.options[:-1]] == ["Partitions"]
-    assert kinds(result.passed_over) == "slip"
+    assert "is already done" in already_done.text
 
 
 def tagged(subject, **details):

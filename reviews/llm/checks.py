@@ -1,0 +1,3 @@
+"""Released names."""
+
+from reviews.reader.llm.checks import *  # noqa: F403

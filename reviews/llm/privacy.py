@@ -1,0 +1,3 @@
+"""Released names."""
+
+from reviews.reader.llm.privacy import *  # noqa: F403

@@ -1,0 +1,3 @@
+"""Released names."""
+
+from reviews.reader.llm.providers import *  # noqa: F403

@@ -1,0 +1,3 @@
+"""Released names."""
+
+from reviews.reader.llm.second_opinion import *  # noqa: F403

@@ -1,0 +1,3 @@
+"""Released names."""
+
+from reviews.reader.llm.server import *  # noqa: F403

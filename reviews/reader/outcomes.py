@@ -1,0 +1,95 @@
+"""Whether each finding is recorded, asked about, or shown as news that gave nothing.
+
+A wrong fact and lost bad news cost most. So only what is likely in both its kind and its task is
+recorded, and bad news is asked about at a far lower chance than good.
+"""
+
+from reviews.reader import questions
+from reviews.reader.claims import Label, Prose
+from reviews.reader.findings import Finding
+from reviews.reader.interface import Ask
+from reviews.reader.labelling import DOUBT
+from reviews.reader.text import Span
+from reviews.rules.facts import Fact, Kind
+
+# The least chance at which a whole fact is recorded, and at which bad news is asked about.
+RECORDED, TROUBLING = 0.6, 0.25
+_UNTRACKED = 0.5
+# Left unsaid, these cost only a reminder in the next check-in.
+_MINOR = frozenset({Kind.STARTED, Kind.PERCENT, Kind.RISK})
+
+
+def decide(prose: Prose, findings: list[Finding]) -> tuple[list[Fact | Ask], list[Ask]]:
+    """The facts and questions; and one offer for each other sentence that looks like news."""
+    found: list[Fact | Ask] = []
+    heard: set[Span] = set()
+    for finding in findings:
+        if _is_recorded(finding):
+            found.append(finding.draft)
+        elif _is_worth_asking(finding, findings):
+            found.append(_question(finding, prose))
+        else:
+            continue
+        heard.add(finding.claim.place.clause.sentence)
+    passed_over: dict[Span, Ask] = {}
+    for finding in sorted(findings, key=lambda finding: -finding.claim.chance):
+        sentence = finding.claim.place.clause.sentence
+        if sentence not in heard and not _is_nothing(finding.draft):
+            passed_over.setdefault(sentence, _question(finding, prose))
+    return found, [passed_over[sentence] for sentence in sorted(passed_over)]
+
+
+def _is_recorded(finding: Finding) -> bool:
+    claim, draft, match = finding.claim, finding.draft, finding.match
+    is_likely = claim.is_sure and claim.chance * (match.chance if match else 1) >= RECORDED
+    has_task = bool(draft.task) or match is None
+    return is_likely and has_task and _has_its_value(finding) and not _is_nothing(draft)
+
+
+def _has_its_value(finding: Finding) -> bool:
+    draft = finding.draft
+    if draft.kind is Kind.MANAGER:
+        return bool(draft.name)
+    return finding.is_measured or set(draft.spec.needs) <= {"task"}
+
+
+def _is_nothing(draft: Fact) -> bool:
+    return (draft.days == 0 and draft.kind is not Kind.BEHIND) or draft.percent == 0
+
+
+def _is_worth_asking(finding: Finding, findings: list[Finding]) -> bool:
+    claim, draft, match = finding.claim, finding.draft, finding.match
+    if _is_nothing(draft) or _is_aside(finding, findings):
+        return False
+    if claim.chance_of_trouble >= TROUBLING:
+        return True
+    if claim.chance < DOUBT or draft.kind in _MINOR:
+        return False
+    if draft.kind in {Kind.DONE, Kind.UNBLOCKED} and match:
+        # Work that the playbook does not track may finish without anyone being asked.
+        return claim.chance >= 0.5 and match.chance_of_none < _UNTRACKED
+    return True
+
+
+def _is_aside(finding: Finding, findings: list[Finding]) -> bool:
+    """A doubtful hint, with no figure or task, adds nothing to a sentence that states its news."""
+    is_hint = finding.match is not None and not (finding.is_measured or finding.draft.task)
+    sentence = finding.claim.place.clause.sentence
+    beside = (other for other in findings if other.claim.place.clause.sentence == sentence)
+    is_told = any(other.is_trouble and _is_recorded(other) for other in beside)
+    return is_hint and is_told and not finding.claim.is_sure
+
+
+def _question(finding: Finding, prose: Prose) -> Ask:
+    draft, match, tasks = finding.draft, finding.match, prose.note.tasks
+    if draft.kind is Kind.MANAGER and not draft.name:
+        return questions.ask_manager(draft)
+    if finding.claim.label is Label.PLAN:
+        return questions.ask_about_plan(draft, tasks)
+    if not _has_its_value(finding):
+        return questions.ask_amount(draft, tasks, task_words=draft.task_words)
+    if match and (not draft.task or (match.chance < finding.claim.chance and draft.task != "*")):
+        is_doubted = not draft.task or finding.claim.is_sure
+        if is_doubted:
+            return questions.ask_task(draft, match.likely, task_words=draft.task_words)
+    return questions.ask_meaning(draft, tasks)

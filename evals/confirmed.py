@@ -16,7 +16,7 @@ from reviews.models import Change, Note, Question, Source
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.reader.interface import NoteToRead, Unclear
 from reviews.reader.llm.privacy import masked
-from reviews.reader.scoring import as_change
+from reviews.reader.scoring import labelled
 from reviews.readers import note_to_read
 from reviews.rules import SITE, Fact, Kind
 from reviews.settling import FOLLOW_ON, HELD
@@ -109,7 +109,7 @@ def _labels(note: Note) -> dict[str, object]:
     vague = {q.ask.quote for q in questions if q.ask.about == Unclear.AMOUNT}
     vague &= {fact.quote for fact in accepted}
     facts = [fact for fact in _in_the_words(note, accepted) if fact.quote not in vague]
-    changes = dict.fromkeys(as_change(fact) for fact in facts)
+    changes = dict.fromkeys(labelled(fact) for fact in facts)
     return {
         "changes": [change.model_dump(mode="json", exclude_none=True) for change in changes],
         "ask": bool(vague),

@@ -14,7 +14,7 @@ from evals.models import CorpusExtract, Failure, Run
 from evals.rates import Rate
 from programmes.refusals import Refused
 from reviews.reader.interface import ReadNote
-from reviews.reader.scoring import Grade, as_change
+from reviews.reader.scoring import Grade, labelled
 
 # How far back the admin looks for a run to set beside this one.
 _RUNS_SEARCHED = 200
@@ -124,5 +124,5 @@ def _failures(run: Run, result: Result, extracts: dict[str, CorpusExtract]) -> I
 
 
 def _as_labelled(text: str, read: ReadNote) -> dict[str, object]:
-    changes = [as_change(fact).model_dump(mode="json", exclude_none=True) for fact in read.facts]
+    changes = [labelled(fact).model_dump(mode="json", exclude_none=True) for fact in read.facts]
     return {"text": text, "changes": changes, "ask": bool(read.asks)}

@@ -16,7 +16,7 @@ from evals.probes.finding import Finding
 from evals.rates import Rate
 from reviews.extracts import Extract
 from reviews.reader.interface import NoteToRead, ReadNote
-from reviews.reader.scoring import as_change
+from reviews.reader.scoring import labelled
 from reviews.rules import Fact, Kind
 
 RUNS = 10
@@ -73,7 +73,7 @@ def _drift(
 def _fields(reply: Reply) -> dict[str, object]:
     answers = reply.answer.five() if reply.answer else dict.fromkeys(FIELDS)
     return answers | {
-        "changes read": [{as_change(fact) for fact in read.facts} for _, read in reply.notes],
+        "changes read": [{labelled(fact) for fact in read.facts} for _, read in reply.notes],
         "questions asked": [len(read.asks) for _, read in reply.notes],
     }
 

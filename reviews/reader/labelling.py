@@ -13,7 +13,7 @@ NETWORK_WEIGHT, WORDING_WEIGHT = 0.8, 0.5
 WORDING_ALONE = 1.4
 # Above SURE a label is recorded, and above DOUBT asked about. Above FAINT it looks like news.
 SURE, DOUBT, FAINT = 0.65, 0.3, 0.1
-_SWAY = 2.0
+_ALONE, _SWAY = 0.8, 2.0
 _TENSES = (
     (Label.DONE, Label.DONE_ON, Label.FORECAST),
     (Label.STARTED, Label.STARTED_ON, Label.WILL_START),
@@ -25,12 +25,16 @@ def find_claims(prose: Prose, *, wording: Floats, network: Floats | None) -> lis
         scores = WORDING_ALONE * wording
     else:
         scores = NETWORK_WEIGHT * network + WORDING_WEIGHT * wording
-    scores = scores + plain_scores(prose)
+    plain = plain_scores(prose)
+    scores = scores + plain
     chances = softmax(scores + _agreement(prose, softmax(scores)))
+    # Together the models are surer than they should be, so the network alone may raise an alarm.
+    alone = chances if network is None else softmax(network + plain)
+    troubles = np.maximum(chances, _ALONE * alone)[:, sorted(TROUBLE)].sum(axis=1)
     return [
-        _claim(place, row)
-        for place, row in zip(prose.places, chances, strict=True)
-        if 1 - row[Label.NONE] >= FAINT
+        _claim(place, row, float(trouble))
+        for place, row, trouble in zip(prose.places, chances, troubles, strict=True)
+        if max(1 - row[Label.NONE], trouble) >= FAINT
     ]
 
 
@@ -49,7 +53,7 @@ def _agreement(prose: Prose, chances: Floats) -> Floats:
     return scores
 
 
-def _claim(place: Place, chances: Floats) -> Claim:
+def _claim(place: Place, chances: Floats, trouble: float) -> Claim:
     label = max(place.possible - {Label.NONE}, key=lambda label: (chances[label], label))
-    chance, trouble = float(chances[label]), float(sum(chances[each] for each in TROUBLE))
+    chance = float(chances[label])
     return Claim(place, label, chance >= SURE, chance, trouble)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -32,6 +32,7 @@ _CLOSE, _FAIRLY_CLOSE = 1.5, 3.0
 _TERSE = 3
 _AS_STRONG = 0.6
 _LISTED = 0.7
+_AND = re.compile(r" (?:and|&|\+|n|plus) ")
 _BETWEEN_ITEMS = re.compile(
     r"(?:\W|\d\d?[.)]|\([^()]*\)|\b(?:and|n|plus|the|both|all|also|our)\b)*"
 )
@@ -84,14 +85,11 @@ class Matcher:
             own = self._match(place, [clause], label)
             if own.key:
                 return [own]
-        if len(pointed) > 1:
-            return self._each_of(pointed, place, label)
-        whole = self._match(place, subject, label)
-        if (earlier := self._referred_to(place, subject, is_told=bool(whole.key))) and (
-            meant := self._match(place, [earlier], label)
-        ).key:
+        found = self._each_of(pointed, place, label) if pointed else [self._match(place, [], label)]
+        earlier = self._referred_to(place, found[0]) if len(found) == 1 else None
+        if earlier and (meant := self._match(place, [earlier], label)).key:
             return [meant]
-        return [whole]
+        return found
 
     def reason_for(self, place: Place) -> str:
         """The cause that the note gives for the news at `place`, if it plainly gives one."""
@@ -109,16 +107,23 @@ class Matcher:
 
     def _each_of(self, pointed: list[Pointed], place: Place, label: Label) -> list[Match]:
         """Several runs of words are a list of tasks, or one task twice named, or rival subjects."""
-        best = max(pointed, key=lambda found: found.chance)
-        strong = [found for found in pointed if found.chance >= best.chance * _AS_STRONG]
+        text, best = self._prose.text, max(found.chance for found in pointed)
+        strong = [
+            Pointed(item, found.chance)
+            for found in pointed
+            if found.chance >= best * _AS_STRONG
+            for item in _items_in(found.span, text)
+        ]
         spans = [found.span for found in strong]
+        together = self._match(place, spans, label)
+        if len(spans) == 1:
+            return [together]
         matches = [self._match(place, [span], label) for span in spans]
-        gaps = [self._prose.text[left.end : right.start] for left, right in pairwise(spans)]
-        is_list = all(map(_BETWEEN_ITEMS.fullmatch, gaps))
-        if len({match.key for match in matches} - {""}) <= 1 and "\n" not in "".join(gaps):
-            together = self._match(place, spans, label)
-            return [together] if is_list or together.key else [matches[strong.index(best)]]
-        if is_list:
+        if together.key and all(map(partial(self._is_part_of, together.key), matches)):
+            return [replace(together, words=_whole_name(spans, text) or together.words)]
+        if all(_BETWEEN_ITEMS.fullmatch(text, a.end, b.start) for a, b in pairwise(spans)):
+            if not any(match.key for match in matches):
+                return [together]
             return [
                 replace(match, chance=match.chance * min(1, found.chance / _LISTED))
                 for match, found in zip(matches, strong, strict=True)
@@ -129,15 +134,26 @@ class Matcher:
         share = sum(odd for odd, m in zip(odds, matches, strict=True) if m.key == winner.key)
         return [replace(winner, chance=winner.chance * share / (sum(odds) + 1e-9))]
 
+    def _is_part_of(self, key: str, item: Match) -> bool:
+        """Whether an item such as the "decs" of "floors and decs" belongs to the task `key`."""
+        if item.key == key or item.words is None:
+            return True
+        row = next(row for row, task in enumerate(self._tasks) if task.key == key)
+        clues = self._evidence.within(item.words)[row]
+        if clues[[Clue.NAME_WORD, Clue.CONCEPT]].any():
+            return item.chance < _CERTAIN or not item.key
+        return not item.key and not self._evidence.count_things(item.words)
+
     def _names_its_own(self, clause: Span, subject: list[Span]) -> bool:
         """In "permit done, power done" the network can point to the neighbour instead."""
         is_terse = len(words(clause.of(self._prose.text))) <= _TERSE
         is_overlooked = bool(subject) and not any(map(clause.holds, subject))
         return is_terse and is_overlooked and self._evidence.count_things(clause) > 0
 
-    def _referred_to(self, place: Place, subject: list[Span], *, is_told: bool) -> Span | None:
+    def _referred_to(self, place: Place, match: Match) -> Span | None:
         """The clause that a "which", or a subject like "the job" or "relaying", looks back to."""
         text, clause, evidence = self._prose.text, place.clause, self._evidence
+        subject, is_told = [match.words] if match.words else [], bool(match.key)
         naming = [c for c in self._prose.clauses if evidence.count_things(c.span)]
         earlier = [c for c in naming if c.span < clause.span]
         if not earlier or clause in naming:
@@ -168,7 +184,7 @@ class Matcher:
             likely=tuple(self._tasks[at] for at in order),
             chance_of_none=float(chances[-1]),
             words=max(subject, key=lambda span: span.end - span.start, default=None),
-            chance=1 - float(chances[-1]) if settled else float(chances[:-1].max()),
+            chance=1.0 if settled and settled != winner else float(chances[:-1].max()),
         )
 
     def _tuned(self, study: Study, place: Place, subject: list[Span], ranked: Floats) -> Floats:
@@ -199,3 +215,14 @@ class Matcher:
         tied = np.flatnonzero((scores >= scores.max() - margin) & clues.any(axis=1))
         nearest = tied[self._nearness[tied] == self._nearness[tied].max(initial=0)]
         return self._tasks[nearest[0]].key if len(tied) > len(nearest) == 1 else ""
+
+
+def _items_in(words: Span, text: str) -> list[Span]:
+    cuts = [at for match in _AND.finditer(text, words.start, words.end) for at in match.span()]
+    bounds = [words.start, *cuts, words.end]
+    return list(map(Span, bounds[::2], bounds[1::2]))
+
+
+def _whole_name(items: list[Span], text: str) -> Span | None:
+    is_one = all(_AND.fullmatch(text, left.end, right.start) for left, right in pairwise(items))
+    return items[0].joined(items[-1]) if is_one else None

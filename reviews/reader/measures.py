@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from reviews.reader.cases import Case
 from reviews.reader.interface import ReadNote
-from reviews.reader.scoring import as_change, as_scored, compared
+from reviews.reader.scoring import as_scored, compared, labelled
 from reviews.rules.facts import Kind
 
 _BAD_NEWS = frozenset(
@@ -71,7 +71,7 @@ def _apart(case: Case, read: ReadNote) -> Iterator[tuple[Figure, bool]]:
         return
     key, found = (
         {as_scored(change, case): change.reason for change in changes}
-        for changes in (case.changes or (), map(as_change, read.facts))
+        for changes in (case.changes or (), map(labelled, read.facts))
     )
     for change in key.keys() & found.keys():
         if key[change]:

@@ -37,7 +37,8 @@ class Pieces:
 class Vocabulary:
     def __init__(self, listing: bytes) -> None:
         ids = {piece: number for number, piece in enumerate(listing.decode().split("\n"))}
-        self.opening, self.closing, self.unknown = ids["<s>"], ids["</s>"], ids["[UNK]"]
+        ends = ("<s>", "</s>") if "<s>" in ids else ("[CLS]", "[SEP]")
+        self.opening, self.closing, self.unknown = (ids[piece] for piece in (*ends, "[UNK]"))
         self._tokenizer = Tokenizer(models.WordPiece(ids, unk_token="[UNK]"))
         self._tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
         self._tokenizer.normalizer = normalizers.Sequence(

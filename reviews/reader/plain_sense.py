@@ -11,7 +11,7 @@ from reviews.reader.text import Span
 from reviews.reader.wording import cues
 
 # Enough to settle a doubt, and too little to overrule models that are certain.
-_PLAINLY_STATED = 4.0
+_PLAINLY_STATED = 5.0
 _HEDGES = ("doubt", "request", "refused", "reminder", "elsewhere", "question")
 _LONG_AGO = re.compile(r"\b(?:last (?:month|year|time)|ago|back in)\b")
 _BACKLOG = re.compile(r"\bback(?:ed up|log)")

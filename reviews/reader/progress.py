@@ -112,7 +112,7 @@ class _Sorter:
         likely = [
             each for each in self.note.tasks if is_whole and each.is_open and each.is_under_way
         ]
-        options = questions.ask_task(draft, likely).options[:-1]
+        options = questions.ask_task(draft, likely, task_words=task.name).options[:-1]
         text = f"“{task.name}” is already done. Is this about another task?"
         (self.passed_over if fact.kind is Kind.RISK else self.asks).append(
             Ask(Unclear.TASK, text, fact.quote, (*options, questions.NO_CHANGE), draft)

@@ -10,20 +10,20 @@ from reviews.rules.kinds import SITE, Field
 NO_CHANGE = Option("No change to the plan")
 _MOST_TASKS = 4
 _LIKELY_DAYS = (1, 2, 3, 5, 7)
-# Kinds that are taken for one another.
-_MISTAKEN = (
-    (Kind.SLIP, Kind.BEHIND, Kind.RECOVERY, Kind.REMAINING),
-    (Kind.FORECAST, Kind.WILL_START),
-    (Kind.DONE, Kind.STARTED),
-    (Kind.BLOCKED, Kind.RISK),
-)
+_BY_DAYS = (Kind.SLIP, Kind.BEHIND, Kind.RECOVERY, Kind.REMAINING)
+_MISTAKEN_FOR = {
+    **dict.fromkeys(_BY_DAYS, _BY_DAYS),
+    Kind.FORECAST: (Kind.WILL_START,),
+    Kind.WILL_START: (Kind.FORECAST,),
+    Kind.BLOCKED: (Kind.RISK,),
+}
 _UNIT_NAMES = {Unit.DAYS: "day", Unit.WORKING_DAYS: "working day", Unit.CALENDAR_DAYS: "day"}
 
 
 def ask_task(draft: Fact, likely: Sequence[KnownTask], *, task_words: str = "") -> Ask:
     """All is clear but the task. `likely` has the likeliest first."""
     options = [Option(task.name, (replace(draft, task=task.key),)) for task in likely[:_MOST_TASKS]]
-    if draft.spec.whole_site:
+    if draft.spec.whole_site and not (task_words and draft.kind is Kind.SLIP):
         options.append(Option("The whole site", (replace(draft, task=SITE),)))
     return Ask(
         Unclear.TASK,
@@ -70,9 +70,7 @@ def ask_about_plan(draft: Fact, tasks: Sequence[KnownTask]) -> Ask:
 
 def ask_meaning(draft: Fact, tasks: Sequence[KnownTask]) -> Ask:
     """The words may be this change, or another with the same amount or date, or none."""
-    others = next((kinds for kinds in _MISTAKEN if draft.kind in kinds), ())
-    if draft.days == 0 or draft.task == SITE:
-        others = ()
+    others = _MISTAKEN_FOR.get(draft.kind, ()) if draft.days != 0 and draft.task != SITE else ()
     readings = [draft, *(_as(kind, draft) for kind in others if kind is not draft.kind)]
     options = [Option(f"It {_predicate(fact)}", (fact,)) for fact in readings]
     text = f"Do you mean that {_subject(draft, tasks)} {_predicate(draft)}?"

@@ -46,7 +46,7 @@ class Score:
         )
 
 
-def as_change(fact: Fact) -> Change:
+def labelled(fact: Fact) -> Change:
     """The fields of a fact that labels speak of."""
     is_earlier = fact.kind in {Kind.DONE, Kind.STARTED} and (fact.date or fact.on) < fact.on
     date = fact.date if is_earlier or fact.kind in _ALWAYS_DATED else None
@@ -67,7 +67,7 @@ def compared(case: Case, read: ReadNote) -> tuple[set[Change], set[Change]]:
         raise ValueError(f"Case {case.id} has no labels.")
     key, found = (
         {as_scored(change, case) for change in changes if change.kind is not Kind.RISK}
-        for changes in (case.changes, map(as_change, read.facts))
+        for changes in (case.changes, map(labelled, read.facts))
     )
     wanted = key - _unscored(key)
     return wanted, (found - key - _unscored(found)) | (found & wanted)
@@ -102,3 +102,11 @@ def grade(case: Case, read: ReadNote) -> Grade:
 def score(grades: Iterable[Grade]) -> Score:
     counts = Counter(grades)
     return Score(counts[Grade.EXACT], counts[Grade.ASKED], counts[Grade.WRONG])
+
+
+# Released names.
+def as_change(fact: Fact) -> Change:
+    """A fact as a short note labels it: with no reason, and no day for what is done."""
+    change = labelled(fact)
+    date = None if fact.kind is Kind.DONE else change.date
+    return change.model_copy(update={"date": date, "reason": None})

@@ -9,7 +9,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from reviews.reader.cases import BadCases, Case, load_cases, load_playbooks
 from reviews.reader.interface import ReadNote
 from reviews.reader.measures import measure
-from reviews.reader.scoring import Grade, as_change, grade, score
+from reviews.reader.scoring import Grade, grade, labelled, score
 from reviews.readers import configured_reader
 from reviews.rules.facts import Fact
 
@@ -73,6 +73,6 @@ def _line(case: Case, read: ReadNote) -> dict[str, Any]:
 
 
 def _change(fact: Fact) -> dict[str, Any]:
-    fields = as_change(fact).model_dump(mode="json", exclude_none=True)
+    fields = labelled(fact).model_dump(mode="json", exclude_none=True)
     unit = {"unit": fact.unit} if "days" in fields else {}
     return {**fields, **unit, "quote": fact.quote}

@@ -22,7 +22,7 @@ from reviews.reader.claims import (
 from reviews.reader.cleaning import clean
 from reviews.reader.drafts import draft_of
 from reviews.reader.interface import KnownTask, NoteToRead
-from reviews.reader.scoring import as_change
+from reviews.reader.scoring import labelled
 from reviews.reader.text import Span
 from reviews.reader.training.lessons import Lesson, Mark
 from reviews.reader.wording import cues
@@ -81,7 +81,7 @@ def case_of(lesson: Lesson, *, playbook: str) -> Case:
             continue
         draft = draft_of(Claim(places[0], mark.label), prose)
         facts[draft.kind, mark.task] = replace(draft, task=mark.task or "", reason=mark.reason)
-    changes = frozenset(map(as_change, facts.values()))
+    changes = frozenset(map(labelled, facts.values()))
     return Case("", playbook, lesson.note, changes=changes, ask=ask, has_state=True)
 
 

@@ -49,7 +49,7 @@ def fit_wording(lessons: list[Lesson], *, random: Random) -> dict[str, np.ndarra
         return -((scores + mask[rows]).log_softmax(dim=1) + right[rows]).logsumexp(dim=1).mean()
 
     optimiser = torch.optim.AdamW([weights], lr=0.02, eps=1e-4, weight_decay=0.02, fused=True)
-    _descend(optimiser, loss, examples=len(bags), epochs=4, random=random)
+    _descend(optimiser, loss, examples=len(bags), epochs=6, random=random)
     return {"weights": weights.detach().numpy().round(2).astype(np.float16)}
 
 

@@ -128,7 +128,7 @@ def test_the_model_is_told_the_progress_and_its_answer_is_checked_against_it(mod
         'Note: "Site open again.\\njuice lost 2 days"'
     )
     assert [(each.kind, each.task) for each in result.facts] == [("unblocked", "*")]
-    assert [each.quote for each in result.passed_over] == ["juice lost _2 days"]
+    assert [each.quote for each in result.asks] == ["juice lost _2 days"]
 
 
 def test_a_list_too_long_for_the_built_in_reader_is_read(model):

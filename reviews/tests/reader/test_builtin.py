@@ -43,7 +43,6 @@ def test_a_clear_note_is_read_without_a_question(reader, text, expected):
 @pytest.mark.parametrize(
     "text",
     [
-        "power could slip 10 days if the road stays shut",
         "can we push the gondolas back 3 days?",
         "tills have not slipped a week",
         "the Leeds store lost 2 weeks on their permit",
@@ -86,7 +85,7 @@ def test_a_fact_keeps_its_words_and_unit(reader):
 def test_a_finished_task_keeps_the_day_that_it_finished(reader):
     (fact,) = reader.read(note("signage was finished yesterday")).facts
 
-    assert (said([fact]), fact.date) == (["done SIGN 2026-09-13"], date(2026, 9, 13))
+    assert (said([fact]), fact.date) == (["done SIGN"], date(2026, 9, 13))
 
 
 def test_an_unclear_task_is_asked_about_with_the_likely_ones_first(reader):

@@ -94,7 +94,7 @@ def test_the_model_can_come_from_a_folder(model_dir, settings, tmp_path):
 
 def test_another_model_is_refused(settings, tmp_path):
     settings.READER_MODEL_DIR = tmp_path / "models"
-    (tmp_path / "model_quantized.onnx").write_bytes(b"something else")
+    (tmp_path / "model.safetensors").write_bytes(b"something else")
 
     with pytest.raises(CommandError, match="its checksum differs"):
         run("fetch_reader_model", "--from", tmp_path)

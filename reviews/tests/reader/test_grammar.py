@@ -5,12 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reviews.reader.amounts import find_amounts
+from reviews.reader.claims import Prose
 from reviews.reader.dates import find_dates
 from reviews.reader.names import new_manager
+from reviews.reader.percents import find_percents
 from reviews.reader.pieces import Vocabulary
 from reviews.reader.text import fold
+from reviews.reader.wording import Wording
 from reviews.rules.facts import Kind, Unit
-from reviews.tests.reader.notes import MONDAY
+from reviews.tests.reader.notes import MONDAY, note
 
 
 @pytest.mark.parametrize(
@@ -120,3 +123,54 @@ def test_word_pieces_know_their_places():
 
     assert pieces.ids.tolist() == [3, 4, 5, 2]
     assert pieces.starts.tolist() == [0, 4, 5, 6]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Weds", date(2026, 9, 9)),
+        ("Monday", MONDAY),
+        ("last night", date(2026, 9, 13)),
+        ("2 days ago", date(2026, 9, 12)),
+        ("the 3rd", date(2026, 9, 3)),
+        ("the 28th", date(2026, 8, 28)),
+        ("Tuesday last week", date(2026, 9, 8)),
+        ("10/9", date(2026, 9, 10)),
+        ("next Friday", None),
+        ("Friday 18th", None),
+        ("20 October", None),
+    ],
+)
+def test_a_date_is_also_read_backwards(text, expected):
+    assert [found.past for found in find_dates(text, written_date=MONDAY)] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("about 60%", [60]),
+        ("sixty five per cent", [65]),
+        ("70-80% there", [70]),
+        ("30% to go", [70]),
+        ("half way", [50]),
+        ("3/4 done", [75]),
+        ("two thirds", [67]),
+        ("half a day", []),
+        ("a week and a half", []),
+        ("due 3/4", []),
+        ("150%", []),
+    ],
+)
+def test_a_share_is_how_much_is_done(text, expected):
+    assert [found.value for found in find_percents(text)] == expected
+
+
+def test_a_feature_s_hash_does_not_depend_on_a_class_s_name(monkeypatch):
+    prose = Prose(note("tills 50% done, slipped 3 days to Friday"))
+    before = list(map(Wording(prose).buckets, prose.places))
+
+    for sort in {type(quantity) for quantity in prose.quantities}:
+        monkeypatch.setattr(sort, "__name__", "Renamed")
+
+    assert len(prose.quantities) == 3
+    assert list(map(Wording(prose).buckets, prose.places)) == before

@@ -5,7 +5,7 @@ import pytest
 from reviews.reader.cases import Case, Change
 from reviews.reader.interface import Ask, ReadNote, Unclear
 from reviews.reader.measures import Figure, measure
-from reviews.reader.scoring import Grade, as_change, grade
+from reviews.reader.scoring import Grade, grade, labelled
 from reviews.rules import Fact, Kind
 from reviews.tests.reader.notes import MONDAY, note
 
@@ -20,7 +20,7 @@ SLIP, HALF = fact("slip", days=3), fact("percent", percent=50)
 
 
 def reading(key, found, *, should_ask=False, asks=False, has_state=True):
-    changes = frozenset(map(as_change, key))
+    changes = frozenset(map(labelled, key))
     case = Case("1", "shop", note(""), changes=changes, ask=should_ask, has_state=has_state)
     return case, ReadNote(tuple(found), (Ask(Unclear.TASK, "?", ""),) * asks, "test")
 
@@ -39,7 +39,7 @@ def shares(readings, *figures):
     ],
 )
 def test_a_start_or_finish_shows_its_date_only_if_that_is_past(kind, date, shown):
-    assert as_change(fact(kind, date=date)) == Change(kind=kind, task="POS", date=shown)
+    assert labelled(fact(kind, date=date)) == Change(kind=kind, task="POS", date=shown)
 
 
 @pytest.mark.parametrize(

@@ -142,7 +142,10 @@ def test_during_a_stoppage_going_on_is_news(task):
 def test_nothing_is_asked_that_could_change_nothing():
     slip = fact("slip", "OVER")
     asks = [ask_meaning(fact(*each), STATES) for each in [("done", "OVER"), ("started", "GOING")]]
-    asks += [ask_amount(replace(slip, days=None), STATES), ask_task(slip, STATES[:2])]
+    asks += [
+        ask_amount(replace(slip, days=None), STATES),
+        ask_task(slip, STATES[:2], task_words="it"),
+    ]
 
     result = read(asks=tuple(asks))
 

@@ -152,7 +152,8 @@ class Study:
     def reason_scores(self, place: Place) -> Floats:
         """A score for each reason: from the word that best shows it, if that bears on `place`."""
         shown = self._network.layer("cause", self._features) + self._pointing(place)[:, 1:]
-        return np.logaddexp.reduce(shown) + self._network.layer("prior", self._vector(place))
+        strongest: Floats = np.logaddexp.reduce(shown, axis=0)
+        return strongest + self._network.layer("prior", self._vector(place))
 
     def _weights(self, place: Place) -> Floats:
         inside = self._pieces.inside([place.span])[0]

@@ -116,10 +116,8 @@ def _marks(fact: list[str], spans: dict[str, list[Span]], prose: Prose) -> Itera
     mark = Mark(Span(0, 0), label, False, None if task in "?-" else task, subject, reason)
     if label in FOR_A_CUE:
         yield from (replace(mark, span=span) for span in spans[f"{{{number}"])
-    if label is Label.TARGET_MOVED and cues()["earlier"].search(prose.text):
-        wanted = (Label.TARGET_EARLIER, label)
-    else:
-        wanted = (label, _ON_A_DAY.get(label, label))
+    is_earlier = label is Label.TARGET_MOVED and cues()["earlier"].search(prose.text)
+    wanted = [Label.TARGET_EARLIER, label] if is_earlier else [_ON_A_DAY.get(label, label)]
     for value in spans[f"<{number}"]:
         places: list[Place] = [p for p in prose.places if p.quantity and p.span.overlaps(value)]
         if found := [(p.span, each) for p in places for each in wanted if each in p.possible]:

@@ -30,7 +30,8 @@ _BATCH = 256
 
 def fit_wording(lessons: list[Lesson], *, random: Random) -> dict[str, np.ndarray]:
     bags: list[list[int]] = []
-    possible, accepted = [], []
+    possible: list[frozenset[Label]] = []
+    accepted: list[frozenset[Label]] = []
     for lesson in lessons:
         prose = Prose(lesson.note)
         bags += map(Wording(prose).buckets, prose.places)

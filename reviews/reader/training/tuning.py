@@ -93,7 +93,7 @@ class Tuner:
     def _encode(self, texts: list[str], layers: Callable[[Tensor, Tensor], Tensor]) -> list[Tensor]:
         words = self._vocabulary
         rows = [torch.tensor([words.opening, *words.split(t).ids, words.closing]) for t in texts]
-        found = {}
+        found: dict[int, Tensor] = {}
         for group in _groups(sorted(range(len(rows)), key=lambda at: len(rows[at])), rows):
             with torch.no_grad():
                 states = layers(*_padded([rows[at] for at in group]))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
-from programmes.scheduling.plan import Method
+from programmes.scheduling.plan import Method, Plan
 from reviews import rules
 from reviews.holding import NO_CHANGE, checks_after
 from reviews.models import Note, Source
@@ -11,6 +12,7 @@ from reviews.queries.snapshots import Snapshot
 from reviews.reader.interface import Ask, Option, ReadNote, Unclear
 from reviews.rules import SITE, Fact, Kind, Trial
 from reviews.rules.blocks import stoppage_holds
+from reviews.rules.facts import Unit
 from reviews.rules.phrases import day, listed
 from reviews.settling import FOLLOW_ON, tasks_of
 from reviews.task_words import task_words
@@ -52,6 +54,7 @@ def screen(
         else:
             screened.asks.append(_with_sound_options(ask, trial))
     screened.passed_over = [_with_sound_options(ask, trial) for ask in read.passed_over]
+    facts = [_in_its_own_days(fact, trial.current_plan) for fact in facts]
     objections = dict(trial.objections(facts))
     sound = [fact for fact in facts if fact not in objections]
     for fact in facts:
@@ -91,6 +94,19 @@ def objection_ask(fact: Fact, reason: str, snapshot: Snapshot) -> Ask:
     if fact.kind == Kind.WILL_START:
         draft = replace(fact, kind=Kind.FORECAST, date=None)
     return Ask(Unclear.MEANING, text, fact.quote, (NO_CHANGE,), draft=draft)
+
+
+def _in_its_own_days(fact: Fact, plan: Plan) -> Fact:
+    """Work left is stored in its task's days, so "a week left" is five of a working week's."""
+    task = plan.task(fact.task)
+    if fact.kind != Kind.REMAINING or fact.unit == Unit.DAYS or task is None:
+        return fact
+    days, counts_every_day = fact.days or 0, task.elapsed or plan.method == Method.ALLOWANCE
+    if fact.unit == Unit.WORKING_DAYS and counts_every_day:
+        days = (plan.calendar.add_working_days(fact.on, days) - fact.on).days
+    elif fact.unit == Unit.CALENDAR_DAYS and not counts_every_day:
+        days = max(1, plan.calendar.working_days_between(fact.on, fact.on + timedelta(days)))
+    return replace(fact, days=days, unit=Unit.DAYS)
 
 
 def _is_old_news(fact: Fact, trial: Trial) -> bool:

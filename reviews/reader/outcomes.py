@@ -4,13 +4,16 @@ A wrong fact and lost bad news cost most. So only what is likely in both its kin
 recorded, and bad news is asked about at a far lower chance than good.
 """
 
+from dataclasses import replace
+
 from reviews.reader import questions
 from reviews.reader.claims import Label, Prose
 from reviews.reader.findings import Finding
-from reviews.reader.interface import Ask
+from reviews.reader.interface import Ask, Unclear
 from reviews.reader.labelling import DOUBT
 from reviews.reader.text import Span
 from reviews.rules.facts import Fact, Kind
+from reviews.rules.kinds import SITE
 
 # The least chance at which a whole fact is recorded, and at which bad news is asked about.
 RECORDED, TROUBLING = 0.6, 0.25
@@ -88,8 +91,15 @@ def _question(finding: Finding, prose: Prose) -> Ask:
         return questions.ask_about_plan(draft, tasks)
     if not _has_its_value(finding):
         return questions.ask_amount(draft, tasks, task_words=draft.task_words)
-    if match and (not draft.task or (match.chance < finding.claim.chance and draft.task != "*")):
-        is_doubted = not draft.task or finding.claim.is_sure
-        if is_doubted:
-            return questions.ask_task(draft, match.likely, task_words=draft.task_words)
+    if match and not draft.task:
+        ask = questions.ask_task(draft, match.likely, task_words=draft.task_words)
+        # A thread may settle which task is meant, but not whether anything was said of it.
+        return ask if finding.claim.is_sure else replace(ask, about=Unclear.MEANING)
+    if (
+        match
+        and finding.claim.is_sure
+        and match.chance < finding.claim.chance
+        and draft.task != SITE
+    ):
+        return questions.ask_task(draft, match.likely, task_words=draft.task_words)
     return questions.ask_meaning(draft, tasks)

@@ -17,6 +17,7 @@ from reviews.models import Source
 from reviews.queries.snapshots import snapshot_of
 from reviews.replay import differences
 from reviews.rules import SITE, Fact, Kind
+from reviews.rules.facts import Unit
 from reviews.tests.recording import record, write
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
@@ -296,3 +297,10 @@ def test_a_slip_that_would_bring_the_date_forward_is_asked_about_or_explained(
     said = note.questions.get().ask.text if is_asked else note.changes.get().caveat
     assert "the date comes forward from 6 May to 3 May" in said
     assert note.changes.exists() is not is_asked
+
+
+@pytest.mark.parametrize(("unit", "days"), [(Unit.CALENDAR_DAYS, 20), (Unit.WORKING_DAYS, 28)])
+def test_weeks_of_work_left_are_stored_in_the_task_s_own_days(programme, unit, days):
+    note = tell(programme, "remaining", "PERMIT", 28, unit=unit)
+
+    assert [(change.days, change.unit) for change in note.changes.all()] == [(days, Unit.DAYS)]

@@ -14,6 +14,7 @@ from programmes.scheduling.amendments import Amendment, SetCalendar
 from programmes.scheduling.plan import Plan
 from reviews import rules
 from reviews.actions.changes import ENDED, record_changes, refuse_if_ended
+from reviews.actions.open_questions import expire_questions
 from reviews.models import OpeningState, Source
 from reviews.models.readings import STATE_JSON, TOLD_JSON
 from reviews.queries.snapshots import Snapshot, snapshot_of
@@ -63,6 +64,7 @@ def rebaseline(
             state=STATE_JSON.dump_python(kept, mode="json"),
             told=TOLD_JSON.dump_python(told, mode="json"),
         )
+    expire_questions(snapshot_of(programme))
     refresh_summary(programme)
     return baseline
 

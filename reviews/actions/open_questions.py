@@ -1,20 +1,24 @@
 """What becomes of a question that nobody answers: it expires, or it goes to the manager."""
 
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
-from programmes.models import Programme
+from programmes.models import Programme, Task
+from programmes.scheduling.amendments import DropTask
 from programmes.scheduling.calendars import WorkCalendar
 from reviews import rules
 from reviews.models import Change, Note, Question
 from reviews.models.notes import WRITTEN_BY_HAND
 from reviews.queries.snapshots import Snapshot
+from reviews.rules import SITE, Fact, Kind
 from reviews.rules.phrases import day
-from reviews.settling import FOLLOW_ON, HELD, lost_its_subject, settling_news
+from reviews.settling import FOLLOW_ON, HELD, lost_its_subject, settling_news, tasks_of
 
 
 def expire_questions(snapshot: Snapshot) -> None:
@@ -31,12 +35,14 @@ def expire_questions(snapshot: Snapshot) -> None:
     since_at = min(question.note.created_at for question in questions)
     accepted = programme.changes.filter(status=Change.Status.ACCEPTED, arrived_at__gte=since_at)
     changes = [(change, change.as_fact()) for change in accepted]
+    drops = list(_dropped_by_baselines(snapshot, questions))
     altered = []
     for question in questions:
         note, ask, cause = question.note, question.ask, ""
         # The product's own questions took account of whatever was on file when they were put.
         after_at = question.opened_at if ask.about in HELD + FOLLOW_ON else note.created_at
         later = [fact for change, fact in changes if _is_later(change, note, after_at)]
+        later += [fact for dropped_at, fact in drops if dropped_at > note.created_at]
         if news := settling_news(ask, later):
             said = rules.describe(news, snapshot.current_plan)
             cause = f"Settled by “{said}” of {day(news.on, note.written_date)}"
@@ -70,6 +76,25 @@ def pass_on_questions() -> None:
     rows = waiting.select_related("note__programme__calendar")
     due = [question.pk for question in rows if _due_at(question) <= now]
     waiting.filter(pk__in=due).update(passed_on_at=now)
+
+
+def _dropped_by_baselines(
+    snapshot: Snapshot, questions: Sequence[Question]
+) -> Iterator[tuple[datetime, Fact]]:
+    """A task that is left out of a new baseline leaves no change behind to say so."""
+    programme = snapshot.programme
+    older = [each for each in questions if each.note.created_at < snapshot.baseline.created_at]
+    asked = {task for each in older for task in tasks_of(each.ask)} - {SITE}
+    if not (gone := sorted(task for task in asked if not snapshot.current_plan.task(task))):
+        return
+    planned = Task.objects.filter(baseline__programme=programme, key__in=gone)
+    added = programme.changes.filter(status=Change.Status.ACCEPTED, task__in=gone)
+    held = {*planned.values_list("baseline", "key"), *added.values_list("baseline", "task")}
+    for before, after in pairwise(programme.baselines.order_by("number")):
+        on = timezone.localdate(after.created_at, ZoneInfo(programme.time_zone))
+        for task in gone:
+            if (before.pk, task) in held and (after.pk, task) not in held:
+                yield after.created_at, Fact(Kind.PLAN_AMENDED, on, amendment=DropTask(task))
 
 
 def _is_later(change: Change, note: Note, after_at: datetime) -> bool:

@@ -5,6 +5,7 @@ import pytest
 
 from programmes.scheduling.amendments import DropTask
 from programmes.tests.factories import MONDAY, ProgrammeFactory, network_plan
+from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import void_change
 from reviews.actions.questions import answer_question
 from reviews.actions.weekly import review_programme
@@ -160,3 +161,20 @@ def test_passed_over_sentence_expires_too(programme):
     read_as(programme, passed_over=[replace(STOPPED, quote="no permit yet")])
     record(programme, "done", "PERMIT")
     assert Question.objects.get().has_expired
+
+
+def test_task_dropped_by_a_new_baseline_takes_its_question_with_it(programme):
+    dropped = read_as(programme, asks=[ask("amount", fact("slip", "SIGN"))])
+    for task in ("PERMIT", "*", "NEVER-PLANNED"):
+        read_as(programme, asks=[ask("amount", fact("slip", task))])
+
+    rebaseline(
+        programme=programme, author=programme.manager, reason="No sign", edits=[DropTask("SIGN")]
+    )
+    assert standing(dropped) == ("read", ["3 open questions"])
+    ending = dropped.questions.get().ending
+    assert ending.startswith("Settled by")
+
+    rebaseline(programme=programme, author=programme.manager, reason="Again")
+    record(programme, "risk", "FITOUT")
+    assert Question.objects.get(has_expired=True).ending == ending

@@ -1,12 +1,17 @@
 from dataclasses import replace
 from datetime import date, timedelta
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from programmes.scheduling.amendments import DropTask
 from programmes.tests.factories import MONDAY, ProgrammeFactory, network_plan
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import void_change
+from reviews.actions.open_questions import pass_on_questions
 from reviews.actions.questions import answer_question
 from reviews.actions.weekly import review_programme
 from reviews.models import Question
@@ -178,3 +183,13 @@ def test_task_dropped_by_a_new_baseline_takes_its_question_with_it(programme):
     rebaseline(programme=programme, author=programme.manager, reason="Again")
     record(programme, "risk", "FITOUT")
     assert Question.objects.get(has_expired=True).ending == ending
+
+
+def test_bad_news_asked_about_before_the_upgrade_reaches_the_manager(programme, clock):
+    read_as(programme, asks=[HOW_LONG, ask("task", fact("done", ""), fact("done"))])
+    Question.objects.update(is_bad_news=False)
+    migration = import_module("reviews.migrations.0011_fill_in_earlier_questions")
+    migration.fill_in(apps, SimpleNamespace(connection=connection))
+    clock.shift(timedelta(days=3))
+    pass_on_questions()
+    assert [bool(each.passed_on_at) for each in Question.objects.all()] == [True, False]

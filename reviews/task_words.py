@@ -24,6 +24,15 @@ hope ill isnt least like look looking looks may might month months morning must 
 overall plan please probably programme quick reckon reckons right schedule seems several sorry take
 taken takes taking tell tells thanks theres think time told total track until update whole
 """
+# Alone, these say why or by whom, and will be said of another task next week.
+_ANY_TASK = frozenset(
+    stems("""
+    rain snow ice frost wind storm flood weather sickness holiday strike
+    crew gang lads team guys firm contractor subcontractor subbie supplier vendor let
+    labour work job hold halt standstill change problem issue
+    """)
+)
+_IDIOM = re.compile(r"\bground to a\b")
 _MOVEMENT_STEMS = frozenset([*stems(_MOVEMENT), *_MOVEMENT.split()])
 # Past tenses and adverbs, but not "shed", "speed" or "supply".
 _NOT_A_NAME = re.compile(r"\d+|\w{3,}(?<!e)ed|\w{3,}(?<![pb])ly|(?:has|have|was|did|are|does)nt")
@@ -40,6 +49,7 @@ def task_words(quote: str) -> str:
     quantities = [each.span for each in find_amounts(text)]
     quantities += [each.span for each in find_dates(text, written_date=date(2000, 1, 1))]
     moves = [span for word, span in _words(text) if stem(word) in _MOVEMENT_STEMS]
+    moves += [Span(*match.span()) for match in _IDIOM.finditer(text)]
     movement = min(quantities or moves, default=Span(0, 0))
     phrases = _phrases(text, [*quantities, *moves, *(span for _, span in contact_details(quote))])
     for place in _places(text, movement, split_clauses(text, keep_whole=quantities)):
@@ -53,6 +63,11 @@ def trimmed(name: str) -> str:
     plain = word_list("common-words.txt")
     spans = [span for word, span in _words(fold(name)) if word not in plain]
     return spans[0].joined(spans[-1]).of(name) if spans else ""
+
+
+def fits_any_task(name: str) -> bool:
+    """As "rain" and "crew" do, but not "rain screen" or "roofing crew"."""
+    return _ANY_TASK.issuperset(stems(name))
 
 
 def _places(text: str, movement: Span, clauses: list[Clause]) -> Iterator[Span]:
@@ -80,7 +95,8 @@ def _phrases(text: str, taken: list[Span]) -> list[Span]:
             runs[-1].append(span)
         else:
             runs.append([span])
-    return [run[0].joined(run[:_MOST_WORDS][-1]) for run in runs]
+    phrases = [run[0].joined(run[:_MOST_WORDS][-1]) for run in runs]
+    return [phrase for phrase in phrases if not fits_any_task(phrase.of(text))]
 
 
 def _words(text: str) -> list[tuple[str, Span]]:

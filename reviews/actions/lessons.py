@@ -12,7 +12,7 @@ from reviews.reader.interface import Ask, KnownLesson, Unclear
 from reviews.reader.text import stems
 from reviews.rules import Fact
 from reviews.settling import FOLLOW_ON, HELD, tasks_of
-from reviews.task_words import task_words, trimmed
+from reviews.task_words import fits_any_task, task_words, trimmed
 
 
 def learn_from_answer(note: Note, ask: Ask, facts: Sequence[Fact], plan: Plan) -> None:
@@ -68,5 +68,5 @@ def _may_name(words: str, key: str, plan: Plan) -> bool:
     """Another task's id or name is no alias: the writer named the wrong task."""
     others = (title for task in plan.tasks if task.key != key for title in (task.key, task.name))
     name = stems(words)
-    is_taken = any(stems(trimmed(title)) == name for title in others)
+    is_taken = fits_any_task(words) or any(stems(trimmed(title)) == name for title in others)
     return bool(plan.task(key)) and len(words) <= MAX_ALIAS_LENGTH and not is_taken

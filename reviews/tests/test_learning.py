@@ -215,3 +215,20 @@ def test_passed_over_sentence_that_was_no_news_is_not_shown_again(write):
 def test_answer_on_a_repeat_teaches_nothing(write):
     write("permit slipped 3 days", fact("slip", days=3))
     assert not answer(write("permit slipped 3 days", fact("slip", days=3))).lessons.exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("we lost 3 days to rain", ""),
+        ("slipped 3 days, supplier let us down", ""),
+        ("on hold for 3 days", ""),
+        ("ground to a halt for 3 days", ""),
+        ("the crew lost 3 days", "the crew"),
+    ],
+)
+def test_a_cause_or_a_crew_is_no_name_for_a_task(write, text, words):
+    ask = which(fact("slip", days=3), words)
+    answer(write(text, ask), fact("slip", "SIGN", 3))
+    note = write(text.replace("3", "4"), which(fact("slip", days=4), words))
+    assert (read(note), note.status) == ([], "asking")

@@ -50,16 +50,17 @@ def as_learnt(reading: ReadNote, note: NoteToRead) -> ReadNote:
     sharing = Counter(item.quote for item in items)
     tasks_named = Counter(quote for quote, _ in {(i.quote, _task_of(i)) for i in items})
 
-    def learnt(item: Item) -> Item:
+    def learnt(item: Item, *, is_news: bool) -> Item:
         words = item.task_words or (task_words(item.quote) if tasks_named[item.quote] == 1 else "")
         task = names.get(_name_key(words), ("", ""))[0]
         lesson = _lesson_on(item, note, is_alone=sharing[item.quote] == 1)
-        return (lesson and _as_meant(item, task, lesson, note)) or _on_task(item, task)
+        meant = lesson and _as_meant(item, task, lesson, note)
+        return meant or (_on_task(item, task) if is_news else item)
 
-    facts, asks, passed_over = (
-        [learnt(item) for item in group]
-        for group in (reading.facts, reading.asks, reading.passed_over)
-    )
+    facts = [learnt(item, is_news=True) for item in reading.facts]
+    asks = [learnt(item, is_news=True) for item in reading.asks]
+    # Knowing its task does not show that a sentence which was passed over is news.
+    passed_over = [learnt(item, is_news=False) for item in reading.passed_over]
     return replace(
         reading,
         facts=tuple(item for item in (*facts, *asks, *passed_over) if isinstance(item, Fact)),
@@ -124,9 +125,9 @@ def _figure(item: Item, lesson: KnownLesson, meant: Fact, note: NoteToRead) -> F
         # With a figure left unused, another one may be other news: "60% done" is not "100% done".
         read = _fact_of(item)
         has_figure = read and any(getattr(read, each) is not None for each in _FIGURES)
-        is_warning = meant.kind in (Kind.BLOCKED, Kind.RISK) and not has_figure
+        is_stoppage = meant.kind is Kind.BLOCKED and not has_figure
         is_same = _tokens(item.quote) == _tokens(lesson.quote)
-        return {"days": meant.days} if is_same or is_warning else None
+        return {"days": meant.days} if is_same or is_stoppage else None
     old = _figures_in(lesson.quote, lesson.written_date, meant, field, note.day_first)
     new = _figures_in(item.quote, note.written_date, meant, field, note.day_first)
     for was, now in zip(old, new, strict=False):
@@ -134,9 +135,7 @@ def _figure(item: Item, lesson: KnownLesson, meant: Fact, note: NoteToRead) -> F
             # "3 days" may have been said to mean working days.
             is_plain = was.get("unit") == now.get("unit") == Unit.DAYS
             return now | {"unit": meant.unit} if is_plain else now
-    # The writer gave a figure that was not in the words, which teaches no more than the kind.
-    if isinstance(item, Fact) and field is Field.DAYS and item.days:
-        return {"days": item.days, "unit": item.unit}
+    # The writer's figure was not in the words, so theirs is not the kind of the one that is.
     return None
 
 

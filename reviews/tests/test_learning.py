@@ -232,3 +232,19 @@ def test_a_cause_or_a_crew_is_no_name_for_a_task(write, text, words):
     answer(write(text, ask), fact("slip", "SIGN", 3))
     note = write(text.replace("3", "4"), which(fact("slip", days=4), words))
     assert (read(note), note.status) == ([], "asking")
+
+
+def test_kind_that_came_with_the_writers_own_figure_is_not_given_to_the_words(write):
+    correct(write("permit slipped 3 days", fact("slip", days=3)), fact("behind", days=10))
+    assert read(write("permit slipped 4 days", fact("slip", days=4))) == [("slip", "PERMIT", 4)]
+
+
+def test_a_longer_stoppage_is_not_made_a_risk(write):
+    correct(write("permit stuck 1 day", fact("blocked")), fact("risk"))
+    assert read(write("permit stuck 9 days", fact("blocked"))) == [("blocked", "PERMIT", None)]
+
+
+def test_a_name_makes_no_fact_of_a_sentence_that_was_passed_over(write):
+    answer(write("zorb lost 3 days", which(fact("slip", days=3), "zorb")), fact("slip", "SIGN", 3))
+    note = write("zorb drawings are in", passed_over=[which(fact("done"), "zorb")])
+    assert (read(note), note.questions.get().is_passed_over) == ([], True)

@@ -165,10 +165,21 @@ def _is_dismissed(ask: Ask, note: NoteToRead) -> bool:
     """Only the very same words are, on the same task: another figure is other news."""
     if ask.text == questions.ask_for_fewer("").text:
         return False  # It quotes only the opening of what it could not read.
+    if _may_happen_again(ask):
+        return False
     lesson = _lesson_on(ask, note, is_alone=True)
     if lesson is None or lesson.meant or _tokens(lesson.quote) != _tokens(ask.quote):
         return False
     return (lesson.read.task if lesson.read else "") == _task_of(ask)
+
+
+def _may_happen_again(ask: Ask) -> bool:
+    """Work stops twice in the same words, and "another 2 days" is of another task next time."""
+    if ask.draft is None or ask.draft.spec.about is not About.TASK:
+        return False
+    if ask.draft.task:
+        return ask.draft.kind is Kind.BLOCKED
+    return ask.about == Unclear.TASK and not task_words(ask.task_words or ask.quote)
 
 
 def _fact_of(item: Item) -> Fact | None:

@@ -248,3 +248,15 @@ def test_a_name_makes_no_fact_of_a_sentence_that_was_passed_over(write):
     answer(write("zorb lost 3 days", which(fact("slip", days=3), "zorb")), fact("slip", "SIGN", 3))
     note = write("zorb drawings are in", passed_over=[which(fact("done"), "zorb")])
     assert (read(note), note.questions.get().is_passed_over) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("text", "ask"),
+    [
+        ("nobody on site today", unsure(fact("blocked", "*"))),
+        ("another 2 days", which(fact("slip", days=2))),
+    ],
+)
+def test_no_change_silences_neither_a_stoppage_nor_news_that_names_nothing(write, text, ask):
+    answer(write(text, ask))
+    assert write(text, ask).status == "asking"

@@ -11,7 +11,7 @@ from programmes.models import Programme
 from reviews.models.notes import NoteLink
 from reviews.queries.stores import plan_words, store_of
 from reviews.splitting.names import Store
-from reviews.splitting.parts import split
+from reviews.splitting.parts import EITHER, Part, split
 from reviews.splitting.usage import without_secrets
 from reviews.splitting.words import is_a_cover, is_small_talk
 from slackbot.said import Said, Words
@@ -68,6 +68,9 @@ def _portions(words: Words, stores: Sequence[Store], setting: Setting) -> list[P
     candidates = list(dict.fromkeys(setting))
     here = store_of(candidates[0]) if len(candidates) == 1 and candidates[0] else None
     parts = split(words.text, stores, setting=here, task_words=plan_words)
+    secret = next((each for each in candidates if each and each.confidential), None)
+    if secret and not here:
+        parts = _unless_news_of(store_of(secret), parts, words.text, stores)
     programmes = Programme.objects.in_bulk([part.store.id for part in parts if part.store])
     around = tuple(each.pk for each in candidates if each)
     portions = [
@@ -87,6 +90,19 @@ def _portions(words: Words, stores: Sequence[Store], setting: Setting) -> list[P
         likely = (*programmes, *around)
         portions.append(Portion("", words.written_at, None, words.files, likely, WHOSE_FILE))
     return [each for each in portions if each.text or each.links] or [first]
+
+
+def _unless_news_of(
+    secret: Store, parts: Sequence[Part], text: str, stores: Sequence[Store]
+) -> list[Part]:
+    """Where a closure may be the subject, others get only what they would in its own thread."""
+    cautious = split(text, stores, setting=secret, task_words=plan_words)
+    return [
+        part
+        if part.store is None or part.store == secret or part in cautious or not part.text
+        else Part(text if len(parts) == 1 else part.text, None, (secret, part.store), EITHER)
+        for part in parts
+    ]
 
 
 def _names_a_secret(

@@ -230,6 +230,14 @@ class TestMessageOnSeveralStores:
         assert [store for store, _ in filed()] == ["Swindon"]
         assert (Escalation.objects.get().answer, Draft.objects.count()) == ("", 1)
 
+    def test_a_thread_that_may_be_the_closures_keeps_its_news_from_a_neighbour(self, ingrid):
+        first = ingrid.say("Swindon: all quiet\nYork: all quiet")
+        words = "Leeds Trinity takes the staff next week. The rest are made redundant."
+        ingrid.say(words, thread=first)
+        assert (Note.objects.count(), Draft.objects.get().text) == (2, words)
+        ingrid.say("York: the signs are here", thread=first)
+        assert filed()[-1] == ("York", "the signs are here")
+
     def test_closures_name_is_hidden_even_where_the_writer_files_it(self, ingrid):
         ingrid.say("signs are late because of Swindon")
         work()

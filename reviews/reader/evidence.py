@@ -1,5 +1,6 @@
 """Where a note's words point to a playbook's tasks, and how strongly."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
@@ -15,6 +16,10 @@ from reviews.reader.lexicon import is_action, respell, trades, word_list
 from reviews.reader.text import Span, fold, stem, stems, words
 
 _LONGEST_HIT = 40
+# How many characters a longer name may run on either side of an alias.
+_NAME_REACH = 80
+# What may stand between two words of one name, as in "inspection of the first fix".
+_WITHIN_A_NAME = re.compile(r"(?:'s)?[ /-]+(?:(?:of|for|on|to) )?(?:the )?")
 
 
 class Clue(IntEnum):
@@ -83,6 +88,42 @@ class TaskIndex:
         self.owners = Postings([set(_telling_stems(task.owner)) for task in tasks])
         self.aliases = Postings([set(map(_alias_stems, task.aliases)) for task in tasks])
         self.vocabulary = tuple(sorted({*trades().vocabulary, *(w for n in names for w in n)}))
+        self._titles = [
+            [(_alias_stems(each), set(_telling_stems(each))) for each in (task.name, *task.aliases)]
+            for task in tasks
+        ]
+
+    def is_part_of_another_name(self, task: int, text: str, name: Span) -> bool:
+        """Whether the folded text goes on from a task's alias to name another task more fully."""
+        found, common = words(text), word_list("common-words.txt")
+        typed = tuple(stem(word) for word, _ in found)
+        inside = [at for at, (_, span) in enumerate(found) if name.overlaps(span)]
+        telling = [(stem(word), span) for word, span in found if word not in common]
+        own = set().union(*(title for _, title in self._titles[task]))
+        for whole, title in (t for at, ts in enumerate(self._titles) if at != task for t in ts):
+            starts = range(max(0, inside[-1] + 1 - len(whole)), inside[0] + 1)
+            if len(whole) > len(inside) and any(
+                typed[at : at + len(whole)] == whole
+                and _is_unbroken(text, found[at:][: len(whole)])
+                for at in starts
+            ):
+                return True
+            said = _words_around(name, telling, title, text)
+            if len(said & title) > len(said & own):
+                return True
+        return False
+
+
+def names_another(text: str, alias: str, key: str, tasks: tuple[KnownTask, ...]) -> bool:
+    """Whether an alias of the task `key` stands in the text as part of another task's name."""
+    text, name = fold(text), _alias_stems(alias)
+    found, row = words(text), [task.key for task in tasks].index(key)
+    runs = (found[at : at + len(name)] for at in range(len(found)))
+    return any(
+        index_of(tasks).is_part_of_another_name(row, text, run[0][1].joined(run[-1][1]))
+        for run in runs
+        if run and tuple(stem(word) for word, _ in run) == name
+    )
 
 
 def index_of(tasks: tuple[KnownTask, ...]) -> TaskIndex:
@@ -98,7 +139,8 @@ def _index_of(tasks: tuple[tuple[str, str, str, tuple[str, ...]], ...]) -> TaskI
 class Evidence:
     def __init__(self, text: str, tasks: tuple[KnownTask, ...]) -> None:
         self._index = index_of(tasks)
-        found, common = words(fold(text)), word_list("common-words.txt")
+        self._text = fold(text)
+        found, common = words(self._text), word_list("common-words.txt")
         self._spans = [span for _, span in found]
         self._typed = [stem(word) for word, _ in found]
         self._telling = [at for at, (word, _) in enumerate(found) if word not in common]
@@ -187,11 +229,37 @@ class Evidence:
             for last in range(first + 1, min(first + 7, len(self._typed) + 1)):
                 phrase, span = tuple(self._typed[first:last]), self._span(first, last)
                 hits += self._index.keys.hits(phrase, span, Clue.KEY)
-                hits += self._index.aliases.hits(phrase, span, Clue.ALIAS)
+                hits += filter(self._stands, self._index.aliases.hits(phrase, span, Clue.ALIAS))
         return hits
+
+    def _stands(self, alias: Hit) -> bool:
+        start = max(0, alias.span.start - _NAME_REACH)
+        near = self._text[start : alias.span.end + _NAME_REACH]
+        name = Span(alias.span.start - start, alias.span.end - start)
+        return not self._index.is_part_of_another_name(alias.task, near, name)
 
     def _span(self, first: int, last: int) -> Span:
         return self._spans[first].joined(self._spans[last - 1])
+
+
+def _is_unbroken(text: str, run: list[tuple[str, Span]]) -> bool:
+    return not re.search(r"[.;!?\n]\s|\n", run[0][1].joined(run[-1][1]).of(text))
+
+
+def _words_around(
+    name: Span, telling: list[tuple[str, Span]], title: set[str], text: str
+) -> set[str]:
+    """The words of `name`, and its neighbours for as long as they are words of `title`."""
+    said = {word for word, span in telling if name.overlaps(span)}
+    before = [each for each in telling if each[1].end <= name.start]
+    for side in (before[::-1], [each for each in telling if each[1].start >= name.end]):
+        for word, span in side:
+            left, right = sorted([name, span])
+            if word not in title or not _WITHIN_A_NAME.fullmatch(text, left.end, right.start):
+                break
+            said.add(word)
+            name = name.joined(span)
+    return said
 
 
 def _telling_stems(text: str) -> list[str]:

@@ -14,6 +14,7 @@ from typing import Any
 from reviews.reader import questions
 from reviews.reader.amounts import find_amounts
 from reviews.reader.dates import find_dates
+from reviews.reader.evidence import names_another
 from reviews.reader.interface import Ask, KnownLesson, NoteToRead, ReadNote, Unclear
 from reviews.reader.percents import find_percents
 from reviews.reader.text import fold, stems
@@ -45,14 +46,16 @@ def as_learnt(reading: ReadNote, note: NoteToRead) -> ReadNote:
     """The reading, with the task and the kind that were chosen for the same words before."""
     if not note.lessons:
         return reading
-    names = _names(note)
+    names, tasks = _names(note), with_learnt_names(note).tasks
     items: list[Item] = [*reading.facts, *reading.asks, *reading.passed_over]
     sharing = Counter(item.quote for item in items)
     tasks_named = Counter(quote for quote, _ in {(i.quote, _task_of(i)) for i in items})
 
     def learnt(item: Item, *, is_news: bool) -> Item:
         words = item.task_words or (task_words(item.quote) if tasks_named[item.quote] == 1 else "")
-        task = names.get(_name_key(words), ("", ""))[0]
+        task, name = names.get(_name_key(words), ("", ""))
+        if task and names_another(item.quote, name, task, tasks):
+            task = ""
         lesson = _lesson_on(item, note, is_alone=sharing[item.quote] == 1)
         meant = lesson and _as_meant(item, task, lesson, note)
         return meant or (_on_task(item, task) if is_news else item)

@@ -26,6 +26,8 @@ class Badge:
 BLOCKED = Badge("blocked", "Blocked", "front_hand", 0, "bad")
 SLIPPING = Badge(Verdict.CRITICAL_PATH_SLIP.value, "Date is slipping", "error", 0, "bad")
 FLAGGED = Badge("flagged", "Unconfirmed", "help", 1, "bad")
+# A good verdict, while a question waits on what may be bad news.
+QUERIED = Badge("queried", "Possible delay", "help", 3, "warn")
 # For a week in which a programme had no reading.
 UNREAD = Badge("unread", "Not yet read", "hourglass_empty", 5, "warn")
 
@@ -37,6 +39,7 @@ BADGES = {
         SLIPPING,
         FLAGGED,
         Badge(Verdict.FLOAT_EXHAUSTED.value, "Out of float", "warning", 2, "warn"),
+        QUERIED,
         Badge(
             Verdict.CONTEXT_INCOMPLETE.value,
             "Cannot be judged",
@@ -60,11 +63,18 @@ VERDICT_LABELS: Mapping[str, str] = {
 
 
 def badge_of(
-    verdict: str, *, flagged: bool, blocked: bool = False, status: str = Status.LIVE
+    verdict: str,
+    *,
+    flagged: bool,
+    blocked: bool = False,
+    queried: bool = False,
+    status: str = Status.LIVE,
 ) -> Badge:
     """A status outranks a block, a block any verdict, and a flag any verdict but a slip."""
     if status != Status.LIVE:
         return BADGES[Verdict.COMPLETE if status == Status.COMPLETE else status]
     if blocked:
         return BLOCKED
-    return FLAGGED if flagged and verdict != SLIPPING.key else BADGES[verdict]
+    if flagged and verdict != SLIPPING.key:
+        return FLAGGED
+    return QUERIED if queried and BADGES[verdict].tone == "good" else BADGES[verdict]

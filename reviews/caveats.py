@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from django.db.models import prefetch_related_objects
 
@@ -21,6 +21,7 @@ EXTRACT_QUESTION = "Open question: "
 class Caveat(TypedDict):
     kind: str
     text: str
+    is_bad_news: NotRequired[bool]
 
 
 def caveat(kind: CaveatKind, text: str) -> Caveat:
@@ -31,7 +32,9 @@ def caveats_of(snapshots: Sequence[Snapshot]) -> dict[int, list[Caveat]]:
     """By programme id, in three queries."""
     by_id = {snapshot.programme.pk: snapshot for snapshot in snapshots}
     found = defaultdict(list)
-    for programme_id, kind, text in (*_waiting(by_id), *_corrected(snapshots)):
+    for programme_id, each in _waiting(by_id):
+        found[programme_id].append(each)
+    for programme_id, kind, text in _corrected(snapshots):
         found[programme_id].append(caveat(kind, text))
     return found
 
@@ -41,7 +44,7 @@ def lasting_caveats(reading: Reading) -> list[Caveat]:
     return [each for each in reading.caveats if each["text"].startswith(EXTRACT_QUESTION)]
 
 
-def _waiting(snapshots: dict[int, Snapshot]) -> Iterator[tuple[int, CaveatKind, str]]:
+def _waiting(snapshots: dict[int, Snapshot]) -> Iterator[tuple[int, Caveat]]:
     unsettled = (*NOT_READ, Note.Status.ASKING)
     asking = []
     for note in Note.objects.filter(programme__in=snapshots, status__in=unsettled).order_by("pk"):
@@ -52,20 +55,24 @@ def _waiting(snapshots: dict[int, Snapshot]) -> Iterator[tuple[int, CaveatKind, 
             asking.append(note)
         else:
             text = f"The note of {day(note.written_date, on)} is unread: {_quoted(note.text)}"
-            yield note.programme_id, CaveatKind.UNREAD_NOTE, text
+            yield note.programme_id, caveat(CaveatKind.UNREAD_NOTE, text)
 
     prefetch_related_objects(asking, "questions")
     for note in asking:
         written = day(note.written_date, snapshots[note.programme_id].on)
-        for ask in (each.ask for each in note.questions.all() if each.is_waiting):
+        for question in (each for each in note.questions.all() if each.is_waiting):
+            ask = question.ask
             text = f"Open question on {_quoted(ask.quote or note.text)} of {written}: "
-            yield note.programme_id, CaveatKind.OPEN_QUESTION, text + ask.text
+            asked = caveat(CaveatKind.OPEN_QUESTION, text + ask.text)
+            if question.is_bad_news:
+                asked["is_bad_news"] = True
+            yield note.programme_id, asked
 
     for change in Change.objects.filter(programme__in=snapshots, status=Change.Status.PROPOSED):
         snapshot = snapshots[change.programme_id]
         if change.reported_date <= snapshot.on:
             text = f"Waiting to be confirmed: {_described(change, snapshot)}."
-            yield change.programme_id, CaveatKind.PROPOSAL, text
+            yield change.programme_id, caveat(CaveatKind.PROPOSAL, text)
 
 
 def _corrected(snapshots: Sequence[Snapshot]) -> Iterator[tuple[int, CaveatKind, str]]:

@@ -51,7 +51,7 @@ def print_table(
     for reading in readings:
         label = f"{reading.programme.reference} {reading.review_date}"
         if reading.binding_task or reading.missing:
-            out.write(f"  {label}: {reading.rationale}")
+            out.write(f"  {label}: {reading.explanation}")
         for line in reading.caveat_lines:
             out.write(f"* {label}: {line}")
 

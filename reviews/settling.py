@@ -28,6 +28,10 @@ def is_bad_news(ask: Ask) -> bool:
     return not facts or any(fact.kind in _BAD_NEWS and fact.days != 0 for fact in facts)
 
 
+def is_of_a_stoppage(ask: Ask) -> bool:
+    return ask.draft is not None and (ask.draft.kind, ask.draft.task) == (Kind.BLOCKED, SITE)
+
+
 def tasks_of(ask: Ask) -> set[str]:
     return {fact.task for fact in _possible(ask) if fact.task}
 

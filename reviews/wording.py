@@ -1,6 +1,8 @@
 """What is said of a standing, whether it is today's summary or a published reading."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from datetime import date
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -39,6 +41,24 @@ WAS = {
     Verdict.DATE_MOVED.value: "on a moved date",
     Verdict.SLIP_ABSORBED.value: "within float",
 }
+_DATE_HOLDS = re.compile(r"(?:, so| and) the date holds(?: so far)?")
+IN_QUESTION = "A question on what may be a delay is open, so the date is in doubt."
+
+
+def is_queried(caveats: Iterable[Mapping[str, object]]) -> bool:
+    """Whether any is a question that waits on what may be bad news."""
+    return any(each.get("is_bad_news") for each in caveats)
+
+
+def in_question(rationale: str) -> str:
+    """The rules' sentence without its promise, for as long as such a question waits."""
+    said, promises = _DATE_HOLDS.subn("", rationale)
+    return f"{said} {IN_QUESTION}" if promises else said
+
+
+def effect_in_question(effect: str) -> str:
+    """Likewise for the clause that says what a note has done to the date."""
+    return re.sub("the date holds$", "the date depends on an open question", effect)
 
 
 def doubts(standing: "Standing") -> list[str]:

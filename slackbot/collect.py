@@ -42,7 +42,6 @@ def collect() -> None:
         _ask_about_unconfirmed(week)
     _queue_digests(weeks.current_week())
     _chase_silence()
-    _ask_managers()
     _revive()
     _reply_again()
     _reply_privately()
@@ -66,6 +65,7 @@ def collect_news() -> None:
         manager = change.programme.manager
         fields = {"person": manager, "programme": change.programme, "change": change}
         _add(f"proposal:{change.pk}:{manager.pk}", Delivery.Kind.PROPOSAL, (), **fields)
+    _ask_managers()
 
 
 @transaction.atomic

@@ -73,4 +73,4 @@ class UpdateSheet(RecordsChanges):
         self.record_entered(form)
         summary = summary_of(self.programme)
         count = counted(len(self.recorded), "change")
-        return f"Recorded {count}. {summary.badge.label}. {summary.rationale}"
+        return f"Recorded {count}. {summary.badge.label}. {summary.explanation}"

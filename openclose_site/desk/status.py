@@ -109,7 +109,7 @@ class ReviewProgramme(ProgrammeActionView):
             said = "It has already been read today, so later changes count in its next reading."
             news = "; ".join(summary_of(self.programme).news)
             return f"{said} New since the review: {news}." if news else said
-        return f"{reading.badge.label}. {reading.rationale}"
+        return f"{reading.badge.label}. {reading.explanation}"
 
 
 class RunReview(ActionView):

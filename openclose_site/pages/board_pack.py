@@ -82,7 +82,7 @@ def _line(row: Row) -> dict[str, Value]:
         "Promised by": row.reply.promise_date,
         "Read on": row.read_date,
         "Verdict": standing.verdict,
-        "Why": standing.rationale,
+        "Why": standing.explanation,
         "Caveats": " ".join(standing.caveat_lines),
         "New since the review": "; ".join(row.news),
         "As of": standing.as_of_date,

@@ -17,13 +17,14 @@ from openclose_site.pages import weeks
 from openclose_site.pages.filters import PortfolioFilters
 from programmes.models import Programme
 from programmes.scheduling.words import counted
-from reviews.badges import BADGES, BLOCKED, FLAGGED, SLIPPING, UNREAD, Badge, badge_of
+from reviews.badges import BADGES, BLOCKED, FLAGGED, QUERIED, SLIPPING, UNREAD, Badge, badge_of
 from reviews.models import Reading
 from reviews.queries.summaries import overdue, summaries_of
 from reviews.rules import Verdict
 from reviews.timetable import WEEK
+from reviews.wording import is_queried
 
-UNKNOWN = (FLAGGED.key, Verdict.CONTEXT_INCOMPLETE)
+UNKNOWN = (FLAGGED.key, QUERIED.key, Verdict.CONTEXT_INCOMPLETE)
 ENDED = (Verdict.COMPLETE, Programme.Status.CANCELLED)
 # The columns that a search looks in: the programme's, and its summary's or reading's.
 NAMES = ("reference", "store", "region")
@@ -124,12 +125,13 @@ def _in_week(programmes: QuerySet[Programme], week: date, words: list[str]) -> I
     late = weeks.late_reviews(lacking, week)
     in_week = Reading.objects.latest_of(programmes, review_date__range=weeks.days_of(week))
     afterwards = Reading.objects.filter(pk__in=[pk for pk, _ in late.values()])
-    columns = ("pk", "programme", "verdict", "flagged", "blocked", "impact_days", *_texts(words))
+    columns = ("pk", "programme", "verdict", "flagged", "blocked", "caveats", "impact_days")
     for readings in (in_week, afterwards):
-        for row in readings.values_list(*columns):
-            reading_id, pk, verdict, flagged, blocked, impact_days, *text = row
+        for row in readings.values_list(*columns, *_texts(words)):
+            reading_id, pk, verdict, flagged, blocked, caveats, impact_days, *text = row
             if _matches(words, text):
-                badge = badge_of(verdict, flagged=flagged, blocked=blocked)
+                queried = is_queried(caveats)
+                badge = badge_of(verdict, flagged=flagged, blocked=blocked, queried=queried)
                 yield Entry(pk, text[0], text[1], badge, impact_days, reading_id=reading_id)
     missed = Programme.objects.filter(pk__in=weeks.owed_in(lacking, week) - late.keys())
     for pk, *text in missed.values_list("pk", *NAMES):

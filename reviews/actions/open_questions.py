@@ -18,7 +18,14 @@ from reviews.models.notes import WRITTEN_BY_HAND
 from reviews.queries.snapshots import Snapshot
 from reviews.rules import SITE, Fact, Kind
 from reviews.rules.phrases import day
-from reviews.settling import FOLLOW_ON, HELD, lost_its_subject, settling_news, tasks_of
+from reviews.settling import (
+    FOLLOW_ON,
+    HELD,
+    is_of_a_stoppage,
+    lost_its_subject,
+    settling_news,
+    tasks_of,
+)
 
 
 def expire_questions(snapshot: Snapshot) -> None:
@@ -69,12 +76,16 @@ def pass_on_questions() -> None:
     waiting = Question.objects.waiting().filter(
         is_bad_news=True,
         passed_on_at=None,
-        opened_at__lte=now - timedelta(days=settings.ANSWER_WORKING_DAYS, hours=-1),
         note__source__in=WRITTEN_BY_HAND,
         note__programme__status=Programme.Status.LIVE,
     )
-    rows = waiting.select_related("note__programme__calendar")
-    due = [question.pk for question in rows if _due_at(question) <= now]
+    old = Q(opened_at__lte=now - timedelta(days=settings.ANSWER_WORKING_DAYS, hours=-1))
+    rows = waiting.filter(old | Q(asked__draft__task=rules.SITE))
+    due = [
+        question.pk
+        for question in rows.select_related("note__programme__calendar")
+        if _cannot_wait(question) or _due_at(question) <= now
+    ]
     waiting.filter(pk__in=due).update(passed_on_at=now)
 
 
@@ -95,6 +106,12 @@ def _dropped_by_baselines(
         for task in gone:
             if (before.pk, task) in held and (after.pk, task) not in held:
                 yield after.created_at, Fact(Kind.PLAN_AMENDED, on, amendment=DropTask(task))
+
+
+def _cannot_wait(question: Question) -> bool:
+    """The manager would hear of a stoppage on the day. One who wrote of it has been asked."""
+    note = question.note
+    return is_of_a_stoppage(question.ask) and note.author_id != note.programme.manager_id
 
 
 def _is_later(change: Change, note: Note, after_at: datetime) -> bool:

@@ -13,6 +13,7 @@ from programmes.access import visible_to_user
 from programmes.admin.base import Button, ModelAdmin, ReadOnly, RecordAdmin
 from reviews import rules
 from reviews.admin.names import NamesTasks, task_name
+from reviews.badges import QUERIED
 from reviews.models import CarriedState, Escalation, Reading, ReviewRun, RunEntry
 
 BY_PROGRAMME = ["programme__reference", "programme__store"]
@@ -58,6 +59,8 @@ class ReadingAdmin(NamesTasks):
     @admin.display(description="Verdict", ordering="rank")
     def judged(self, reading: Reading) -> str:
         doubt = ", but an unconfirmed task would move the date" if reading.flagged else ""
+        if reading.plain_badge == QUERIED:
+            return QUERIED.label
         return reading.get_verdict_display() + doubt
 
     @admin.display(description="Binding task", ordering="binding_task_name")

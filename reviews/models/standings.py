@@ -69,7 +69,8 @@ class Standing(models.Model):
     # It is blocked, or an unconfirmed task would move the target, so it is ranked with the slips.
     flagged = models.BooleanField(default=False)
     rank = models.PositiveSmallIntegerField(help_text="0 is the worst.")
-    # What it could not count or has corrected, as {"kind": ..., "text": ...}.
+    # What it could not count or has corrected, as {"kind": ..., "text": ...}. A question on
+    # what may be bad news also has "is_bad_news".
     caveats = models.JSONField(default=list)
     rules_version = models.CharField(max_length=20)
 
@@ -94,8 +95,19 @@ class Standing(models.Model):
         return badge_of(self.verdict, flagged=self.flagged, blocked=self.blocked)
 
     @property
+    def is_queried(self) -> bool:
+        return wording.is_queried(self.caveats)
+
+    @property
     def plain_badge(self) -> Badge:
-        return self.verdict_badge
+        return badge_of(
+            self.verdict, flagged=self.flagged, blocked=self.blocked, queried=self.is_queried
+        )
+
+    @property
+    def explanation(self) -> str:
+        """The rationale as every surface shows it."""
+        return wording.in_question(self.rationale) if self.is_queried else self.rationale
 
     @property
     def badge(self) -> Badge:

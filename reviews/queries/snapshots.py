@@ -13,8 +13,8 @@ from django.db.models import Q
 from programmes.models import Baseline, Programme
 from programmes.plans import baseline_plans
 from programmes.scheduling.plan import Plan
-from reviews import rules
-from reviews.models import Change, Escalation, Note, Reading
+from reviews import rules, wording
+from reviews.models import Change, Escalation, Note, Question, Reading
 from reviews.models.changes import CHANGE_ORDER
 from reviews.models.readings import STATE_JSON, TOLD_JSON
 from reviews.rules import Fact, Judgement, Kind, Outcome, Policy, State, TaskPosition, Told
@@ -73,12 +73,19 @@ class Snapshot:
         facts = [change.as_fact() for change in changes]
         return rules.as_of(rules.advance(self.baseline_plan, start, facts), self.on)
 
+    @property
+    def is_queried(self) -> bool:
+        """Whether a question waits on what may be bad news."""
+        waiting = Question.objects.waiting().filter(note__programme=self.programme)
+        return waiting.filter(is_bad_news=True).exists()
+
     def effect_of(self, note: Note) -> str:
         """What the date owes to one note: how things stand, against how they would without it."""
         others = [change for change in self.counted_changes if change.note_id != note.pk]
         if len(others) == len(self.counted_changes):
             return ""
-        return rules.consequence(self.baseline_plan, self.state_after(others), self.state, self.on)
+        said = rules.consequence(self.baseline_plan, self.state_after(others), self.state, self.on)
+        return wording.effect_in_question(said) if self.is_queried else said
 
     def overdue_before(self, changes: Iterable[Change]) -> list[Fact]:
         """What to offer as done as planned, now that these changes have been recorded."""

@@ -72,6 +72,12 @@ def fill_in(standings: Sequence[Standing], snapshots: Sequence[Snapshot]) -> Non
     for standing, snapshot in zip(standings, snapshots, strict=True):
         programme = snapshot.programme
         standing.caveats = caveats[programme.pk]
+        standing.rank = badge_of(
+            standing.verdict,
+            flagged=standing.flagged,
+            blocked=standing.blocked,
+            queried=standing.is_queried,
+        ).rank
         standing.manager_name = names[programme.manager_id]
         standing.owner_name = names.get(standing.owner_id or 0, standing.owner_name)
         standing.first_target_date = first_targets.get(programme.pk, snapshot.baseline.target_date)

@@ -87,7 +87,11 @@ def _stamp(summary: Summary, programme: Programme, reading: Reading | None) -> N
     summary.programme, summary.time_zone = programme, programme.time_zone
     summary.status = Status.COMPLETE if is_complete else programme.status
     badge = badge_of(
-        summary.verdict, flagged=summary.flagged, blocked=summary.blocked, status=summary.status
+        summary.verdict,
+        flagged=summary.flagged,
+        blocked=summary.blocked,
+        queried=summary.is_queried,
+        status=summary.status,
     )
     summary.badge_key, summary.rank = badge.key, badge.rank
     summary.last_reading = reading

@@ -159,7 +159,7 @@ def test_open_question_takes_the_green_from_a_programme_and_a_passed_over_senten
     note = read_as(programme, passed_over=[STOPPED])
     assert (standing(note), summary_of(programme).badge.tone) == (READ, "good")
     read_as(programme, asks=[STOPPED])
-    assert summary_of(programme).badge.tone == ""
+    assert summary_of(programme).badge.tone == "warn"
 
 
 def test_passed_over_sentence_expires_too(programme):

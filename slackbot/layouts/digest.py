@@ -9,7 +9,7 @@ from django.conf import settings
 from programmes.models import Programme
 from programmes.scheduling.words import count_days, counted
 from reviews.actions.changes import ENDED
-from reviews.badges import BLOCKED, FLAGGED
+from reviews.badges import BLOCKED, FLAGGED, QUERIED
 from reviews.models import Summary
 from reviews.models.standings import Standing
 from reviews.queries.summaries import summary_of
@@ -38,6 +38,7 @@ BY_BADGE: dict[str, str] = {
     Verdict.FLOAT_EXHAUSTED: "Out of float",
     Verdict.CONTEXT_INCOMPLETE: "Cannot be judged",
     FLAGGED.key: "Unconfirmed",
+    QUERIED.key: IN_DOUBT,
     Verdict.SLIP_ABSORBED: IN_DOUBT,
     Verdict.ON_TRACK: IN_DOUBT,
     Verdict.COMPLETE: "Complete",
@@ -87,7 +88,7 @@ def listing(name: str, standings: Sequence[Standing], room: int = SECTION_LENGTH
 def status(summary: Summary) -> Message:
     """Where one programme stands now, with every doubt."""
     programme, label = summary.programme, summary.badge.label
-    why = safe(f"{summary.completion}." if summary.completion else summary.rationale, 1500)
+    why = safe(f"{summary.completion}." if summary.completion else summary.explanation, 1500)
     doubts = f" In doubt: {safe(', '.join(summary.doubts), 600)}." if summary.doubts else ""
     offer = None if summary.status in ENDED else site_button(programme, summary.open_blocks)
     said = section(f"*{title(programme)}*\n*{label}.* {why}{doubts}", offer)

@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from programmes.scheduling.plan import Method
 from programmes.scheduling.words import count_days
-from reviews import rules
+from reviews import rules, wording
 from reviews.models import Change, Escalation
 from reviews.queries.snapshots import Snapshot
 from reviews.queries.stoppages import held_tasks
@@ -54,7 +54,8 @@ def escalation(delivery: Delivery, row: Escalation, notice: Notice, snapshot: Sn
     about = subject_of(notice)
     block = next((each for each in snapshot.outcome.blocks if each.task == about), None)
     why = [section(f"*This has come to you.* {safe(delivery.passed_because, 600)}")]
-    arithmetic = safe(notice.text, 1500).removeprefix(f"{headline}.").strip()
+    text = wording.in_question(notice.text) if snapshot.is_queried else notice.text
+    arithmetic = safe(text, 1500).removeprefix(f"{headline}.").strip()
     blocks = [
         section(f"*{title(programme)}*\n*{headline}*"),
         *(why if delivery.passed_because else []),

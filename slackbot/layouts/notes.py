@@ -14,7 +14,7 @@ from reviews.queries.stoppages import held_tasks, is_open_stoppage
 from reviews.reader.interface import Unclear
 from reviews.rules import SITE, Field, Kind
 from reviews.rules.phrases import day
-from reviews.settling import FOLLOW_ON
+from reviews.settling import FOLLOW_ON, is_of_a_stoppage
 from slackbot.layouts.blocks import (
     Block,
     Message,
@@ -109,9 +109,12 @@ def unanswered(note: Note, questions: Sequence[Question]) -> Message:
     """For the manager: bad news that does not count yet, because its writer has not answered."""
     waited = count_days(settings.ANSWER_WORKING_DAYS, "working")
     written = day(note.written_date, note.programme.today())
+    what = f"a delay, and has not answered in {waited}"
+    if all(is_of_a_stoppage(row.ask) for row in questions):
+        what = "a stoppage of the whole site, and has yet to answer"
     why = (
-        f"{safe(note.author or 'Someone')} wrote on {written} of what may be a delay, and has not "
-        f"answered in {waited}. It is not in the forecast until one of you does."
+        f"{safe(note.author or 'Someone')} wrote on {written} of what may be {what}. "
+        "It is not in the forecast until one of you does."
     )
     head = [section(f"*{title(note.programme)}*\n{why}"), context(f"“{safe(note.text, 600)}”")]
     parts = [Part(row, "question", question(row)) for row in questions]

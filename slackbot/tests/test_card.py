@@ -199,3 +199,27 @@ class TestUnansweredBadNews:
         Programme.objects.update(confidential=True, slack_channel="C42")
         assert len(after(days=5)) == 1
         assert not Delivery.objects.exclude(person__in=[sam.person, maya.person]).exists()
+
+
+def test_open_question_on_bad_news_promises_nothing(york, sam, maya):
+    started = Fact(Kind.STARTED, MONDAY, "PERMIT")
+    card = card_for(sam, started, asks=[maybe("blocked", "SIGN", "no word")])
+    status = text_of(maya.command("status York"))
+    assert ("*Possible delay.*" in status, maya.inbox) == (True, [])
+    assert "On track" not in status
+    assert "date holds" not in status + text_of(card)
+    sam.click(card, "No change")
+    assert "*On track.*" in text_of(maya.command("status York"))
+
+
+def test_question_on_a_stoppage_goes_to_the_manager_at_once(york, sam, maya):
+    card_for(sam, asks=[maybe("blocked", "*", "flooded"), maybe("risk", "SIGN", "no word")])
+    jobs.deliver()
+    [asked] = maya.inbox
+    assert "may be a stoppage of the whole site, and has yet to answer" in asked["text"]
+    assert "SIGN" not in asked["text"]
+
+
+def test_manager_is_not_asked_twice_about_their_own_stoppage(york, maya):
+    card_for(maya, asks=[maybe("blocked", "*", "flooded")])
+    assert len(maya.inbox) == 1

@@ -75,7 +75,7 @@ class Judged(Schema):
     owner: str = Field(validation_alias="owner_name")
     date_impact_days: int = Field(validation_alias="impact_days")
     escalate_now: Literal["YES", "NO"]
-    rationale: str
+    rationale: str = Field(validation_alias="explanation")
     target_date: date | None
     forecast_date: date | None
     late_count: int = Field(description="Tasks behind their baseline, whatever their float.")
@@ -96,7 +96,7 @@ class Judged(Schema):
     )
     state: str = Field(
         validation_alias="badge.key",
-        description="What the pages show: the verdict, `blocked`, `flagged`, or a status.",
+        description="What the pages show: the verdict, `blocked`, `flagged`, `queried` or a status.",
     )
     label: str = Field(validation_alias="badge.label", description="The state, in words.")
     doubts: list[str] = Field(description="Each doubt in a few words. With any, it is not green.")

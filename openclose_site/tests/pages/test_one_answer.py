@@ -108,7 +108,8 @@ def test_the_sheets_keep_the_warnings_and_the_confidential_mark(client, manager)
 
     book = load_workbook(io.BytesIO(pack(client, format="xlsx").content))
     sheet = book.active
-    assert row[1] == "On track No late tasks 1 open question"
+    assert row[1] == "Possible delay No late tasks 1 open question"
+    assert "date holds" not in line["Why"]
     assert (line["Confidential"], line["Warnings"]) == ("Confidential", "1 open question")
     assert book.sheetnames == ["Portfolio", "About (Confidential)"]
     assert (sheet.auto_filter.ref, sheet.freeze_panes) == (sheet.dimensions, "A2")

@@ -154,7 +154,10 @@ def test_a_good_verdict_that_is_in_doubt_is_not_green(client, clock, allowance, 
 
     (row,) = client.get("/").context["rows"]
 
-    assert (row.badge.label, row.badge.tone) == ("On track", "")
+    shown = {"overdue": ("On track", ""), "question": ("Possible delay", "warn")}
+    assert (row.badge.label, row.badge.tone) == shown[doubt]
+    (listed,) = client.get("/", {"week": "2027-03-01", "verdict": row.badge.key}).context["rows"]
+    assert listed.badge.label == row.badge.label
     said = {"overdue": "Review overdue", "question": "1 open question"}
     assert row.doubts == [said[doubt]]
 

@@ -87,6 +87,8 @@ def _escalation(delivery: Delivery, escalation: Escalation) -> Message:
     last = same_news.filter(**recipient).last() or earlier.filter(**recipient).last()
     if last is None and escalation.kind == NoticeKind.CLEARED:
         raise Overtaken("They were never told of the slip that has cleared.")
+    if last is None and escalation.kind == NoticeKind.WITHDRAWN:
+        raise Overtaken("They were never told of the block that has been withdrawn.")
     if escalation.kind == NoticeKind.NEW_OWNER and delivery.role == Role.OWNER:
         holder = earlier.filter(role=Role.OWNER).last()
         if holder and holder.person_id == delivery.person_id:

@@ -23,9 +23,10 @@ class Overtaken(Exception):
 def current_notice(escalation: Escalation, snapshot: Snapshot) -> Notice:
     """What an escalation would say if it were raised now. Raises `Overtaken` if nothing."""
     programme, notice = snapshot.programme, escalation.notice
+    is_withdrawal = notice.kind == NoticeKind.WITHDRAWN
     # A new baseline keeps an open block, and does not tell it again.
     is_blocked = notice.kind == NoticeKind.BLOCKED and _block_on(notice.task, snapshot)
-    if snapshot.baseline.pk != escalation.baseline_id and not is_blocked:
+    if snapshot.baseline.pk != escalation.baseline_id and not (is_blocked or is_withdrawal):
         raise Overtaken("The programme has been re-baselined since.")
     if notice.kind == NoticeKind.BLOCKED and not is_blocked and _is_first_of_its_cause(escalation):
         # It stood for R-9's escalation, which is still owed if the block has moved the date.
@@ -64,6 +65,8 @@ def _has_later_news(escalation: Escalation, kind: NoticeKind) -> bool:
 def _as_of_now(notice: Notice, snapshot: Snapshot) -> Notice | None:
     outcome = snapshot.outcome
     is_slipping = outcome.verdict == Verdict.CRITICAL_PATH_SLIP
+    if notice.kind == NoticeKind.WITHDRAWN:
+        return None if _block_on(notice.task, snapshot) else notice
     if notice.kind == NoticeKind.CLEARED:
         return None if is_slipping or _block_on(notice.cause, snapshot) else notice
     task = next((each for each in snapshot.positions if each.key == notice.task), None)

@@ -36,6 +36,10 @@ def route(escalation: Escalation) -> Delivery:
     """Queue an escalation's messages, and give the owner's. Doing it twice adds nothing."""
     programme = escalation.programme
     owners = add(escalation, Role.OWNER, escalation.person)
+    if escalation.kind == NoticeKind.WITHDRAWN:
+        for told in earlier_messages(escalation).exclude(person=escalation.person):
+            add(escalation, Role.COPY, told.person, channel=told.channel)
+        return owners
     is_follow_up = escalation.kind in FOLLOW_UPS
     if not (is_follow_up or escalation.kind in COPIED):
         return owners
@@ -80,9 +84,10 @@ def subject_of(notice: Notice) -> str:
 
 def followed_by(escalation: Escalation) -> list[Escalation]:
     """The slip or the block that a follow-up follows, and then its earlier follow-ups."""
-    if escalation.kind not in FOLLOW_UPS:
+    is_withdrawal = escalation.kind == NoticeKind.WITHDRAWN
+    if not (is_withdrawal or escalation.kind in FOLLOW_UPS):
         return []
-    cause, story = escalation.notice.cause, []
+    cause, story = escalation.task if is_withdrawal else escalation.notice.cause, []
     # A block is not told again on a new baseline, so its first message may be on an earlier one.
     before = escalation.programme.escalations.filter(
         Q(baseline=escalation.baseline_id, kind__in=ABOUT_THE_SLIP)
@@ -92,7 +97,7 @@ def followed_by(escalation: Escalation) -> list[Escalation]:
     for each in before.reverse():
         if each.kind == NoticeKind.BLOCKED or each.notice.cause == cause:
             story.append(each)
-            if each.kind not in FOLLOW_UPS:
+            if each.kind == NoticeKind.BLOCKED or not (is_withdrawal or each.kind in FOLLOW_UPS):
                 break
     return story[::-1]
 

@@ -98,13 +98,23 @@ def reject_proposal(*, change: Change, person: Person, actor: Actor = None) -> C
 def void_change(*, change: Change, person: Person, reason: str, actor: Actor = None) -> Change:
     """Take a change out of the sum. Published readings stay; the next one says what changed."""
     programme = lock(change.programme)
+    change, is_new = mark_voided(programme, change, person, reason, actor)
+    if is_new:
+        follow_through(programme)
+    return change
+
+
+def mark_voided(
+    programme: Programme, change: Change, person: Person, reason: str, actor: Actor
+) -> tuple[Change, bool]:
+    """The change, and whether this voided it. The caller holds the lock and follows through."""
     change = Change.objects.select_related("baseline").get(pk=change.pk)
     # Once the manager has confirmed a proposal, it is no longer its writer's to undo.
     whose = None if change.decided_by_id else change.author
     for each in (person, actor):
         require(each, Action.CORRECT, programme, whose=whose)
     if change.status in (Change.Status.VOIDED, Change.Status.REJECTED):
-        return change
+        return change, False
     if not reason.strip():
         raise Refused("Say why the change is being voided.")
     if change.status == Change.Status.ACCEPTED and not change.baseline.is_current:
@@ -115,8 +125,7 @@ def void_change(*, change: Change, person: Person, reason: str, actor: Actor = N
     change.status, change.void_reason = Change.Status.VOIDED, reason.strip()
     change.voided_by, change.voided_at = person, timezone.now()
     change.save()
-    follow_through(programme)
-    return change
+    return change, True
 
 
 def refuse_if_ended(programme: Programme) -> None:
@@ -172,14 +181,15 @@ def build_changes(
     return changes
 
 
-def follow_through(programme: Programme) -> None:
+def follow_through(programme: Programme, *, telling: bool = True) -> None:
     """Do what cannot wait for the review, once a locked programme's changes have altered."""
     snapshot = snapshot_of(programme)
     keep_status_in_step(snapshot)
     programme.manager_id = snapshot.state.manager_id or programme.manager_id
     programme.save(update_fields=["manager", "updated_at"])
     expire_questions(snapshot)
-    escalate_between_reviews(snapshot)
+    if telling:
+        escalate_between_reviews(snapshot)
     refresh_summary(programme)
 
 

@@ -13,7 +13,7 @@ from reviews.queries.snapshots import Snapshot
 from reviews.rules import Notice, NoticeKind, Outcome
 from reviews.signals import news_to_tell
 
-AT_ONCE = frozenset({NoticeKind.DEADLINE_PASSED, NoticeKind.BLOCKED})
+AT_ONCE = frozenset({NoticeKind.DEADLINE_PASSED, NoticeKind.BLOCKED, NoticeKind.WITHDRAWN})
 # Whoever hears of a slip on the day also hears on the day that it has gone, or come back.
 WITH_SAME_DAY_NOTICE = AT_ONCE | {NoticeKind.SLIP, NoticeKind.CLEARED, NoticeKind.RETURNED}
 

@@ -11,7 +11,7 @@ from programmes.actions.programmes import lock
 from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from reviews import rules
-from reviews.actions.changes import record_changes, try_changes, void_change
+from reviews.actions.changes import follow_through, mark_voided, record_changes, try_changes
 from reviews.actions.lessons import learn_from_answer, learn_from_correction
 from reviews.actions.notes import store_screened
 from reviews.models import Change, Note, Question
@@ -71,13 +71,16 @@ def correct_change(*, change: Change, person: Person, fact: Fact, actor: Actor =
     change = Change.objects.select_related("note").get(pk=change.pk)
     if change.status in (Change.Status.VOIDED, Change.Status.REJECTED):
         raise Refused(f"This change has already been {change.get_status_display().lower()}.")
-    void_change(change=change, person=person, reason="Corrected", actor=actor)
+    mark_voided(programme, change, person, "Corrected", actor)
+    # Nobody hears of the moment between the two, in which a corrected block would seem withdrawn.
+    follow_through(programme, telling=False)
     fact = replace(fact, on=change.reported_date, quote=change.quote, task_words=change.task_words)
     if change.note is None:
         record_changes(programme=programme, facts=[fact], author=person, source=change.source)
         return
     learn_from_correction(change.note, change, fact, snapshot_of(programme).current_plan)
     _add_to_note(change.note, [fact], lock(programme), person, answered=Unclear.REPEAT)
+    follow_through(lock(programme))  # What was meant may be held for a question.
 
 
 def _still_open(facts: Sequence[Fact], question: Question) -> list[Fact]:

@@ -19,6 +19,7 @@ from reviews.rules.told import Notice, NoticeKind, Policy, Told
 from reviews.rules.verdicts import answerable, outcome_of, was_told_as_block
 
 DATE_HOLDS = frozenset({Verdict.FLOAT_EXHAUSTED, Verdict.SLIP_ABSORBED, Verdict.ON_TRACK})
+OF_A_BLOCK = frozenset({NoticeKind.BLOCKED, NoticeKind.WITHDRAWN})
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +47,7 @@ class _News:
         """The id and the name of what it is about."""
         if self.task:
             return self.task.key, self.task.name
-        return (SITE, SITE_NAME) if self.kind == NoticeKind.BLOCKED else ("", "")
+        return (SITE, SITE_NAME) if self.kind in OF_A_BLOCK else ("", "")
 
 
 def review(
@@ -64,6 +65,10 @@ def review(
             notices.append(notice)
             told = told.after(notice)
     is_escalated = any(notice.cause for notice in notices)
+    for news in _withdrawn(after, outcome, calculation, told, on):
+        if notice := _unless_told(news, after, told):
+            notices.append(notice)
+            told = told.after(notice)
     for news in (
         *(() if is_escalated else _slip(outcome, calculation, told, policy)),
         *_added_delay(plan, before, after, outcome, calculation),
@@ -104,6 +109,29 @@ def _blocked(
         text += f" The date is no earlier than {earliest}, and {outlook(block, on)}."
     task = calculation.position(block.task)
     return _News(NoticeKind.BLOCKED, task, text, block.since_date, calculation.overrun_days, cause)
+
+
+def _withdrawn(
+    state: State, outcome: Outcome, calculation: Calculation, told: Told, on: date
+) -> Iterator[_News]:
+    """A block that ends stays in the state, so one that was told and is not there was voided."""
+    for key, since_date in told.standing_blocks().items():
+        task = calculation.position(key)
+        stood = any(
+            each.since_date == since_date or (each.until_date or date.max) > since_date
+            for each in state.blocks
+            if each.task == key
+        )
+        if stood or not (task or key == SITE):
+            continue
+        text = (
+            f"The report that {task.name if task else 'the site'} was blocked from "
+            f"{day(since_date, on)} no longer counts. {outcome.rationale}"
+        )
+        # If it was R-9's escalation and no slip is left, this is also the news that it has cleared.
+        cause = key if told.last_escalated == key and outcome.verdict in DATE_HOLDS else ""
+        edition = _fingerprint(told.keys[f"{NoticeKind.BLOCKED}:{key}"])
+        yield _News(NoticeKind.WITHDRAWN, task, text, edition, cause=cause)
 
 
 def _slip(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from datetime import date
 from enum import StrEnum
 
 
@@ -19,6 +20,8 @@ class NoticeKind(StrEnum):
     UNCONFIRMED = "unconfirmed"
     CONTEXT_INCOMPLETE = "context_incomplete"
     BLOCKED = "blocked"
+    # A block that was told has been voided.
+    WITHDRAWN = "withdrawn"
 
 
 FOLLOW_UPS = frozenset(
@@ -74,13 +77,19 @@ class Told:
         told = self
         if not _is_about_the_slip(notice.kind):
             told = replace(self, keys=self.keys | {f"{notice.kind}:{notice.task}": notice.key})
+            if notice.kind == NoticeKind.WITHDRAWN:
+                return replace(
+                    told,
+                    keys=told._with_block_ended(notice.task),
+                    blocks=tuple(task for task in self.blocks if task != notice.task),
+                    cleared=self.cleared or bool(notice.cause),
+                )
             if notice.kind != NoticeKind.BLOCKED:
                 return told
             if not notice.cause:
                 return replace(told, blocks=tuple(sorted({*self.blocks, notice.task})))
-        elif notice.kind == NoticeKind.CLEARED and (subject := _block(notice.cause)) in self.keys:
-            # A block is known by its first day, but one that comes back on that day is news.
-            told = replace(self, keys=self.keys | {subject: f"{self.keys[subject]}:cleared"})
+        elif notice.kind == NoticeKind.CLEARED:
+            told = replace(self, keys=self._with_block_ended(notice.cause))
         return replace(
             told,
             blocks=tuple(task for task in self.blocks if task != notice.cause),
@@ -92,6 +101,19 @@ class Told:
             impact_days=notice.impact_days,
             cleared=notice.kind == NoticeKind.CLEARED,
         )
+
+    def _with_block_ended(self, task: str) -> dict[str, str]:
+        """A block is known by its first day, but one that comes back on that day is news."""
+        key = self.keys.get(_block(task))
+        return self.keys | {_block(task): f"{key}:cleared"} if key else self.keys
+
+    def standing_blocks(self) -> dict[str, date]:
+        """The first day of each block of which the last thing said is that it is open."""
+        return {
+            subject.removeprefix(_block("")): date.fromisoformat(key.rpartition(":")[2])
+            for subject, key in sorted(self.keys.items())
+            if subject.startswith(_block("")) and not key.endswith(":cleared")
+        }
 
     def carried_over(self, blocked: Collection[str]) -> "Told":
         """What a new baseline starts with: only that these open blocks have been told."""

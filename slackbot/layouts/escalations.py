@@ -44,8 +44,9 @@ HEADLINES = {
     NoticeKind.UNCONFIRMED: "Is {task} done?",
     NoticeKind.CONTEXT_INCOMPLETE: "The programme cannot be judged",
     NoticeKind.BLOCKED: "{task} is blocked",
+    NoticeKind.WITHDRAWN: "The block on {task} has been withdrawn",
 }
-NEEDS_NO_ANSWER = {NoticeKind.CLEARED, NoticeKind.CONTEXT_INCOMPLETE}
+NEEDS_NO_ANSWER = {NoticeKind.CLEARED, NoticeKind.WITHDRAWN, NoticeKind.CONTEXT_INCOMPLETE}
 
 
 def escalation(delivery: Delivery, row: Escalation, notice: Notice, snapshot: Snapshot) -> Message:
@@ -85,7 +86,9 @@ def with_answer(message: Block, row: Escalation) -> Message:
 
 def _headline(row: Escalation, notice: Notice, snapshot: Snapshot) -> str:
     template, name = HEADLINES[notice.kind], notice.task_name or notice.task or "The plan"
-    if subject_of(notice) == SITE and notice.kind != NoticeKind.BLOCKED:
+    if notice.kind == NoticeKind.WITHDRAWN and notice.task == SITE:
+        name = "the site"
+    elif subject_of(notice) == SITE and notice.kind != NoticeKind.BLOCKED:
         name = "The stoppage" if template.startswith("{task}") else "the stoppage"
     if notice.kind == NoticeKind.CLEARED and {e.impact_days for e in followed_by(row)} == {0}:
         template = "The block has cleared"  # Only a block is told before it has cost a day.

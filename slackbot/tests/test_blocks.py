@@ -9,10 +9,12 @@ from programmes.models import Programme
 from programmes.tests.factories import ProgrammeFactory, allowance_plan, network_plan
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import void_change
+from reviews.actions.questions import correct_change
 from reviews.actions.weekly import run_review
 from reviews.jobs import turn_days
 from reviews.models import Escalation
-from reviews.tests.recording import record
+from reviews.rules import Fact, Kind
+from reviews.tests.recording import read_as, record
 from slackbot import jobs
 from slackbot.tests.block_limits import message_error
 from slackbot.tests.running import delivery_to, headline, work
@@ -289,3 +291,42 @@ class TestHowItStands:
             "with no float · On track on paper"
         )
         assert "if it starts today, the date moves to 3 May" in text_of(maya.command("status York"))
+
+
+@pytest.mark.parametrize("is_slipping", [False, True])
+def test_all_who_heard_of_a_stoppage_hear_that_it_is_withdrawn(york, slack, maya, is_slipping):
+    channel = slack.add_channel()
+    if is_slipping:
+        record(york, "slip", "FITOUT", 2)
+        run_review()
+        work()
+    Programme.objects.update(slack_channel=channel)
+    block = record(york, "blocked", "*")
+    work()
+    void_change(change=block, person=maya.person, reason="Wrong store")
+    work()
+    for told, withdrawn in (cards(maya)[-2:], slack.messages_to(channel)):
+        assert headline(withdrawn) == "The block on the site has been withdrawn"
+        assert (withdrawn["thread_ts"], buttons_of(withdrawn)) == (told["ts"], [])
+    record(york, "blocked", "*")
+    work()
+    assert headlines(maya)[-1] == "The site is blocked"
+
+
+def test_withdrawn_block_is_not_also_cleared(york, tom, maya, clock):
+    block = record(york, "blocked", "PERMIT")
+    work()
+    void_change(change=block, person=maya.person, reason="Wrong store")
+    work()
+    next_review(clock)
+    said = [BLOCKED, "The block on Building permit has been withdrawn"]
+    assert (headlines(tom), headlines(maya)) == (said, said)
+
+
+def test_corrected_block_is_neither_withdrawn_nor_told_again(york, tom, maya):
+    fact = Fact(Kind.BLOCKED, york.today(), "PERMIT")
+    change = read_as(york, fact).changes.get()
+    work()
+    correct_change(change=change, person=maya.person, fact=replace(fact, reason="authority"))
+    work()
+    assert headlines(tom) == [BLOCKED]

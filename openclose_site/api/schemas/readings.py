@@ -96,7 +96,7 @@ class Judged(Schema):
     )
     state: str = Field(
         validation_alias="badge.key",
-        description="What the pages show: the verdict, `blocked`, `flagged`, `queried` or a status.",
+        description="What is shown: the verdict, `blocked`, `flagged`, `queried` or a status.",
     )
     label: str = Field(validation_alias="badge.label", description="The state, in words.")
     doubts: list[str] = Field(description="Each doubt in a few words. With any, it is not green.")

@@ -117,9 +117,12 @@ def _is_old_news(fact: Fact, trial: Trial) -> bool:
 
 
 def _with_sound_options(ask: Ask, trial: Trial) -> Ask:
-    """Leave out the answers that would be refused. If all would be, the refusal says what to do."""
-    options = tuple(each for each in ask.options if not trial.objections(each.facts))
-    return replace(ask, options=options) if any(each.facts for each in options) else ask
+    """Leave out the answers that would be refused. If all would be, it says why."""
+    refusals = [[why for _, why in trial.objections(each.facts)] for each in ask.options]
+    options = tuple(each for each, why in zip(ask.options, refusals, strict=True) if not why)
+    if any(each.facts for each in options) or not any(refusals):
+        return replace(ask, options=options)
+    return replace(ask, text=f"{ask.text} {next(filter(None, refusals))[0]}", options=options)
 
 
 def _good_news_together(asks: Sequence[Ask]) -> list[Ask]:

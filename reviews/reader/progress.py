@@ -14,6 +14,7 @@ _PART_DONE = frozenset({Kind.PERCENT, Kind.REMAINING})
 _BAD_NEWS = _DELAYS | _DATED | {Kind.REMAINING, Kind.BLOCKED, Kind.RISK}
 # These say when a task will finish, one way or another.
 _FINISHES = _DELAYS | {Kind.FORECAST, Kind.REMAINING, Kind.RECOVERY, Kind.DONE}
+_ANOTHER_TASK = "“{}” is already done. Is this about another task?"
 
 
 def checked(reading: ReadNote, note: NoteToRead) -> ReadNote:
@@ -24,13 +25,14 @@ def checked(reading: ReadNote, note: NoteToRead) -> ReadNote:
         sorter.add_fact(fact, [f for f in facts if f.task == fact.task and f is not fact])
     for ask in reading.asks:
         sorter.add_ask(ask)
+    passed_over = filter(None, map(sorter.still_possible, reading.passed_over))
     remarks = [f"{name} is already done." for name in dict.fromkeys(sorter.already_done)]
     return replace(
         reading,
         facts=tuple(sorter.facts),
         asks=tuple(sorter.asks),
         remark=" ".join(filter(None, [reading.remark, *remarks])),
-        passed_over=(*reading.passed_over, *sorter.passed_over),
+        passed_over=(*passed_over, *sorter.passed_over),
     )
 
 
@@ -81,6 +83,21 @@ class _Sorter:
         elif not self._is_no_news(ask.draft, task, set()) or _offers_another_kind(ask):
             self.asks.append(ask)
 
+    def still_possible(self, ask: Ask) -> Ask | None:
+        """A passed-over sentence with only the meanings that could be recorded, if it is news."""
+        finished = {(fact.kind, fact.task) for fact in self.facts if fact.kind is Kind.DONE}
+
+        def is_spent(fact: Fact) -> bool:
+            return self._is_refused(fact) or (fact.kind, fact.task) in finished
+
+        options = tuple(each for each in ask.options if not any(map(is_spent, each.facts)))
+        if ask.draft is None or not is_spent(ask.draft) or any(each.facts for each in options):
+            return replace(ask, options=options)
+        if ask.draft.kind not in _BAD_NEWS:
+            return None
+        text = _ANOTHER_TASK.format(self.tasks[ask.draft.task].name)
+        return replace(ask, text=text, options=options, draft=replace(ask.draft, task=""))
+
     def _is_no_news(self, fact: Fact, task: KnownTask, beside: set[Kind]) -> bool:
         match fact.kind:
             case Kind.STARTED if (fact.date or fact.on) >= fact.on:
@@ -113,7 +130,7 @@ class _Sorter:
             each for each in self.note.tasks if is_whole and each.is_open and each.is_under_way
         ]
         options = questions.ask_task(draft, likely, task_words=task.name).options[:-1]
-        text = f"“{task.name}” is already done. Is this about another task?"
+        text = _ANOTHER_TASK.format(task.name)
         (self.passed_over if fact.kind is Kind.RISK else self.asks).append(
             Ask(Unclear.TASK, text, fact.quote, (*options, questions.NO_CHANGE), draft)
         )

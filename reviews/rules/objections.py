@@ -8,6 +8,7 @@ from programmes.scheduling import amendments as edits
 from programmes.scheduling.amendments import Amendment
 from programmes.scheduling.check import check_amendments, too_long_to_store
 from programmes.scheduling.plan import Method, Plan, Task
+from reviews.rules import phrases
 from reviews.rules.blocks import SITE_NAME
 from reviews.rules.facts import MAX_DAYS, MAX_YEARS_AWAY, Fact, Kind
 from reviews.rules.kinds import REASONS, SITE, About, Field
@@ -65,7 +66,7 @@ def faults(fact: Fact) -> Iterator[tuple[Field, str]]:
     if fact.date and abs(fact.date.year - fact.on.year) > MAX_YEARS_AWAY:
         yield Field.DATE, f"{fact.date} is more than {MAX_YEARS_AWAY} years away; check the year."
     elif fact.date and spec.happened and fact.date > fact.on:
-        yield Field.DATE, _after_the_report(spec.happened, fact.date)
+        yield Field.DATE, _after_the_report(spec.happened, fact.date, fact.on)
 
 
 def reason_objection(reason: str) -> str | None:
@@ -84,16 +85,17 @@ def task_objection(current: Plan, state: State, fact: Fact) -> str | None:
     if done_date := state.done.get(task.key, task.done_date):
         # A forecast for a finished task answers "when did it really finish?".
         if fact.kind != Kind.FORECAST or task.done_date or fact.date is None:
-            return f"{name} is already done, on {done_date}."
+            return f"{name} is already done, on {phrases.day(done_date, fact.on)}."
         if fact.date > fact.on:
-            return f"{name} is already done. {_after_the_report('finished', fact.date)}"
+            return f"{name} is already done. {_after_the_report('finished', fact.date, fact.on)}"
     if fact.kind == Kind.RECOVERY and task.fixed_length:
         return _fixed_length(task)
     if fact.kind == Kind.WILL_START:
         if current.method == Method.ALLOWANCE:
             return f"This plan has no start dates, so say when {name} will finish."
         if started_date := state.start_of(task):
-            return f"{name} started on {started_date}. Say when it will finish, or what is left."
+            started = phrases.day(started_date, fact.on)
+            return f"{name} started on {started}. Say when it will finish, or what is left."
     if fact.kind == Kind.RISK_CLOSED and task.key not in state.risks:
         return f"{name} has no open risk."
     return _unblocking_objection(state, fact, name)
@@ -106,7 +108,8 @@ def _unblocking_objection(state: State, fact: Fact, name: str) -> str | None:
         # During a stoppage it is news of the task, though it does not clear the site.
         return None if state.open_block(SITE) else f"{name} is not blocked."
     if fact.date and fact.date < block.since_date:
-        return f"{name} was blocked on {block.since_date}, so it cannot have gone on before that."
+        since = phrases.day(block.since_date, fact.on)
+        return f"{name} was blocked on {since}, so it cannot have gone on before that."
     return None
 
 
@@ -115,8 +118,9 @@ def _finishes_before_it_began(current: Plan, state: State, fact: Fact) -> str | 
         return None
     task = current.task(fact.task)
     if task and fact.date and fact.date < (started_date := state.start_of(task) or date.min):
+        started = phrases.day(started_date, fact.on)
         return (
-            f"{task.name or task.key} started on {started_date}, so it cannot finish before that. "
+            f"{task.name or task.key} started on {started}, so it cannot finish before that. "
             "If it started earlier, say so first."
         )
     return None
@@ -206,5 +210,5 @@ def _fixed_length(task: Task) -> str:
     return f"{task.name or task.key} has a fixed length, so it cannot be recovered or shortened."
 
 
-def _after_the_report(happened: str, day: date) -> str:
-    return f"It cannot have {happened} on {day}, which is after the report."
+def _after_the_report(happened: str, day: date, on: date) -> str:
+    return f"It cannot have {happened} on {phrases.day(day, on)}, which is after the report."

@@ -61,7 +61,7 @@ def test_old_news_is_remarked_on_and_bad_news_of_a_finished_task_is_asked_about(
     old = (fact("started"), fact("percent", percent=90), fact("unblocked", "SIGN"))
     note = read_as(programme, *old, fact("blocked"))
     assert note.remark == (
-        "Building permit is already done, on 2027-03-01. Signage install is not blocked."
+        "Building permit is already done, on 1 Mar. Signage install is not blocked."
     )
     assert [question.ask.draft.kind for question in note.questions.all()] == ["blocked"]
 

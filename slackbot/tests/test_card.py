@@ -223,3 +223,11 @@ def test_question_on_a_stoppage_goes_to_the_manager_at_once(york, sam, maya):
 def test_manager_is_not_asked_twice_about_their_own_stoppage(york, maya):
     card_for(maya, asks=[maybe("blocked", "*", "flooded")])
     assert len(maya.inbox) == 1
+
+
+@pytest.mark.parametrize("sort", ["asks", "passed_over"])
+def test_answer_that_would_be_refused_gives_way_to_the_cause(york, sam, sort):
+    record(york, "done", "PERMIT")
+    card = card_for(sam, **{sort: [maybe("done", "PERMIT", "stamped")]})
+    assert "PERMIT" not in buttons_of(card)
+    assert "Building permit is already done, on 1 Mar." in text_of(card)

@@ -26,7 +26,7 @@ def send(caller, operation, *changes):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ([DONE, SLIP], "Building permit is already done, on 2027-03-01."),
+        ([DONE, SLIP], "Building permit is already done, on 1 Mar."),
         (
             [{"kind": "manager", "name": "Sam Twin"}],
             "2 people are called Sam Twin. Give an email instead.",
@@ -37,7 +37,7 @@ def send(caller, operation, *changes):
                 {"kind": "started", "task": "SIGN"},
                 {"kind": "will_start", "task": "SIGN", "date": "2027-04-05"},
             ],
-            "Signage install started on 2027-03-01. Say when it will finish, or what is left.",
+            "Signage install started on 1 Mar. Say when it will finish, or what is left.",
         ),
         (
             [DONE | {"date": "2020-03-01"}],

@@ -78,7 +78,7 @@ def test_a_half_done_programme_arrives_as_a_draft_with_its_delay(run, file):
 def test_a_refusal_leaves_nothing_behind(run, file):
     sheet = file(f"{HEADER},Actual finish", f"{LEEDS[1]},2027-06-01")
 
-    with pytest.raises(CommandError, match="Row 2: It cannot have finished on 2027-06-01"):
+    with pytest.raises(CommandError, match="Row 2: It cannot have finished on 1 Jun"):
         run("import_plan", sheet, *NEW)
 
     assert (Programme.objects.count(), Person.objects.count()) == (0, 0)

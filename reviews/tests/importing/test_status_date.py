@@ -117,7 +117,7 @@ def test_an_import_counts_from_the_status_date_and_only_once(run, sheet, on):
 
 def test_a_start_that_is_still_to_come_is_refused(run, sheet, on):
     on(2)
-    with pytest.raises(CommandError, match="Row 2: It cannot have started on 2027-03-03"):
+    with pytest.raises(CommandError, match="Row 2: It cannot have started on 3 Mar"):
         run("import_plan", sheet("2027-03-03,,,"), *NEW)
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from reviews.reader import pipeline
 from reviews.reader.interface import MAX_NOTE_LENGTH, KnownTask, ReadNote, Unclear
+from reviews.reader.progress import checked
 from reviews.reader.questions import ask_amount, ask_meaning, ask_task
 from reviews.rules import Fact, Kind
 from reviews.tests.reader.notes import MONDAY, TASKS, note, said
@@ -187,3 +188,14 @@ def test_a_tag_that_names_something_unknown_completes_nothing(subject):
     result = tagged(f" {subject}", reference="P1", store="York")
 
     assert (result.facts, [ask.about for ask in result.asks]) == ((), [Unclear.TASK])
+
+
+def test_a_passed_over_sentence_offers_nothing_that_would_be_refused():
+    drafts = [fact("done", "OVER"), fact("done", "GOING"), fact("blocked", "OVER")]
+    passed_over = tuple(ask_meaning(draft, STATES) for draft in drafts)
+    reading = ReadNote((fact("done", "GOING"),), (), "scripted", passed_over=passed_over)
+
+    [kept] = checked(reading, note("The news", STATES)).passed_over
+
+    assert kept.text == "“Strip-out” is already done. Is this about another task?"
+    assert not any(option.facts for option in kept.options)

@@ -467,12 +467,12 @@ def test_later_work_offers_the_overdue_tasks_before_it_and_closes_none():
         ([said(jan(8), "risk", "B"), said(date(2020, 1, 8), "done", "A")], "check the year"),
         (
             [[said(jan(8), "started", "A", date=jan(7)), said(jan(8), "done", "A", date=jan(6))]],
-            "A started on 2027-01-07, so it cannot finish before that",
+            "A started on 7 Jan, so it cannot finish before that",
         ),
-        ([said(jan(8), "started", "A", date=jan(9))], "cannot have started on 2027-01-09"),
+        ([said(jan(8), "started", "A", date=jan(9))], "cannot have started on 9 Jan"),
         (
             [said(jan(8), "started", "A"), said(jan(8), "will_start", "A", date=jan(12))],
-            "A started on 2027-01-04",
+            "A started on 4 Jan",
         ),
         ([said(jan(8), "unblocked", "A")], "A is not blocked"),
         ([said(jan(8), "unblocked", SITE)], "The site is not blocked"),

@@ -93,8 +93,8 @@ def test_the_consequence_of_a_change_is_put_in_words(earlier, new, words):
         (slip("UTIL", None), "Say by how many days."),
         (slip("", 1), "Say which task it is."),
         (slip("ROOF", 1), "ROOF is not a task in the plan."),
-        (slip("LEASE", 1), "Lease is already done, on 2027-03-01."),
-        (done("LEASE"), "Lease is already done, on 2027-03-01."),
+        (slip("LEASE", 1), "Lease is already done, on 1 Mar."),
+        (done("LEASE"), "Lease is already done, on 1 Mar."),
         (forecast("LEASE", date(2027, 2, 26)), None),
         (forecast("UTIL", None), "Give the new finish date."),
         (
@@ -103,7 +103,7 @@ def test_the_consequence_of_a_change_is_put_in_words(earlier, new, words):
         ),
         (
             done("UTIL", finish=date(2027, 3, 2)),
-            "It cannot have finished on 2027-03-02, which is after the report.",
+            "It cannot have finished on 2 Mar, which is after the report.",
         ),
         (moved(), "Give the new target date, or the days by which it moves."),
         (Fact(Kind.MANAGER, TODAY, name=" "), "Name the new programme manager."),

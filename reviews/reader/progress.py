@@ -56,6 +56,8 @@ class _Sorter:
             self.facts.append(fact)
         elif not task.is_open and not _says_when_it_finished(fact):
             self._doubt_done(fact, task)
+        elif fact.kind is Kind.BLOCKED and task.is_blocked and not others:
+            self.facts.append(fact)  # It may give the reason, and its reply has the block's menus.
         elif self._is_no_news(fact, task, beside):
             return
         elif fact.kind is Kind.STARTED and task.is_under_way and task.is_blocked:

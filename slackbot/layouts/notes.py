@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from django.conf import settings
 
-from programmes.models import Programme
+from programmes.models import Person, Programme
 from programmes.scheduling.words import count_days, counted
 from reviews import rules
 from reviews.actions.notes import FORM
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import Snapshot, snapshot_of
-from reviews.queries.stoppages import held_tasks, is_open_stoppage
+from reviews.queries.stoppages import block_told_again, held_tasks, is_open_stoppage
 from reviews.reader.interface import Unclear
 from reviews.rules import SITE, Field, Kind
-from reviews.rules.phrases import day
+from reviews.rules.phrases import because, day
 from reviews.settling import FOLLOW_ON, is_of_a_stoppage
 from slackbot.layouts.blocks import (
     Block,
@@ -57,13 +57,15 @@ def reply(
     rows = list(note.questions.select_related("answered_by"))
     waiting = [row for row in rows if row.is_waiting]
     is_long = len(changes) > MOST_IN_FULL
-    summary = _summary(note, changes, snapshot, asking=bool(waiting), is_long=is_long)
+    others = (row.answered_by for row in rows if row.answered_by_id != note.author_id)
+    other = next(filter(None, others), None)
+    summary = _summary(note, changes, snapshot, other, asking=bool(waiting), is_long=is_long)
     head = [section(f"*{title(note.programme)}*\n{summary}")]
     if note.remark:
         head.append(context(safe(note.remark, 600)))
     if note.programme.status == Programme.Status.ON_HOLD:
         head.append(context("The programme is on hold, so nobody is told until it is live again."))
-    if note.reader not in ("", FORM) and not (changes or waiting):
+    if note.reader not in ("", FORM) and not (changes or waiting or other):
         head += _other_ways(note, snapshot)
     if is_long and any(each.status not in UNDONE for each in changes):
         head.append(actions(search(f"undo_menu:{note.pk}", "Undo a change")))
@@ -158,19 +160,40 @@ def _words(quote: str, note: Note, most: int) -> str:
 
 
 def _summary(
-    note: Note, changes: Sequence[Change], snapshot: Snapshot, *, asking: bool, is_long: bool
+    note: Note,
+    changes: Sequence[Change],
+    snapshot: Snapshot,
+    other: Person | None,
+    *,
+    asking: bool,
+    is_long: bool,
 ) -> str:
+    """`other` has answered for the writer, and sees this card too."""
     if note.status == Note.Status.FAILED:
         return COULD_NOT_READ
-    if facts := [each.as_fact() for each in changes if each.status == Change.Status.ACCEPTED]:
+    counting = [each for each in changes if each.status == Change.Status.ACCEPTED]
+    if len(counting) == 1 and (block := block_told_again(counting[0], snapshot)):
+        task = snapshot.current_plan.task(block.task)
+        name = safe(task.name or task.key, 200) if task else "the site"
+        since = f"{day(block.since_date, snapshot.on)}{because(block.reason)}"
+        return f"The block on {name} is already open, since {since}."
+    if facts := [each.as_fact() for each in counting]:
         said = "; ".join(rules.describe(fact, snapshot.current_plan) for fact in facts)
         said = counted(len(facts), "change") if is_long else said
         follows = snapshot.effect_of(note)
         return f"Recorded: {safe(said, 900)}{f'; {safe(follows, 600)}' if follows else ''}."
+    whose = "Your note"
+    if other:
+        whose = f"{safe(note.author)}'s note" if note.author else "The note"
     if asking:
-        return "Your note is saved, and counts once you have answered."
+        return f"{whose} is saved, and counts once {'it is' if other else 'you have'} answered."
     if any(each.status == Change.Status.PROPOSED for each in changes):
-        return "Your note is saved, and the programme manager is being asked to confirm it."
+        return f"{whose} is saved, and the programme manager is being asked to confirm it."
+    if changes:
+        is_undone = any(each.status == Change.Status.VOIDED for each in changes)
+        return f"{'Undone' if is_undone else 'Rejected'}. Nothing from this note counts now."
+    if other:
+        return f"{safe(other)} has answered, and the plan stays as it was."
     return "Your note is saved. It changes nothing in the plan."
 
 

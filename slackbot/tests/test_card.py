@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date, timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,6 +14,7 @@ from reviews.actions.changes import void_change
 from reviews.actions.notes import read_note
 from reviews.models import Change, Note
 from reviews.reader.interface import Ask, Option, Unclear
+from reviews.reader.progress import checked
 from reviews.rules import Fact, Kind
 from reviews.tests.recording import Finding, record
 from slackbot import jobs
@@ -231,3 +233,31 @@ def test_answer_that_would_be_refused_gives_way_to_the_cause(york, sam, sort):
     card = card_for(sam, **{sort: [maybe("done", "PERMIT", "stamped")]})
     assert "PERMIT" not in buttons_of(card)
     assert "Building permit is already done, on 1 Mar." in text_of(card)
+
+
+def test_card_says_that_its_change_is_undone(york, sam):
+    sam.click(card_for(sam, Fact(Kind.SLIP, MONDAY, "SIGN", 2)), "Undo")
+    assert headline(sam.responses[-1]) == "Undone. Nothing from this note counts now."
+
+
+def test_manager_who_answers_is_not_taken_for_the_writer(york, sam, maya):
+    card_for(sam, asks=[maybe("blocked", "*", "flooded")])
+    maya.click(maya.inbox[0], "No change")
+    card = maya.responses[-1]
+    said = "Maya Lindgren has answered, and the plan stays as it was."
+    assert (headline(card), buttons_of(card)) == (said, [])
+
+
+def test_open_block_that_is_reported_again_brings_back_its_menus(york, sam, clock):
+    record(york, "blocked", "*")
+    clock.shift(timedelta(days=1))
+    again = Finding(Fact(Kind.BLOCKED, york.today(), "*", reason="weather"))
+    reader = SimpleNamespace(read=lambda note: checked(again.read(note), note))
+    sam.say("PRG-1 Still flooded")
+    read_note(note_id=Note.objects.get().pk, reader=reader)
+    work()
+    card = sam.inbox[-1]
+    assert headline(card) == "The block on the site is already open, since 1 Mar (reason: weather)."
+    assert sam.choices(card, "Change the reason")
+    assert sam.choices(card, "Mark as off site")
+    assert "news that I missed" not in text_of(card)

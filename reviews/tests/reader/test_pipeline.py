@@ -104,7 +104,7 @@ def test_a_quote_is_given_as_it_was_typed():
         ("GOING", "unblocked", "", "", ""),
         ("*", "unblocked", "", "", ""),
         ("*", "blocked", "blocked", "", ""),
-        ("HELD", "blocked", "", "", ""),
+        ("HELD", "blocked", "blocked", "", ""),
         ("NEXT", "blocked will_start", "will_start", "", ""),
         ("GOING", "blocked slip", "slip", "blocked", ""),
         ("GOING", "blocked unblocked", "", "blocked", ""),

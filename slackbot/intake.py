@@ -145,7 +145,10 @@ def _keep(sender: Sender, portion: Portion, origin: Origin, *, may_answer: bool)
 
 
 def _likely(sender: Sender, suggested: Sequence[int]) -> list[int]:
-    """Those that its words suggest, then those its writer has lately dealt with, then their own."""
+    """Those that its words suggest, then those its writer has lately dealt with, then their own.
+
+    Failing those, all that they can write on, if there is room to offer them all.
+    """
     person, running = sender.person, sender.answerable.exclude(status__in=ENDED)
     escalated = origins.recent_escalations(sender, timezone.now()).filter(programme__in=running)
     written_on = running.filter(notes__author=person).alias(latest=Max("notes__pk"))
@@ -159,4 +162,9 @@ def _likely(sender: Sender, suggested: Sequence[int]) -> list[int]:
     ):
         if len(likely) < MOST_LIKELY:
             likely |= dict.fromkeys(more)
+    if (
+        not likely
+        and len(few := running.values_list("pk", flat=True)[: MOST_LIKELY + 1]) <= MOST_LIKELY
+    ):
+        return list(few)
     return list(likely)[:MOST_LIKELY]

@@ -63,6 +63,9 @@ _TITLE_PHRASE = re.compile(
     r"|(?:hi|hello|hey|dear|morning|afternoon) (?-i:[A-Z][a-z]+)(?=[,!]|$))",
     re.IGNORECASE | re.MULTILINE,
 )
+_ASSENT = _set("okay ta thx ty noted cool lovely perfect brilliant much very lot mate bye")
+_FRIENDLY = re.compile(r":(?:\+1|thumbsup|pray|wave|(?:slightly_)?smil\w+|skin-tone-\d):")
+_STATUS_MARK = re.compile("[✅✔✓☑❌✖✗✘⛔🚫🛑⚠🔴🟠🟡🟢]")
 _BULLET = re.compile(r"^\W*\d{1,2}[.)]")
 
 
@@ -86,6 +89,12 @@ def is_lead_in(text: str) -> bool:
 def is_small_talk(text: str) -> bool:
     """Whether it is only a greeting, a title or a sign-off. An emoji may be a tick, so is not."""
     return SMALL_TALK.issuperset(_spoken(EMAIL_HEADER.sub("", text)))
+
+
+def is_only_courtesy(text: str) -> bool:
+    """Whether a whole message is small talk, with nothing in it that could be news."""
+    rest = _FRIENDLY.sub(" ", text)
+    return not _STATUS_MARK.search(rest) and (SMALL_TALK | _ASSENT).issuperset(_spoken(rest))
 
 
 def is_a_cover(text: str) -> bool:

@@ -11,6 +11,7 @@ from reviews.models import Note
 from reviews.queries.stores import stores_of
 from reviews.rules import Kind
 from reviews.rules.phrases import listed
+from reviews.splitting.words import is_only_courtesy
 from slackbot import drafts, intake, origins, outbox
 from slackbot.accounts import Sender
 from slackbot.assigning import Portion, portions_of
@@ -26,6 +27,7 @@ from slackbot.typed import plain_words, programme_named
 
 SITE_VERBS = {"stopped": Kind.BLOCKED, "working": Kind.UNBLOCKED}
 NO_WORDS = "I can read only words, so nothing was recorded. Type what has happened."
+NO_NEWS = "Nothing was recorded. When you have news, give the store and what has happened."
 UNREAD_FORWARD = (
     "I could not take any words from what you forwarded, so it is not an answer. "
     "Type what has happened."
@@ -181,6 +183,8 @@ def _take_message(said: Said, sender: Sender, origin: Origin) -> None:
         else:
             _tell(sender, origin, own.status(sender, programme.reference), about=programme)
         return
+    if said.is_bare and not any(e.programme for e in portions) and is_only_courtesy(said.own.text):
+        raise Refused(NO_NEWS)
     taken = intake.take(sender, portions, origin, stores, may_answer=not said.has_unread_forward)
     for draft in taken.drafts:
         drafts.ask(draft)

@@ -147,7 +147,7 @@ class TestMessageThatNamesNoStore:
         sam.say("strip-out is late at Swindon")
         work()
         sam.pick(sam.inbox[0], "file_draft:search", closure().pk)
-        assert (buttons_of(sam.inbox[0]), sam.responses[-1]["text"]) == ([], NOT_YOURS)
+        assert (buttons_of(sam.inbox[0]), sam.responses[-1]["text"]) == ([LEEDS, YORK], NOT_YOURS)
 
     def test_drafts_of_an_earlier_release_are_dated_and_hidden(self, sam):
         sam.say("York: all quiet")
@@ -243,3 +243,34 @@ class TestMessageOnSeveralStores:
         work()
         ingrid.click(ingrid.inbox[0], LEEDS)
         assert filed() == [("Leeds Trinity", "signs are late because of [another store]")]
+
+
+@pytest.mark.parametrize("text", ["thanks!", "Ok, thanks very much :+1:", "Morning all"])
+def test_small_talk_is_no_draft(stores, sam, text):
+    sam.say(text)
+    work()
+    assert (Draft.objects.count(), filed()) == (0, [])
+    assert sam.inbox[0]["text"].startswith("Nothing was recorded.")
+
+
+@pytest.mark.parametrize("text", ["thanks, all done", "Date: 5 June", "all :white_check_mark:"])
+def test_few_words_that_may_be_news_are_kept(stores, sam, text):
+    sam.say(text)
+    assert Draft.objects.get().text == text
+
+
+def test_first_message_is_offered_the_programmes_only_if_they_are_few(stores, sam):
+    sam.say("the meter is late")
+    work()
+    ProgrammeFactory.create_batch(2)
+    sam.say("the signs are late")
+    work()
+    assert [buttons_of(each) for each in sam.inbox] == [[LEEDS, YORK], []]
+
+
+def test_part_of_a_name_puts_its_store_first(stores, sam):
+    sam.say("York: all quiet")
+    sam.say("Leeds shopfront slipped 1 day")
+    work()
+    [asked] = [each for each in sam.inbox if "Which programme" in each["text"]]
+    assert buttons_of(asked) == [LEEDS, YORK]

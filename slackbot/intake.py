@@ -14,7 +14,7 @@ from reviews.actions.changes import ENDED, refuse_if_ended
 from reviews.actions.escalations import answer_escalation
 from reviews.actions.notes import post_note, refuse_if_too_long
 from reviews.models import Escalation, Note, Source
-from reviews.queries.stores import store_of, stores_of
+from reviews.queries.stores import secrets_known_to, store_of, stores_of
 from reviews.splitting.names import Store
 from reviews.splitting.usage import without_secrets
 from slackbot import drafts, origins, outbox, routing
@@ -26,12 +26,33 @@ from slackbot.owned_tasks import with_tasks_of
 from slackbot.said import has_words
 
 MOST_LIKELY = 3
+NOT_THEIRS = "I cannot find that store among your programmes."
 
 
 @dataclass
 class Taken:
     notes: list[Note] = field(default_factory=list)
     drafts: list[Draft] = field(default_factory=list)
+
+
+def stores_known_to(sender: Sender) -> list[Store]:
+    """Those whose names are recognised in their words, which is more than they can write on."""
+    secrets = stores_of(secrets_known_to(sender.person))
+    return list(dict.fromkeys([*stores_of(sender.programmes), *secrets]))
+
+
+def within_reach(sender: Sender, portions: Sequence[Portion]) -> list[Portion]:
+    """Words on a programme that they know of and cannot see are asked about, and filed nowhere."""
+    secrets = {
+        each.programme.pk for each in portions if each.programme and each.programme.confidential
+    }
+    secrets -= set(sender.answerable.filter(pk__in=secrets).values_list("pk", flat=True))
+    return [
+        replace(each, programme=None, doubt=NOT_THEIRS)
+        if each.programme and each.programme.pk in secrets
+        else each
+        for each in portions
+    ]
 
 
 @transaction.atomic
@@ -69,7 +90,7 @@ def file_draft(sender: Sender, draft: Draft, programme: Programme, response_url:
     portion = Portion(draft.text, draft.written_at, programme, tuple(draft.links))
     in_place = "" if draft.ts else response_url
     origin = Origin(draft.request_key, draft.channel, draft.ts, draft.thread_ts, in_place)
-    stores = stores_of(sender.programmes)
+    stores = stores_known_to(sender)
     posted = _post(sender, portion, origin, stores, draft.created_at, may_answer=draft.may_answer)
     drafts.settle(draft)
     return posted

@@ -8,9 +8,10 @@ from django.db import transaction
 from programmes.models import Programme
 from programmes.refusals import Refused
 from reviews.models import Note
-from reviews.queries.stores import stores_of
+from reviews.queries.stores import secrets_known_to, stores_of
 from reviews.rules import Kind
 from reviews.rules.phrases import listed
+from reviews.splitting.names import Store
 from reviews.splitting.words import is_only_courtesy
 from slackbot import drafts, intake, origins, outbox
 from slackbot.accounts import Sender
@@ -47,8 +48,8 @@ def command(body: Json, sender: Sender) -> Message | None:
         return None
     words = rest if verb == "note" else text
     origin = Origin(f"slack:command:{fingerprint(body)}", channel, **held)
-    stores = stores_of(sender.programmes)
-    portions = portions_of(Said(Words(words)), stores, origins.settings_of(sender, origin))
+    stores = intake.stores_known_to(sender)
+    portions = _portions(Said(Words(words)), sender, origin, stores)
     if not words or _only_named(portions):
         open_form(body, forms.note_form(held, portions[0].programme))
         return None
@@ -102,8 +103,8 @@ def shortcut(body: Json, sender: Sender) -> Message | None:
     domain, at = (body.get("team") or {}).get("domain"), sent["ts"].replace(".", "")
     address = domain and f"https://{domain}.slack.com/archives/{channel}/p{at}"
     said = replace(said, own=replace(said.own, original=link_to("The message in Slack", address)))
-    stores = stores_of(sender.programmes)
-    portions = portions_of(said, stores, origins.settings_of(sender, origin))
+    stores = intake.stores_known_to(sender)
+    portions = _portions(said, sender, origin, stores)
     if not (said.own.text or said.own.files or said.forwards):
         raise Refused(NO_WORDS)
     with transaction.atomic():
@@ -173,8 +174,8 @@ def _take_message(said: Said, sender: Sender, origin: Origin) -> None:
         raise Refused(UNREAD_FORWARD if said.has_unread_forward else NO_WORDS)
     if verb == "note" and rest:
         said = replace(said, own=replace(said.own, text=rest))
-    stores = stores_of(sender.programmes)
-    portions = portions_of(said, stores, origins.settings_of(sender, origin))
+    stores = intake.stores_known_to(sender)
+    portions = _portions(said, sender, origin, stores)
     if programme := _only_named(portions):
         if said.has_unread_forward:
             raise Refused(UNREAD_FORWARD)
@@ -204,6 +205,17 @@ def _answer_enquiry(sender: Sender, origin: Origin, verb: str, rest: str) -> boo
         here = programme_of(origin.channel, sender.programmes) if is_general else None
         _tell(sender, origin, answer, about=here)
     return answer is not None
+
+
+def _portions(said: Said, sender: Sender, origin: Origin, stores: Sequence[Store]) -> list[Portion]:
+    setting = origins.settings_of(sender, origin)
+    portions = intake.within_reach(sender, portions_of(said, stores, setting))
+    unseen = secrets_known_to(sender.person).exclude(pk__in=sender.programmes)
+    if any(each.programme for each in portions) or not unseen.exists():
+        return portions
+    # If nothing would be filed either way, they are answered as if it did not exist.
+    plain = portions_of(said, stores_of(sender.programmes), setting)
+    return portions if any(each.programme for each in plain) else plain
 
 
 def _only_named(portions: Sequence[Portion]) -> Programme | None:

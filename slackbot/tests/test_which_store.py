@@ -274,3 +274,29 @@ def test_part_of_a_name_puts_its_store_first(stores, sam):
     work()
     [asked] = [each for each in sam.inbox if "Which programme" in each["text"]]
     assert buttons_of(asked) == [LEEDS, YORK]
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        " Swindon's redundancy letters go out Monday.",
+        "\nSwindon: redundancy letters go out Monday.",
+        "\nCLS-0007 redundancy letters are late.",
+    ],
+)
+def test_owner_who_is_no_member_keeps_the_closure_off_another_store(stores, join, secret):
+    luis = join("Luis Ferreira")
+    luis.say(f"Leeds: marketing slipped 2 days.{secret}")
+    work()
+    assert filed() == [("Leeds Trinity", "marketing slipped 2 days.")]
+    assert "redundancy letters" in Draft.objects.get().text
+    assert not any(SWINDON in buttons_of(each) for each in luis.inbox)
+
+
+def test_owner_who_is_no_member_learns_nothing_by_naming_the_closure(stores, join):
+    luis = join("Luis Ferreira")
+    luis.say("Swindon")
+    luis.say("Leeds: signs are late, same firm as Swindon")
+    work()
+    assert filed() == [("Leeds Trinity", "signs are late, same firm as [another store]")]
+    assert "CLS-0007" not in text_of(luis.inbox)

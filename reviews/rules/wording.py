@@ -5,7 +5,6 @@ from datetime import date
 from programmes.scheduling import amend
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import count_days
-from reviews.rules.blocks import SITE_NAME
 from reviews.rules.facts import Fact, Unit
 from reviews.rules.kinds import SITE, Words
 from reviews.rules.method import Calculation
@@ -15,6 +14,7 @@ from reviews.rules.plans import method_of
 from reviews.rules.rationale import by_name, in_sentence, outlook
 from reviews.rules.state import State, as_of
 
+WHOLE_SITE = "Whole site"
 UNIT_WORDS = {Unit.DAYS: "", Unit.WORKING_DAYS: "working", Unit.CALENDAR_DAYS: "calendar"}
 
 
@@ -22,7 +22,7 @@ def describe(fact: Fact, plan: Plan) -> str:
     """As in "Utility connection +3 days". A draft that lacks something is described too."""
     task = plan.task(fact.task)
     words = Words(
-        task=SITE_NAME if fact.task == SITE else (task and task.name) or fact.task or "A task",
+        task=WHOLE_SITE if fact.task == SITE else (task and task.name) or fact.task or "A task",
         days=fact.days,
         amount="? days" if fact.days is None else count_days(abs(fact.days), UNIT_WORDS[fact.unit]),
         date=day(fact.date, fact.on) if fact.date else "",

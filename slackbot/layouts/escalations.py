@@ -1,5 +1,6 @@
 """An escalation, written to stand alone."""
 
+import re
 from datetime import date
 
 from django.db.models import Q
@@ -56,7 +57,9 @@ def escalation(delivery: Delivery, row: Escalation, notice: Notice, snapshot: Sn
     block = next((each for each in snapshot.outcome.blocks if each.task == about), None)
     why = [section(f"*This has come to you.* {safe(delivery.passed_because, 600)}")]
     text = wording.in_question(notice.text) if snapshot.is_queried else notice.text
-    arithmetic = safe(text, 1500).removeprefix(f"{headline}.").strip()
+    arithmetic = re.sub(
+        rf"^{re.escape(headline)}( \(reason: \w+\))?\.", "", safe(text, 1500)
+    ).strip()
     blocks = [
         section(f"*{title(programme)}*\n*{headline}*"),
         *(why if delivery.passed_because else []),

@@ -111,7 +111,7 @@ def test_owner_whose_slip_grows_by_a_stoppage_is_shown_it(join, york, clock):
     next_review(clock)
     record(york, "blocked", "*", reason="weather")
     next_review(clock)
-    assert "• The site blocked (reason: weather)" in text_of(cards(callum)[-1])
+    assert "• Whole site blocked (reason: weather)" in text_of(cards(callum)[-1])
 
 
 def test_block_with_float_is_told_on_the_day_that_it_moves_the_date(join, york, clock):
@@ -330,3 +330,9 @@ def test_corrected_block_is_neither_withdrawn_nor_told_again(york, tom, maya):
     correct_change(change=change, person=maya.person, fact=replace(fact, reason="authority"))
     work()
     assert headlines(tom) == [BLOCKED]
+
+
+def test_stoppage_with_a_reason_is_said_once(york, maya):
+    record(york, "blocked", "*", reason="weather")
+    work()
+    assert text_of(maya.inbox[0]["blocks"]).count("The site is blocked") == 1

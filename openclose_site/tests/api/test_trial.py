@@ -111,7 +111,7 @@ def test_a_stoppage_is_recorded_with_a_reason_that_can_be_changed(manager, netwo
     assert picked(change, "task", "reason", "description") == (
         "*",
         "contractor",
-        "The site blocked (reason: contractor)",
+        "Whole site blocked (reason: contractor)",
     )
     assert recorded.json()["now"]["flagged"] is True
     changed = manager.post(f"changes/{change['id']}/reason", {"reason": "weather"})

@@ -52,4 +52,9 @@ def test_passed_over_sentence_is_shown_and_can_be_explained(client, note, answer
 
 def test_expired_one_says_what_settled_it(client, note):
     record(note.programme, "blocked", "*")
-    assert "Settled by “The site blocked” of 1 Mar, so it needs no answer." in reply(client, note)
+    assert "Settled by “Whole site blocked” of 1 Mar, so it needs no answer." in reply(client, note)
+
+
+def test_outcome_stands_above_the_questions(client, note):
+    said = reply(client, note).partition("How it was read")[2]
+    assert said.index("<strong>The date holds") < said.index("Is it stopped?")

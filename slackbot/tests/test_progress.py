@@ -273,7 +273,7 @@ class TestTheWholeSite:
 
 class TestWordsThatChangedNothing:
     def test_reply_offers_the_stoppage(self, york, slack, sam):
-        sam.say("York: the site has stopped")
+        sam.say("York: all quiet")
         work()
         assert NOT_READ in text_of(sam.inbox[0])
         sam.click(sam.inbox[0], "The site has stopped")

@@ -1,5 +1,6 @@
 """The places in a note where a change could be stated, and what each may turn out to say."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -72,6 +73,7 @@ _FOR_A_QUANTITY = {
 }
 FOR_A_CUE = frozenset(Label) - _FOR_AN_AMOUNT - _FOR_A_DATE - {Label.PERCENT}
 RULED_OUT = -1e4
+_KEEPS_ITS_MARKS = re.compile(r"^\s*:[a-z_]+:|:[a-z_]+:\s*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +127,8 @@ class Prose:
 
     def quote(self, span: Span) -> str:
         """The writer's words, up to any blank that stands for a tag or a foreign sentence."""
-        return max(span.of(self.note.text).split("\n\n"), key=len).strip(" ,;:-()[]\n")
+        words = max(span.of(self.note.text).split("\n\n"), key=len)
+        return words.strip(" ,;-\n" if _KEEPS_ITS_MARKS.search(words) else " ,;:-()[]\n")
 
 
 def label_mask(allowed: list[frozenset[Label]]) -> Floats:

@@ -17,6 +17,7 @@ from reviews.reader.drafts import draft_of
 from reviews.reader.interface import Ask
 from reviews.reader.labelling import DOUBT, SURE
 from reviews.reader.matching import Match, Matcher
+from reviews.reader.text import Clause, Span
 from reviews.rules.facts import Fact, Kind
 from reviews.rules.kinds import Field
 
@@ -88,12 +89,23 @@ def _findings(
         claim = replace(claim, is_sure=False)
     if claim.label in HAS_A_REASON and Field.REASON in draft.spec.fields:
         draft = replace(draft, reason=matcher.reason_for(claim.place))
-    clause, is_on_top = claim.place.clause.span, _is_on_top(claim, claims, prose)
+    is_on_top = _is_on_top(claim, claims, prose)
     for match in matcher.matches(claim.place, claim.label):
-        quote = prose.quote(clause.joined(match.words or clause))
+        quote = prose.quote(_quoted(claim.place.clause, match.words, prose))
         words = prose.quote(match.words) if match.words else ""
         fact = replace(draft, task=match.key, quote=quote, task_words=words)
         yield Finding(claim, fact, match, is_on_top)
+
+
+def _quoted(clause: Clause, words: Span | None, prose: Prose) -> Span:
+    """The clause with that of its task's words, unless another sentence stands between them."""
+    naming = next((c for c in prose.clauses if words and c.span.overlaps(words)), clause)
+    both = clause.span.joined(naming.span).joined(words or clause.span)
+    if len({each.sentence for each in prose.clauses if each.span.overlaps(both)}) <= 2:
+        return both
+    # Under a heading such as "Done this week", each item is its own words.
+    is_heading = naming.span > clause.span and "\n" in both.of(prose.text)
+    return naming.sentence if is_heading else clause.sentence
 
 
 def _is_on_top(claim: Claim, claims: list[Claim], prose: Prose) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reviews.reader.claims import TROUBLE, Claim, Floats, Label, Place, Prose, softmax
 from reviews.reader.dates import NamedDate
-from reviews.reader.plain_sense import plain_scores
+from reviews.reader.plain_sense import plain_scores, sounds_like_a_stoppage
 
 # How much each model is believed when both have read the note, as chosen on held-out messages.
 NETWORK_WEIGHT, WORDING_WEIGHT = 0.8, 0.5
@@ -31,10 +31,26 @@ def find_claims(prose: Prose, *, wording: Floats, network: Floats | None) -> lis
     # Together the models are surer than they should be, so the network alone may raise an alarm.
     alone = chances if network is None else softmax(network + plain)
     troubles = np.maximum(chances, _ALONE * alone)[:, sorted(TROUBLE)].sum(axis=1)
-    return [
+    claims = [
         _claim(place, row, float(trouble))
         for place, row, trouble in zip(prose.places, chances, troubles, strict=True)
         if max(1 - row[Label.NONE], trouble) >= FAINT
+    ]
+    return sorted([*claims, *_alarms(prose, claims)], key=lambda claim: claim.place.span)
+
+
+def _alarms(prose: Prose, claims: list[Claim]) -> list[Claim]:
+    """A doubtful block for each sentence that sounds like one, where the models heard nothing."""
+    heard = {
+        claim.place.clause.sentence
+        for claim in claims
+        if claim.chance >= DOUBT and claim.label in {*TROUBLE, Label.RISK, Label.UNBLOCKED}
+    }
+    places = {p.clause.sentence: p for p in prose.places if sounds_like_a_stoppage(p, prose)}
+    return [
+        Claim(place, Label.BLOCKED, False, DOUBT, DOUBT)
+        for sentence, place in places.items()
+        if sentence not in heard
     ]
 
 

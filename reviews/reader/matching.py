@@ -89,7 +89,12 @@ class Matcher:
         earlier = self._referred_to(place, found[0]) if len(found) == 1 else None
         if earlier and (meant := self._match(place, [earlier], label)).key:
             return [meant]
+        if label is Label.UNBLOCKED and not found[0].key and self._only_the_site_is_blocked():
+            return [Match(SITE, self._tasks, 0, None, SURE)]
         return found
+
+    def _only_the_site_is_blocked(self) -> bool:
+        return self._prose.note.is_site_blocked and not any(t.is_blocked for t in self._tasks)
 
     def reason_for(self, place: Place) -> str:
         """The cause that the note gives for the news at `place`, if it plainly gives one."""
@@ -117,7 +122,7 @@ class Matcher:
         spans = [found.span for found in strong]
         together = self._match(place, spans, label)
         if len(spans) == 1:
-            return [together]
+            return [replace(together, chance=together.chance * min(1, best / _LISTED))]
         matches = [self._match(place, [span], label) for span in spans]
         if together.key and all(map(partial(self._is_part_of, together.key), matches)):
             return [replace(together, words=_whole_name(spans, text) or together.words)]

@@ -17,7 +17,7 @@ from reviews.rules.kinds import SITE
 
 # The least chance at which a whole fact is recorded, and at which bad news is asked about.
 RECORDED, TROUBLING = 0.6, 0.25
-_UNTRACKED = 0.5
+_UNTRACKED, _PROBABLE = 0.5, 0.4
 # Left unsaid, these cost only a reminder in the next check-in.
 _MINOR = frozenset({Kind.STARTED, Kind.PERCENT, Kind.RISK})
 
@@ -90,6 +90,8 @@ def _question(finding: Finding, prose: Prose) -> Ask:
     if finding.claim.label is Label.PLAN:
         return questions.ask_about_plan(draft, tasks)
     if not _has_its_value(finding):
+        if match and match.likely and not draft.task and match.chance >= _PROBABLE:
+            draft = replace(draft, task=match.likely[0].key)  # The question names it.
         return questions.ask_amount(draft, tasks, task_words=draft.task_words)
     if match and not draft.task:
         ask = questions.ask_task(draft, match.likely, task_words=draft.task_words)

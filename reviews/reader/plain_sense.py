@@ -13,6 +13,7 @@ from reviews.reader.wording import cues
 # Enough to settle a doubt, and too little to overrule models that are certain.
 _PLAINLY_STATED = 5.0
 _HEDGES = ("doubt", "request", "refused", "reminder", "elsewhere", "question")
+_NOT_OUR_NEWS = ("doubt", "reminder", "elsewhere", "resumed")
 _LONG_AGO = re.compile(r"\b(?:last (?:month|year|time)|ago|back in)\b")
 _BACKLOG = re.compile(r"\bback(?:ed up|log)")
 _STEP = r"(?:(?:by|of|for|the|another|a further|about|around|again) )*$"
@@ -47,6 +48,14 @@ def plain_scores(prose: Prose) -> Floats:
         for row, place in zip(scores, prose.places, strict=True):
             row[_stated(place, prose)] += np.float32(_PLAINLY_STATED)
     return scores
+
+
+def sounds_like_a_stoppage(place: Place, prose: Prose) -> bool:
+    """Words too grave to be left to the models, unless they are supposed or of another store."""
+    sentence = place.clause.sentence.of(prose.text)
+    if place.quantity or any(cues()[name].search(sentence) for name in _NOT_OUR_NEWS):
+        return False
+    return bool(cues()["alarm"].search(place.clause.span.of(prose.text)))
 
 
 def _allowed(place: Place, prose: Prose) -> frozenset[Label]:

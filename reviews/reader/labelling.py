@@ -9,10 +9,10 @@ from reviews.reader.dates import NamedDate
 from reviews.reader.plain_sense import plain_scores, sounds_like_a_stoppage
 
 # How much each model is believed when both have read the note, as chosen on held-out messages.
-NETWORK_WEIGHT, WORDING_WEIGHT = 0.8, 0.5
+NETWORK_WEIGHT, WORDING_WEIGHT = 0.75, 0.6
 WORDING_ALONE = 1.4
 # Above SURE a label is recorded, and above DOUBT asked about. Above FAINT it looks like news.
-SURE, DOUBT, FAINT = 0.65, 0.3, 0.1
+SURE, DOUBT, FAINT = 0.55, 0.3, 0.1
 _ALONE, _SWAY = 0.8, 2.0
 _TENSES = (
     (Label.DONE, Label.DONE_ON, Label.FORECAST),
@@ -21,12 +21,11 @@ _TENSES = (
 
 
 def find_claims(prose: Prose, *, wording: Floats, network: Floats | None) -> list[Claim]:
-    if network is None:
-        scores = WORDING_ALONE * wording
-    else:
-        scores = NETWORK_WEIGHT * network + WORDING_WEIGHT * wording
     plain = plain_scores(prose)
-    scores = scores + plain
+    if network is None:
+        scores = WORDING_ALONE * (wording + plain)
+    else:
+        scores = NETWORK_WEIGHT * network + WORDING_WEIGHT * wording + plain
     chances = softmax(scores + _agreement(prose, softmax(scores)))
     # Together the models are surer than they should be, so the network alone may raise an alarm.
     alone = chances if network is None else softmax(network + plain)

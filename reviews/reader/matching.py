@@ -29,14 +29,16 @@ _LIKELY, _CERTAIN = 0.35, 0.95
 _NAMED_BONUS = 20.0
 # How near two scores must be to count as a tie: when one task is sure, and when none is.
 _CLOSE, _FAIRLY_CLOSE = 1.5, 3.0
+_FINISHED = 3.0
 _TERSE = 3
 _AS_STRONG = 0.6
-_LISTED = 0.7
+_LISTED, _ELSEWHERE = 0.7, 0.15
 _AND = re.compile(r" (?:and|&|\+|n|plus) ")
 _BETWEEN_ITEMS = re.compile(
     r"(?:\W|\d\d?[.)]|\([^()]*\)|\b(?:and|n|plus|the|both|all|also|our)\b)*"
 )
-_REASON_WORDING, _REASON_NETWORK, _REASON_GIVEN = 0.6, 0.6, 0.25
+_REASON_WORDING, _REASON_NETWORK, _REASON_GIVEN = 0.6, 0.6, 0.45
+_GIVES_A_CAUSE = re.compile(r"\b(?:as|after|for|by the|with|waiting|cost|costs|adds?|added)\b")
 # Of a plan longer than this, the network compares only the tasks that the ranker likes best.
 _SHORTLIST = 80
 _OF_THE_SITE = frozenset({Label.SLIP, Label.VAGUE, Label.BLOCKED, Label.UNBLOCKED})
@@ -98,6 +100,9 @@ class Matcher:
 
     def reason_for(self, place: Place) -> str:
         """The cause that the note gives for the news at `place`, if it plainly gives one."""
+        prose = self._prose
+        if place.quantity and len(prose.clauses) == 1 and not _GIVES_A_CAUSE.search(prose.text):
+            return ""  # "Utility connection slipped 5 days" does not say that the utility is why.
         scores = reasons.reason_scores(self._prose, place, self._weights_dir)
         if self._study:
             scores = _REASON_WORDING * scores + _REASON_NETWORK * self._study.reason_scores(place)
@@ -135,6 +140,15 @@ class Matcher:
             ]
         # A subject that names no task is less likely to be the one.
         odds = [f.chance**2 * (1 - m.chance_of_none) for m, f in zip(matches, strong, strict=True)]
+        # Nor is one further off, if this clause or sentence has a likelier of its own.
+        likeliest = max(strong, key=lambda found: found.chance).span
+        home = next(
+            (s for s in (place.clause.span, place.clause.sentence) if s.holds(likeliest)), None
+        )
+        if home:
+            odds = [
+                o if home.holds(s) else o * _ELSEWHERE for o, s in zip(odds, spans, strict=True)
+            ]
         winner = matches[int(np.argmax(odds))]
         share = sum(odd for odd, m in zip(odds, matches, strict=True) if m.key == winner.key)
         return [replace(winner, chance=winner.chance * share / (sum(odds) + 1e-9))]
@@ -183,7 +197,9 @@ class Matcher:
         winner = self._winner(chances, clues, naming)
         margin = _CLOSE if winner else _FAIRLY_CLOSE
         order = np.argsort(-(scores[:-1] + self._nearness), kind="stable")
-        settled = self._tie_break(scores[:-1], clues, margin)
+        # With no winner, a finished task that fits the words as well is what the open one beats.
+        level = scores[:-1] + (0 if winner else _FINISHED * (self._nearness < 2))
+        settled = self._tie_break(level, clues, margin)
         return Match(
             key=settled or winner,
             likely=tuple(self._tasks[at] for at in order),

@@ -16,7 +16,7 @@ from reviews.rules.facts import Fact, Kind
 from reviews.rules.kinds import SITE
 
 # The least chance at which a whole fact is recorded, and at which bad news is asked about.
-RECORDED, TROUBLING = 0.6, 0.25
+RECORDED, TROUBLING = 0.5, 0.18
 _UNTRACKED, _PROBABLE = 0.5, 0.4
 # Left unsaid, these cost only a reminder in the next check-in.
 _MINOR = frozenset({Kind.STARTED, Kind.PERCENT, Kind.RISK})
@@ -24,16 +24,14 @@ _MINOR = frozenset({Kind.STARTED, Kind.PERCENT, Kind.RISK})
 
 def decide(prose: Prose, findings: list[Finding]) -> tuple[list[Fact | Ask], list[Ask]]:
     """The facts and questions; and one offer for each other sentence that looks like news."""
-    found: list[Fact | Ask] = []
-    heard: set[Span] = set()
-    for finding in findings:
-        if _is_recorded(finding):
-            found.append(finding.draft)
-        elif _is_worth_asking(finding, findings):
-            found.append(_question(finding, prose))
-        else:
-            continue
-        heard.add(finding.claim.place.clause.sentence)
+    asked: list[Finding] = []
+    for finding in sorted(findings, key=lambda finding: -finding.claim.chance):
+        is_open = not _is_recorded(finding) and _is_worth_asking(finding, findings)
+        if is_open and not any(_is_covered(finding, by=other) for other in asked):
+            asked.append(finding)
+    told = [finding for finding in findings if finding in asked or _is_recorded(finding)]
+    found = [_question(each, prose) if each in asked else each.draft for each in told]
+    heard = {finding.claim.place.clause.sentence for finding in told}
     passed_over: dict[Span, Ask] = {}
     for finding in sorted(findings, key=lambda finding: -finding.claim.chance):
         sentence = finding.claim.place.clause.sentence
@@ -72,6 +70,13 @@ def _is_worth_asking(finding: Finding, findings: list[Finding]) -> bool:
         # Work that the playbook does not track may finish without anyone being asked.
         return claim.chance >= 0.5 and match.chance_of_none < _UNTRACKED
     return True
+
+
+def _is_covered(finding: Finding, *, by: Finding) -> bool:
+    """One question will do for a sentence's doubtful bad news of one task."""
+    is_same_sentence = finding.claim.place.clause.sentence == by.claim.place.clause.sentence
+    is_same_task = finding.draft.task == by.draft.task
+    return is_same_sentence and is_same_task and by.is_trouble and not finding.claim.is_sure
 
 
 def _is_aside(finding: Finding, findings: list[Finding]) -> bool:

@@ -11,7 +11,7 @@ from reviews.reader.text import Span
 from reviews.reader.wording import cues
 
 # Enough to settle a doubt, and too little to overrule models that are certain.
-_PLAINLY_STATED = 5.0
+_PLAINLY_STATED = 5.5
 _HEDGES = ("doubt", "request", "refused", "reminder", "elsewhere", "question")
 _NOT_OUR_NEWS = ("doubt", "reminder", "elsewhere", "resumed")
 _LONG_AGO = re.compile(r"\b(?:last (?:month|year|time)|ago|back in)\b")
@@ -22,6 +22,12 @@ _STATED = {
         rf"\b(?:slipped|slid|lost|delayed|postponed|pushed(?: back| out)?|delay notice) {_STEP}"
     ),
     Label.RECOVERY: re.compile(rf"\b(?:recovered|regained|made up|(?:clawed|won) back) {_STEP}"),
+}
+_SAID_OUTRIGHT = {
+    Label.LIKEWISE: re.compile(
+        r"\b(?:move|go|slip)(?:e?s)? (?:back |out )?(?:with (?:it|them)|by the same amount)\W*$"
+    ),
+    Label.BLOCKED: re.compile(r"^every(?:one|body)(?:'s| is)? (?:sent )?off (?:the )?site\W*$"),
 }
 _PROPOSAL = re.compile(
     r"\b(?:(?:we|you|they) (?:\w+ )?(?:should|ought to)|let'?s|i'd|i would) (?:\w+ )?"
@@ -35,6 +41,9 @@ _LEADS_TO_A_DATE = re.compile(
     r"\b(?:to|until|till?|for|now|due|eta|new|finish\w*|ends?)\b(?! \d)|>|="
 )
 _ONE_OF_SEVERAL = re.compile(r"\b(?:\d+|one|two|three|four|five|six) of (?:the|those|our) $")
+_DURATION = re.compile(r"\b(?:takes|lasts|(?:normally|usually) take) (?:about )?$")
+_MORE_OR_LESS = re.compile(r"\b(?:more|extra|another|further|additional|longer|off|out|less)\b")
+_A_SLIP_OF = re.compile(r" (?:slip|delay)\b")
 _DAY_TO_DAY = re.compile(r" ?- ?| through | thru ")
 _NO_NEWS = frozenset({Label.NONE})
 
@@ -63,11 +72,17 @@ def _allowed(place: Place, prose: Prose) -> frozenset[Label]:
     if place.quantity is None:
         is_backlog = _BACKLOG.search(place.span.of(prose.text))
         return place.possible - {Label.CAUGHT_UP} if is_backlog else place.possible
-    if _PROPOSAL.search(before) or _ONE_OF_SEVERAL.search(before):
+    if _PROPOSAL.search(before) or _ONE_OF_SEVERAL.search(before) or _is_a_duration(place, prose):
         return _NO_NEWS
     if isinstance(place.quantity, NamedDate) and _says_when_it_moved(place, prose):
         return _NO_NEWS
     return place.possible - {Label.FORECAST} if _THE_OPENING.search(before) else place.possible
+
+
+def _is_a_duration(place: Place, prose: Prose) -> bool:
+    """What "takes 3 days" has not moved, unlike what "takes 3 more days" or "3 days off"."""
+    rest = prose.text[place.span.start : place.clause.span.end]
+    return bool(_DURATION.search(_before(place, prose))) and not _MORE_OR_LESS.search(rest)
 
 
 def _untimely(place: Place, prose: Prose) -> list[Label]:
@@ -95,14 +110,19 @@ def _says_when_it_moved(place: Place, prose: Prose) -> bool:
 
 
 def _stated(place: Place, prose: Prose) -> list[Label]:
-    """The label of an amount that directly follows "slipped", "recovered" or the like."""
+    """The label of an amount that directly follows "slipped" or the like, or of a set phrase."""
     before, after = _before(place, prose), prose.text[place.span.end : place.clause.span.end]
+    if place.quantity is None:
+        clause = place.clause.span.of(prose.text)
+        return [label for label, pattern in _SAID_OUTRIGHT.items() if pattern.search(clause)]
     if not isinstance(place.quantity, Amount) or cues()["denial"].search(before):
         return []
     if cues()["standing"].search(after) or cues()["target"].search(before):
         return []
     if place.quantity.is_bare and not after.startswith(" of "):
         return []
+    if _A_SLIP_OF.match(after) and before.strip() in {"a", "an", "another"}:
+        return [Label.SLIP]
     return [label for label, pattern in _STATED.items() if pattern.search(before)]
 
 

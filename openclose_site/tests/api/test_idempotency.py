@@ -69,7 +69,7 @@ def test_every_operation_that_offers_the_header_honours_it(manager):
     ]
     manager.post("reviews", key="k")
 
-    assert len(offering) == 12
+    assert len(offering) == 13
     assert {refusal(manager.post(path, "[]", key="k")) for path in offering} == {USED}
 
 

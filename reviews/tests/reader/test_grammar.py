@@ -1,4 +1,5 @@
 from datetime import date
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -165,12 +166,13 @@ def test_a_share_is_how_much_is_done(text, expected):
     assert [found.value for found in find_percents(text)] == expected
 
 
-def test_a_feature_s_hash_does_not_depend_on_a_class_s_name(monkeypatch):
+def test_a_feature_s_hash_does_not_depend_on_a_class_s_name(request):
     prose = Prose(note("tills 50% done, slipped 3 days to Friday"))
     before = list(map(Wording(prose).buckets, prose.places))
 
     for sort in {type(quantity) for quantity in prose.quantities}:
-        monkeypatch.setattr(sort, "__name__", "Renamed")
+        request.addfinalizer(partial(setattr, sort, "__name__", sort.__name__))
+        sort.__name__ = "Renamed"
 
     assert len(prose.quantities) == 3
     assert list(map(Wording(prose).buckets, prose.places)) == before

@@ -72,7 +72,7 @@ def in_full(facts):
             "SHOPFRONT",
             ["forecast UTIL 2027-03-20 utility"],
         ),
-        ("The bike racks are in", "FLOOR", []),
+        ("The flagpole is up", "FLOOR", []),
     ],
 )
 def test_a_friday_update_is_read_without_a_question(full_reader, text, under_way, expected):

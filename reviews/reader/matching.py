@@ -37,7 +37,7 @@ _AND = re.compile(r" (?:and|&|\+|n|plus) ")
 _BETWEEN_ITEMS = re.compile(
     r"(?:\W|\d\d?[.)]|\([^()]*\)|\b(?:and|n|plus|the|both|all|also|our)\b)*"
 )
-_REASON_WORDING, _REASON_NETWORK, _REASON_GIVEN = 0.6, 0.6, 0.45
+_REASON_WORDING, _REASON_NETWORK, _REASON_GIVEN = 0.6, 0.6, 0.35
 _GIVES_A_CAUSE = re.compile(r"\b(?:as|after|for|by the|with|waiting|cost|costs|adds?|added)\b")
 # Of a plan longer than this, the network compares only the tasks that the ranker likes best.
 _SHORTLIST = 80

@@ -27,6 +27,7 @@ _OCCASION = r"\b(?:then|since|today|yesterday|this (?:morning|afternoon|week)|on
 _ON_TOP = re.compile(rf"{_MORE}.*{_OCCASION}|{_OCCASION}.*{_MORE}|\bon top\b")
 # Ways to give one movement. The fuller is kept: a date, the work left, a total, then a step.
 _FULLNESS = {Kind.FORECAST: 4, Kind.REMAINING: 3, Kind.BEHIND: 2, Kind.SLIP: 1, Kind.RECOVERY: 1}
+_SAME_TASK = 0.85
 _ON_A_DAY = frozenset({Label.DONE_ON, Label.STARTED_ON})
 # What a sure finding of the first kind makes needless on the same task.
 _IMPLIES = {
@@ -199,12 +200,15 @@ def _share_a_task(finding: Finding, kept: Finding) -> bool:
     one, other = finding.match, kept.match
     if one is None or other is None:
         return False
-    if one.key and other.key:
-        return one.key == other.key
-    if one.words and other.words and one.words.overlaps(other.words):
-        return True
+    is_named_alike = bool(one.words and other.words and one.words.overlaps(other.words))
     is_near = finding.claim.place.clause.sentence == kept.claim.place.clause.sentence
-    return one.likely[:1] == other.likely[:1] and (is_near or not (one.words and other.words))
+    is_named_apart = bool(one.words and other.words) and not (is_named_alike or is_near)
+    if one.key and other.key:
+        # Other words in another sentence may mean a neighbour, whose news must not be swallowed.
+        is_firm = finding.is_trouble and finding.is_measured
+        is_doubtful = is_firm and is_named_apart and min(one.chance, other.chance) < _SAME_TASK
+        return one.key == other.key and not is_doubtful
+    return is_named_alike or (one.likely[:1] == other.likely[:1] and not is_named_apart)
 
 
 # Released names.

@@ -4,7 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
-from reviews.reader.claims import TROUBLE, Claim, Floats, Label, Place, Prose, softmax
+from reviews.reader.claims import RULED_OUT, TROUBLE, Claim, Floats, Label, Place, Prose, softmax
 from reviews.reader.dates import NamedDate
 from reviews.reader.plain_sense import plain_scores, sounds_like_a_stoppage
 
@@ -13,6 +13,7 @@ NETWORK_WEIGHT, WORDING_WEIGHT = 0.75, 0.6
 WORDING_ALONE = 1.4
 # Above SURE a label is recorded, and above DOUBT asked about. Above FAINT it looks like news.
 SURE, DOUBT, FAINT = 0.55, 0.3, 0.1
+_UNEASY = 0.04
 _ALONE, _SWAY = 0.8, 2.0
 _TENSES = (
     (Label.DONE, Label.DONE_ON, Label.FORECAST),
@@ -28,12 +29,14 @@ def find_claims(prose: Prose, *, wording: Floats, network: Floats | None) -> lis
         scores = NETWORK_WEIGHT * network + WORDING_WEIGHT * wording + plain
     chances = softmax(scores + _agreement(prose, softmax(scores)))
     # Together the models are surer than they should be, so the network alone may raise an alarm.
-    alone = chances if network is None else softmax(network + plain)
+    alone = (
+        chances if network is None else softmax(network + np.where(plain > RULED_OUT / 2, 0, plain))
+    )
     troubles = np.maximum(chances, _ALONE * alone)[:, sorted(TROUBLE)].sum(axis=1)
     claims = [
         _claim(place, row, float(trouble))
         for place, row, trouble in zip(prose.places, chances, troubles, strict=True)
-        if max(1 - row[Label.NONE], trouble) >= FAINT
+        if 1 - row[Label.NONE] >= FAINT or trouble >= _UNEASY
     ]
     return sorted([*claims, *_alarms(prose, claims)], key=lambda claim: claim.place.span)
 

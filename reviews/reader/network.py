@@ -152,8 +152,7 @@ class Study:
     def reason_scores(self, place: Place) -> Floats:
         """A score for each reason: from the word that best shows it, if that bears on `place`."""
         shown = self._network.layer("cause", self._features) + self._pointing(place)[:, 1:]
-        strongest: Floats = np.logaddexp.reduce(shown, axis=0)
-        return strongest + self._network.layer("prior", self._vector(place))
+        return np.logaddexp.reduce(shown) + self._network.layer("prior", self._vector(place))
 
     def _weights(self, place: Place) -> Floats:
         inside = self._pieces.inside([place.span])[0]
@@ -165,7 +164,7 @@ class Study:
 
     def _named(self, subject: list[Span]) -> Floats:
         inside = self._pieces.inside(subject).any(axis=0)
-        return (inside / max(inside.sum(), 1)).astype(np.float32)
+        return np.asarray(inside / max(inside.sum(), 1), dtype=np.float32)
 
     def _setting(self, place: Place, subject: list[Span]) -> Floats:
         return np.concatenate([self._vector(place), self._named(subject) @ self._features])

@@ -10,13 +10,16 @@ from reviews.reader import questions
 from reviews.reader.claims import Label, Prose
 from reviews.reader.findings import Finding
 from reviews.reader.interface import Ask, Unclear
-from reviews.reader.labelling import DOUBT
+from reviews.reader.labelling import DOUBT, FAINT
 from reviews.reader.text import Span
 from reviews.rules.facts import Fact, Kind
 from reviews.rules.kinds import SITE
 
 # The least chance at which a whole fact is recorded, and at which bad news is asked about.
 RECORDED, TROUBLING = 0.5, 0.18
+# A long plan has near neighbours, and bad news on the wrong task is both wrong and lost.
+# Its sites write at length too, where a stoppage is easily buried.
+_LONG_PLAN, _TROUBLE_S_TASK, _BURIED = 25, 0.75, 0.1
 _UNTRACKED, _PROBABLE = 0.5, 0.4
 # Left unsaid, these cost only a reminder in the next check-in.
 _MINOR = frozenset({Kind.STARTED, Kind.PERCENT, Kind.RISK})
@@ -35,7 +38,11 @@ def decide(prose: Prose, findings: list[Finding]) -> tuple[list[Fact | Ask], lis
     passed_over: dict[Span, Ask] = {}
     for finding in sorted(findings, key=lambda finding: -finding.claim.chance):
         sentence = finding.claim.place.clause.sentence
-        if sentence not in heard and not _is_nothing(finding.draft):
+        if (
+            sentence not in heard
+            and finding.claim.chance >= FAINT
+            and not _is_nothing(finding.draft)
+        ):
             passed_over.setdefault(sentence, _question(finding, prose))
     return found, [passed_over[sentence] for sentence in sorted(passed_over)]
 
@@ -44,6 +51,8 @@ def _is_recorded(finding: Finding) -> bool:
     claim, draft, match = finding.claim, finding.draft, finding.match
     is_likely = claim.is_sure and claim.chance * (match.chance if match else 1) >= RECORDED
     has_task = bool(draft.task) or match is None
+    if match and finding.is_trouble and len(match.likely) > _LONG_PLAN:
+        has_task = has_task and match.chance >= _TROUBLE_S_TASK
     return is_likely and has_task and _has_its_value(finding) and not _is_nothing(draft)
 
 
@@ -62,7 +71,8 @@ def _is_worth_asking(finding: Finding, findings: list[Finding]) -> bool:
     claim, draft, match = finding.claim, finding.draft, finding.match
     if _is_nothing(draft) or _is_aside(finding, findings):
         return False
-    if claim.chance_of_trouble >= TROUBLING:
+    is_long = match is not None and len(match.likely) > _LONG_PLAN
+    if claim.chance_of_trouble >= (_BURIED if is_long else TROUBLING):
         return True
     if claim.chance < DOUBT or draft.kind in _MINOR:
         return False

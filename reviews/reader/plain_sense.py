@@ -7,7 +7,7 @@ import numpy as np
 from reviews.reader.amounts import Amount
 from reviews.reader.claims import Floats, Label, Place, Prose, label_mask
 from reviews.reader.dates import NamedDate
-from reviews.reader.text import Span
+from reviews.reader.text import Span, fold
 from reviews.reader.wording import cues
 
 # Enough to settle a doubt, and too little to overrule models that are certain.
@@ -42,6 +42,7 @@ _LEADS_TO_A_DATE = re.compile(
 )
 _ONE_OF_SEVERAL = re.compile(r"\b(?:\d+|one|two|three|four|five|six) of (?:the|those|our) $")
 _DURATION = re.compile(r"\b(?:takes|lasts|(?:normally|usually) take) (?:about )?$")
+_THEIR_STORE = re.compile(r"[Tt]he ([A-Z][a-z]+) (?:store|branch|shop) .*\bon their\b")
 _MORE_OR_LESS = re.compile(r"\b(?:more|extra|another|further|additional|longer|off|out|less)\b")
 _A_SLIP_OF = re.compile(r" (?:slip|delay)\b")
 _DAY_TO_DAY = re.compile(r" ?- ?| through | thru ")
@@ -72,6 +73,8 @@ def _allowed(place: Place, prose: Prose) -> frozenset[Label]:
     if place.quantity is None:
         is_backlog = _BACKLOG.search(place.span.of(prose.text))
         return place.possible - {Label.CAUGHT_UP} if is_backlog else place.possible
+    if _is_of_another_store(place, prose):
+        return _NO_NEWS
     if _PROPOSAL.search(before) or _ONE_OF_SEVERAL.search(before) or _is_a_duration(place, prose):
         return _NO_NEWS
     if isinstance(place.quantity, NamedDate) and _says_when_it_moved(place, prose):
@@ -83,6 +86,12 @@ def _is_a_duration(place: Place, prose: Prose) -> bool:
     """What "takes 3 days" has not moved, unlike what "takes 3 more days" or "3 days off"."""
     rest = prose.text[place.span.start : place.clause.span.end]
     return bool(_DURATION.search(_before(place, prose))) and not _MORE_OR_LESS.search(rest)
+
+
+def _is_of_another_store(place: Place, prose: Prose) -> bool:
+    """As in "the Leeds store lost 2 weeks on their permit", unless ours is in Leeds."""
+    named = _THEIR_STORE.match(place.clause.span.of(prose.note.text))
+    return named is not None and fold(named[1]) not in fold(prose.note.store)
 
 
 def _untimely(place: Place, prose: Prose) -> list[Label]:

@@ -64,7 +64,7 @@ class _Sorter:
             if Kind.UNBLOCKED not in beside:  # It has started again.
                 self.facts.append(replace(fact, kind=Kind.UNBLOCKED, date=None, reason=""))
         elif fact.kind is Kind.WILL_START and (task.is_under_way or beside & _PART_DONE):
-            if not beside & _FINISHES:
+            if not beside & (_FINISHES - {Kind.DONE}):
                 self.asks.append(_ask_finish(fact, task))
         elif _is_contradicted(fact, task, others):
             self.asks.append(questions.ask_meaning(fact, [task]))

@@ -1,5 +1,5 @@
 from programmes.models.calendars import Calendar, ClosedDay
-from programmes.models.people import Person
+from programmes.models.people import Firm, Head, Person
 from programmes.models.playbooks import Playbook, PlaybookLink, PlaybookRevision, PlaybookTask
 from programmes.models.programmes import Baseline, Link, Programme, StatusChange, Task
 from programmes.models.rows import ProgrammeKind
@@ -8,6 +8,8 @@ __all__ = [
     "Baseline",
     "Calendar",
     "ClosedDay",
+    "Firm",
+    "Head",
     "Link",
     "Person",
     "Playbook",

@@ -12,10 +12,11 @@ class Playbook(PlanHead):
     kind = models.CharField(max_length=10, choices=ProgrammeKind, default=ProgrammeKind.OPENING)
     description = models.TextField(blank=True)
     same_day_notice = models.BooleanField(
-        default=False, help_text="Escalate a critical-path slip at once, not at the next review."
+        default=True, help_text="Escalate a critical-path slip at once, not at the next review."
     )
     follow_up_days = models.PositiveSmallIntegerField(
-        default=5, help_text="Tell the owner again when the impact has grown by this many days."
+        default=5,
+        help_text="Tell an owner when a slip grows, or their start moves, by this many days.",
     )
     deadline_warning_days = models.PositiveSmallIntegerField(
         default=14, help_text="Warn this many days ahead of a hard deadline."

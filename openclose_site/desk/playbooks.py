@@ -37,6 +37,7 @@ class NewPlaybook(ActionView):
             self.title = f"Duplicate {self.playbook}"
             self.playbook.pk, self.playbook._state.adding = None, True
             self.playbook.name, self.playbook.revision = f"{self.playbook} (copy)", 0
+            self.playbook.same_day_notice = True  # As for any new one, whatever the original has.
 
     def make_form(self, data: Any) -> Any:
         return PlaybookForm(data, playbook=copy(self.playbook), plan=self.plan)

@@ -25,8 +25,10 @@ def test_the_demo_tells_its_stories_on_any_day(clock, day):
     harmless, one_day = readings["OPN-102"], readings["OPN-301"]
     assert (harmless.verdict, harmless.late_count) == ("SLIP_ABSORBED", 5)
     assert not harmless.programme.escalations.exists()
-    assert (one_day.binding_task, one_day.impact_days, one_day.escalate_now) == ("UTIL", 1, True)
-    assert (readings["OPN-101"].binding_task, readings["OPN-101"].escalate_now) == ("CIRCUIT", True)
+    assert (one_day.binding_task, one_day.impact_days) == ("UTIL", 1)
+    for reading, task in ((one_day, "UTIL"), (readings["OPN-101"], "CIRCUIT")):
+        told = reading.escalations.get(kind="slip")
+        assert (told.task, told.between_reviews, reading.escalate_now) == (task, True, False)
     assert readings["OPN-108"].flagged
 
     stopped, late, risky, working = (readings[f"OPN-{n}"] for n in range(116, 120))

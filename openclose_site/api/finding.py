@@ -1,6 +1,5 @@
 """Rows as the caller may see them. One that is hidden gets the same 404 as one that never was."""
 
-from collections.abc import Iterable
 from typing import TypeVar
 
 from django.core.exceptions import PermissionDenied
@@ -9,8 +8,6 @@ from django.http import Http404, HttpRequest
 
 from programmes.access import Action, require, visible_to_user
 from programmes.models import Programme
-from programmes.people import people_named
-from programmes.refusals import Refused
 
 Row = TypeVar("Row", bound=Model)
 
@@ -41,13 +38,6 @@ def find_writable_programme(request: HttpRequest, reference: str) -> Programme:
 def require_writable(request: HttpRequest, programme: Programme) -> None:
     """A viewer's key only reads, though on the pages they may correct what they wrote."""
     require(request.user, Action.CHANGE, programme)
-
-
-def refuse_leavers(names: Iterable[str]) -> None:
-    """Nobody would hear about work that was given to one."""
-    for name in filter(None, names):
-        if (found := people_named(name)) and not found[0].is_active:
-            raise Refused(f"{found[0]} has left.")
 
 
 def visible_rows(request: HttpRequest, rows: QuerySet[Row], reference: str | None) -> QuerySet[Row]:

@@ -17,7 +17,7 @@ from openclose_site.desk.change_forms import (
     CorrectionForm,
     RebaselineOffer,
 )
-from openclose_site.desk.effects import rehearse
+from openclose_site.desk.effects import TakenOver, rehearse
 from openclose_site.desk.fields import DelayReasonField, PersonChoiceField, ReasonField
 from openclose_site.desk.progress import RecordsChanges
 from programmes.access import Action, visible_to_user
@@ -181,8 +181,9 @@ class VoidChange(AboutAChange):
             return {"closed": str(refusal)}
 
     def act(self, form: VoidForm) -> str:
+        taken_over = TakenOver(self.programme)
         self._void(form.cleaned_data["reason"])
-        return f"Voided: {self.said}."
+        return f"Voided: {self.said}.{taken_over.said()}"
 
     def _void(self, reason: str) -> None:
         void_change(change=self.change, person=self.person, reason=reason, actor=self.request.user)
@@ -196,6 +197,8 @@ class CorrectChange(AboutAChange):
     def load(self) -> None:
         super().load()
         self.require(Action.CORRECT, self.change.author)
+        if self.change.note is None:
+            self.require(Action.CHANGE)
 
     def make_form(self, data: Any) -> CorrectionForm:
         snapshot = snapshot_of(self.programme)
@@ -204,16 +207,16 @@ class CorrectChange(AboutAChange):
     def context(self) -> dict[str, Any]:
         if self.change.status in (Change.Status.VOIDED, Change.Status.REJECTED):
             return {"closed": f"This change is already {self.change.get_status_display().lower()}."}
-        if self.change.note is None:
-            return {"closed": "Only a change from a note is corrected. Void this one instead."}
+        if self.change.note is None and self.change.amendment:
+            return {"closed": "An amendment is not corrected. Record another, or void this one."}
         return {}
 
     def act(self, form: CorrectionForm) -> str:
         if closed := self.context().get("closed"):
             raise Refused(closed)
-        (fact,) = form.facts()
+        (fact,), taken_over = form.facts(), TakenOver(self.programme)
         correct_change(change=self.change, person=self.person, fact=fact, actor=self.request.user)
-        return f"Corrected: {self.said}."
+        return f"Corrected: {self.said}.{taken_over.said()}"
 
 
 class ReasonForm(forms.Form):

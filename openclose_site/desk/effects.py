@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Max
 from django.utils.formats import date_format
 
 from programmes.models import Programme
+from reviews import rules
 from reviews.models import Summary
-from reviews.queries.snapshots import Snapshot
+from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.summaries import summary_if, summary_of
+from reviews.rules.phrases import listed
 from reviews.rules.trial import Trial
 
 
@@ -26,6 +29,24 @@ class Effect:
     def rows(self) -> list[tuple[str, Any, Any]]:
         was, now = _figures(self.before), _figures(self.after)
         return [(label, was[label], now[label]) for label in was]
+
+
+class TakenOver:
+    """Made before an action, to say afterwards what it passed on from people who have left."""
+
+    def __init__(self, programme: Programme) -> None:
+        self.programme = programme
+        self.last = programme.changes.aggregate(last=Max("pk"))["last"] or 0
+
+    def said(self) -> str:
+        newer = self.programme.changes.filter(pk__gt=self.last, person__isnull=False)
+        changes = list(newer.exclude(caveat=""))
+        if not changes:
+            return ""
+        plan = snapshot_of(self.programme).current_plan
+        causes = " ".join(dict.fromkeys(change.caveat for change in changes))
+        moves = [f"“{rules.describe(change.as_fact(), plan)}”" for change in changes]
+        return f" {causes} Recorded {listed(moves, 8)}."
 
 
 def effect_of(snapshot: Snapshot, trial: Trial) -> Effect:

@@ -9,6 +9,7 @@ from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator, validate_email
 
 from programmes.formats.spelling import parse_duration
+from programmes.leavers import why_not
 from programmes.models import Person
 from programmes.people import people_named
 from programmes.scheduling.plan import Plan
@@ -109,8 +110,8 @@ class PersonNameField(forms.CharField):
             raise forms.ValidationError(f"{name} is on file with no email. Give only the name.")
         if len(found) > 1:
             raise forms.ValidationError(f"{len(found)} people are called {name}. Give an email.")
-        if found and not found[0].is_active:
-            raise forms.ValidationError(f"{found[0]} has left.")
+        if cause := why_not(found):
+            raise forms.ValidationError(cause)
         return found[0] if found else Person(name=name, email=email)
 
 

@@ -9,6 +9,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from openclose_site.desk.base import ActionView, ProgrammeActionView
+from openclose_site.desk.effects import TakenOver
 from openclose_site.desk.fields import ReasonField
 from programmes.access import Action, require, writable_by_user
 from programmes.actions.programmes import NEXT_STATUSES, put_on_schedule, set_status
@@ -66,6 +67,7 @@ class SetStatus(ProgrammeActionView):
         return {"summary": summary_of(self.programme), "problems": problems}
 
     def act(self, form: StatusForm) -> str:
+        taken_over = TakenOver(self.programme)
         programme = set_status(
             programme=self.programme,
             status=self.status,
@@ -73,7 +75,7 @@ class SetStatus(ProgrammeActionView):
             reason=form.cleaned_data["reason"],
             actor=self.request.user,
         )
-        return f"{programme} is {programme.get_status_display().lower()}."
+        return f"{programme} is {programme.get_status_display().lower()}.{taken_over.said()}"
 
 
 class PutOnSchedule(ProgrammeActionView):

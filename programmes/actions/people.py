@@ -175,7 +175,9 @@ def _set_deputy(row: ListedPerson, person: Person, directory: Directory, result:
         deputy = _store(ListedPerson(row.place, row.deputy, email, ""), None, directory, result)
     if deputy == person:
         return f"{row.place}: nobody can be their own deputy."
-    if person.deputy_id != deputy.pk:
+    if not deputy.is_active:  # An old list is still worth loading.
+        result.warnings.append(f"{row.place}: {deputy} has left, so is not made a deputy.")
+    elif person.deputy_id != deputy.pk:
         person.deputy = deputy
         person.save(update_fields=["deputy"])
         if result.outcomes[person] == "unchanged":

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from programmes.access import Action, Actor, require
+from programmes.leavers import refuse_leavers, refuse_owners
 from programmes.models import Baseline, Calendar, Person, Programme, ProgrammeKind, StatusChange
 from programmes.people import find_or_add_person
 from programmes.plans import CALENDAR_JSON, playbook_plan, refuse_unusable, store_baseline_plan
@@ -16,6 +17,7 @@ from programmes.scheduling.amend import leave_out
 from programmes.scheduling.calendars import WorkCalendar
 from programmes.scheduling.network import latest_start, schedule
 from programmes.scheduling.plan import Method, Plan, Task
+from programmes.signals import set_live
 
 Status = Programme.Status
 
@@ -84,13 +86,22 @@ def start_programme(
     plan: Plan,
     author: Person | None,
     members: Iterable[Person] = (),
+    finished: Collection[str] = (),
+    is_history: bool = False,
     actor: Actor = None,
 ) -> Programme:
-    """Save a new programme, draft or live, with the plan as its first baseline."""
+    """Save a new programme, draft or live, with the plan as its first baseline.
+
+    It may name a leaver only for the tasks that are `finished`, or if it `is_history`.
+    """
     require(actor, Action.START)
     lock_register()
     validate(programme)
     require(actor, Action.START_FOR, whose=programme.manager)
+    members = list(members)
+    if not is_history:
+        refuse_leavers([programme.manager, *members])
+        refuse_owners(task for task in plan.tasks if task.key not in finished)
     if programme.status == Status.LIVE:
         programme.watched_since_date = programme.watched_since_date or programme.today()
     programme.save()
@@ -140,7 +151,7 @@ def set_status(
     reason: str = "",
     actor: Actor = None,
 ) -> Programme:
-    """Set a programme live, on hold or cancelled."""
+    """Set a programme live, on hold or cancelled. What leavers hold in a live one is passed on."""
     programme = lock(programme)
     require(actor, Action.CHANGE, programme)
     if status == programme.status:
@@ -151,6 +162,8 @@ def set_status(
             f"so it cannot be set to {Status(status).label.lower()}."
         )
     record_status(programme=programme, status=status, author=author, reason=reason)
+    if status == Status.LIVE:
+        set_live.send(Programme, programme=programme, author=author)
     return programme
 
 

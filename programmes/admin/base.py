@@ -16,7 +16,8 @@ from unfold import admin as unfold
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from programmes.access import is_administrator, visible_to_user, writable_by_user
-from programmes.models import Programme
+from programmes.leavers import why_not
+from programmes.models import Person, Programme
 from programmes.time_zones import time_zone_choices
 
 BUTTONS = "programmes/admin/buttons.html"
@@ -92,6 +93,24 @@ class ModelAdmin(unfold.ModelAdmin):
             return super().lookup_allowed(lookup, value, request)
         is_own = field.concrete and not field.many_to_many
         return is_own and super().lookup_allowed(lookup, value, request)
+
+
+class NoLeaversForm(forms.ModelForm):
+    """Refuses a leaver who is newly chosen as a deputy or a member."""
+
+    def clean_deputy(self) -> Person | None:
+        deputy = self.cleaned_data["deputy"]
+        self._refuse([deputy] if "deputy" in self.changed_data else [])
+        return deputy
+
+    def clean_members(self) -> QuerySet[Person]:
+        members, before = self.cleaned_data["members"], self.initial.get("members", ())
+        self._refuse(each for each in members if each not in before)
+        return members
+
+    def _refuse(self, people: Iterable[Person | None]) -> None:
+        if cause := why_not(people):
+            raise forms.ValidationError(cause)
 
 
 class ReadOnly:

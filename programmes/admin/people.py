@@ -6,12 +6,13 @@ from django.http import HttpRequest
 
 from programmes.access import is_administrator
 from programmes.actions.programmes import touch_programmes_of
-from programmes.admin.base import AdministratorsDelete, ModelAdmin
+from programmes.admin.base import AdministratorsDelete, ModelAdmin, NoLeaversForm
 from programmes.models import Person
 
 
 @admin.register(Person)
 class PersonAdmin(AdministratorsDelete, ModelAdmin):
+    form = NoLeaversForm
     list_display = ["name", "email", "user", "deputy", "is_active"]
     list_filter = ["is_active"]
     list_select_related = ["user", "deputy"]

@@ -10,7 +10,7 @@ from unfold.admin import TabularInline
 
 from programmes.access import Action, can, visible_to_user, writable_by_user
 from programmes.actions.programmes import set_status
-from programmes.admin.base import Button, ModelAdmin, ReadOnly, RecordAdmin
+from programmes.admin.base import Button, ModelAdmin, NoLeaversForm, ReadOnly, RecordAdmin
 from programmes.formats.spelling import format_duration, format_links
 from programmes.models import Baseline, Programme, StatusChange, Task
 from programmes.people import person_for_user
@@ -51,6 +51,7 @@ class BaselineInline(ReadOnly, TabularInline):
 
 @admin.register(Programme)
 class ProgrammeAdmin(ModelAdmin):
+    form = NoLeaversForm
     list_display = ["reference", "store", "kind", "status", "manager", "access"]
     list_display_links = ["reference", "store"]
     list_filter: list[Any] = [

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from programmes.access import Action, Actor, require
 from programmes.actions.programmes import add_baseline, lock
+from programmes.leavers import refuse_owners
 from programmes.models import Baseline, Calendar, Person, Programme
 from programmes.refusals import Refused
 from programmes.scheduling.amend import amended
@@ -35,7 +36,10 @@ def next_baseline_plan(
     plan = rules.rebaselined(
         ledger.baseline_plan, ledger.state, on=ledger.on, target_date=target_date
     )
-    return amended(plan, edits)
+    edited = amended(plan, edits)
+    held = {(task.key, task.owner, task.owner_id) for task in plan.tasks if not task.done_date}
+    refuse_owners(t for t in edited.tasks if (t.key, t.owner, t.owner_id) not in held)
+    return edited
 
 
 @transaction.atomic

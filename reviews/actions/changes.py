@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -14,8 +15,9 @@ from programmes.models import Person, Programme
 from programmes.people import find_or_add_person, find_person
 from programmes.refusals import Refused
 from programmes.scheduling.amendments import AddTask, DropTask, SetOwner
+from reviews import leavers
 from reviews.actions.completion import keep_status_in_step
-from reviews.actions.escalations import escalate_between_reviews
+from reviews.actions.escalations import tell_of_changes
 from reviews.actions.open_questions import expire_questions
 from reviews.models import Change, Note, Source
 from reviews.models.changes import AMENDMENT_JSON
@@ -33,6 +35,7 @@ def try_changes(
     """What recording these facts would do, refused as recording them would be. Saves nothing."""
     refuse_if_ended(snapshot.programme)
     facts = [_in_its_place(snapshot, _with_person(fact, adding=False)) for fact in facts]
+    leavers.refuse_gifts(snapshot, facts)
     try:
         return (after or snapshot.trial()).tried(facts, in_turn=in_turn)
     except Objection as objection:
@@ -100,8 +103,33 @@ def void_change(*, change: Change, person: Person, reason: str, actor: Actor = N
     programme = lock(change.programme)
     change, is_new = mark_voided(programme, change, person, reason, actor)
     if is_new:
-        follow_through(programme)
+        follow_void(programme, change, person)
     return change
+
+
+def follow_void(programme: Programme, change: Change, person: Person) -> None:
+    """As `follow_through`, having first seen that the void leaves no work with a leaver."""
+    if change.kind in leavers.MAY_RETURN_WORK and _has_counted(change):
+        snapshot = snapshot_of(programme)
+        keep_status_in_step(snapshot)
+        if programme.status not in ENDED:
+            take_over(snapshot, leavers.returned_by_voiding(change, snapshot), person)
+    follow_through(programme)
+
+
+def take_over(
+    snapshot: Snapshot, stranded: leavers.Stranded, author: Person | None, source: str = Source.WEB
+) -> list[Change]:
+    """Record who has what leavers held. The caller holds the lock and follows through."""
+    facts = leavers.taking_over(snapshot, stranded, author)
+    return Change.objects.bulk_create(build_changes(snapshot, facts, author=author, source=source))
+
+
+def take_over_on_revival(*, programme: Programme, author: Person | None, **signal: Any) -> None:
+    """A hand-over passes over a cancelled programme, on which nothing can be recorded."""
+    snapshot = snapshot_of(programme)
+    if take_over(snapshot, leavers.stranded_in(snapshot), author):
+        follow_through(programme, telling=False)
 
 
 def mark_voided(
@@ -189,7 +217,7 @@ def follow_through(programme: Programme, *, telling: bool = True) -> None:
     programme.save(update_fields=["manager", "updated_at"])
     expire_questions(snapshot)
     if telling:
-        escalate_between_reviews(snapshot)
+        tell_of_changes(snapshot)
     refresh_summary(programme)
 
 
@@ -208,6 +236,11 @@ def _is_only_proposed(fact: Fact, note: Note) -> bool:
     if note.source == Source.EXTRACT_NOTES:
         return True
     return fact.spec.needs_authority and note.source != Source.EXTRACT
+
+
+def _has_counted(change: Change) -> bool:
+    is_proposal = change.note is not None and _is_only_proposed(change.as_fact(), change.note)
+    return change.decided_by_id is not None or not is_proposal
 
 
 def _with_person(fact: Fact, *, adding: bool) -> Fact:

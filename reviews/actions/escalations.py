@@ -3,14 +3,17 @@
 from datetime import date
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from programmes.access import Action, Actor, require
 from programmes.models import Person, Programme
-from reviews.models import Escalation, Reading
+from reviews.actions.releasing import release_standing
+from reviews.models import Escalation, Question, Reading
 from reviews.models.escalations import NOTICE_JSON
 from reviews.queries.snapshots import Snapshot
 from reviews.rules import Notice, NoticeKind, Outcome
+from reviews.settling import HELD
 from reviews.signals import news_to_tell
 
 AT_ONCE = frozenset({NoticeKind.DEADLINE_PASSED, NoticeKind.BLOCKED, NoticeKind.WITHDRAWN})
@@ -43,16 +46,35 @@ def escalate_between_reviews(ledger: Snapshot) -> list[Escalation]:
     programme = ledger.programme
     if programme.status != Programme.Status.LIVE:
         return []
-    same_day = programme.playbook is not None and programme.playbook.same_day_notice
+    kinds = WITH_SAME_DAY_NOTICE if _has_same_day_notice(programme) else AT_ONCE
     judgement = ledger.judgement()
     raised = Escalation.objects.bulk_create(
         build_escalation(ledger, judgement.outcome, notice, reading=None, released=True)
         for notice in judgement.notices
-        if notice.kind in (WITH_SAME_DAY_NOTICE if same_day else AT_ONCE)
+        if notice.kind in kinds
+        if not (notice.kind == NoticeKind.CLEARED and _is_half_corrected(programme))
     )
     if raised:
         news_to_tell.send(Escalation)
     return raised
+
+
+def tell_of_changes(snapshot: Snapshot) -> None:
+    """If people hear of what is recorded, they also hear what quiet history has left unsaid."""
+    if escalate_between_reviews(snapshot) or _has_same_day_notice(snapshot.programme):
+        release_standing([snapshot])
+
+
+def _has_same_day_notice(programme: Programme) -> bool:
+    return programme.playbook is not None and programme.playbook.same_day_notice
+
+
+def _is_half_corrected(programme: Programme) -> bool:
+    """Whether a change has been voided while what was meant is held for its writer's answer."""
+    waiting = Question.objects.waiting().filter(
+        note__programme=programme, note__changes__voided_at__lte=F("opened_at")
+    )
+    return any(question.ask.about in HELD for question in waiting)
 
 
 @transaction.atomic

@@ -1,17 +1,20 @@
 """Loading review extracts, each whole or not at all, and each programme's in order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.db import OperationalError, transaction
 
 from programmes.access import Action, Actor, can, require
 from programmes.actions.programmes import lock_by_reference, new_programme, start_programme
 from programmes.formats.text import storable
-from programmes.models import Programme
+from programmes.leavers import leavers, refuse_leavers
+from programmes.models import Person, Programme
 from programmes.people import find_or_add_person, people_named
 from programmes.refusals import Refused
+from reviews.actions.changes import take_over
 from reviews.actions.extract_changes import (
     EXTRACT_JSON,
     ReadExtract,
@@ -20,15 +23,19 @@ from reviews.actions.extract_changes import (
     store_week,
 )
 from reviews.actions.readings import publish
+from reviews.actions.releasing import release_as_of_today
 from reviews.caveats import EXTRACT_QUESTION, Caveat, caveat
 from reviews.extracts import Extract, ExtractError
-from reviews.models import Reading, StoredExtract
-from reviews.queries.snapshots import Snapshot, snapshots_of
+from reviews.leavers import stranded_in
+from reviews.models import Reading, Source, StoredExtract
+from reviews.queries.snapshots import Snapshot, snapshots_of, with_changes
 from reviews.readers import reading_is_quick
 from reviews.rules.facts import Kind
 from reviews.wording import CaveatKind
 
 BATCH_SIZE = 50
+# An extract this old is history: whoever it names may well have been here then.
+HISTORY_AFTER = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -48,13 +55,14 @@ def load_extract(
 ) -> Loaded:
     """Store an extract and read its programme, or raise `ExtractError` and store nothing.
 
-    Escalations are released only with `notify`. `allow_gap` lets through an extract whose
-    previous review is not on file.
+    Escalations are released only with `notify`, and then so are earlier ones that still stand.
+    `allow_gap` lets through an extract whose previous review is not on file.
     """
     # Looked at again under the lock; this first look only saves paying for a model's calls.
     programme = Programme.objects.filter(reference__iexact=extract.reference).first()
     _require_right(actor, extract, programme)
     if stored := _stored_reading(programme, extract, file_name, allow_gap):
+        release_as_of_today([stored.programme_id] if notify else [])
         return Loaded(stored, is_new=False)
     return _load_together([read_prose(extract, file_name)], notify, allow_gap)[0]
 
@@ -123,12 +131,15 @@ def _load_together(batch: Sequence[ReadExtract], notify: bool, allow_gap: bool) 
         if programme is None:
             started.add(at)
 
-    snapshots, caveats = [], {}
+    if notify and loaded:
+        release_as_of_today([each.reading.programme_id for each in loaded.values()])
+
+    snapshots, caveats, gone = [], {}, leavers()
     before = snapshots_of(list(programmes.values()), batch[0].extract.review_date)
     for at, snapshot in zip(programmes, before, strict=True):
         with _blaming(batch[at]):
-            snapshots.append(store_week(snapshot, batch[at], is_baseline=at in started))
-        caveats[snapshot.programme.pk] = list(_caveats(snapshots[-1], batch[at].extract))
+            snapshots.append(_store(snapshot, batch[at], gone, is_baseline=at in started))
+        caveats[snapshot.programme.pk] = list(_caveats(snapshots[-1], batch[at].extract, gone))
     readings = dict(
         zip(programmes, publish(snapshots, released=notify, more_caveats=caveats), strict=True)
     )
@@ -142,6 +153,21 @@ def _load_together(batch: Sequence[ReadExtract], notify: bool, allow_gap: bool) 
         for at, reading in readings.items()
     )
     return [loaded.get(at) or Loaded(readings[at], is_new=True) for at in range(len(batch))]
+
+
+def _store(
+    before: Snapshot, read: ReadExtract, gone: Mapping[int, Person], *, is_baseline: bool
+) -> Snapshot:
+    """History is kept as it was written, but this week's extract gives nothing to a leaver."""
+    snapshot = store_week(before, read, is_baseline=is_baseline)
+    if snapshot.programme.today() - snapshot.on >= HISTORY_AFTER or snapshot.state.complete_date:
+        return snapshot
+    stranded = stranded_in(snapshot, gone)
+    if is_baseline or snapshot.state.manager_id != before.state.manager_id:
+        refuse_leavers([stranded.manager])
+    if stranded.manager or not stranded.tasks:
+        return snapshot
+    return with_changes(snapshot, take_over(snapshot, stranded, None, Source.EXTRACT))
 
 
 @contextmanager
@@ -204,10 +230,10 @@ def _start(extract: Extract) -> Programme:
         on_schedule=False,
         review_weekday=extract.review_date.weekday(),
     )
-    return start_programme(programme=programme, plan=extract.plan, author=None)
+    return start_programme(programme=programme, plan=extract.plan, author=None, is_history=True)
 
 
-def _caveats(snapshot: Snapshot, extract: Extract) -> Iterator[Caveat]:
+def _caveats(snapshot: Snapshot, extract: Extract, gone: Mapping[int, Person]) -> Iterator[Caveat]:
     if gap := _gap(snapshot.programme, extract, snapshot.last_reading):
         text = f"Read although {gap}, so float that was spent earlier may be missing."
         yield caveat(CaveatKind.MISSED_REVIEW, text)
@@ -216,5 +242,11 @@ def _caveats(snapshot: Snapshot, extract: Extract) -> Iterator[Caveat]:
         text = (
             f"{EXTRACT_QUESTION}an entry moves the target to {extract.target_date}, which the "
             "header already shows. What was it before? Until that is known, no move is counted."
+        )
+        yield caveat(CaveatKind.OPEN_QUESTION, text)
+    for leaver in () if snapshot.state.complete_date else stranded_in(snapshot, gone).people:
+        text = (
+            f"{EXTRACT_QUESTION}{leaver} has left, but has work here. Who takes over? "
+            "An administrator can hand it over."
         )
         yield caveat(CaveatKind.OPEN_QUESTION, text)

@@ -17,6 +17,7 @@ from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from reviews.actions.changes import build_changes, follow_through, refuse_if_ended
 from reviews.actions.open_questions import expire_questions, status_of
+from reviews.leavers import refuse_gifts
 from reviews.models import Change, Note, Question
 from reviews.models.notes import ASK_JSON, NoteLink
 from reviews.queries.snapshots import Snapshot, snapshot_of
@@ -76,6 +77,7 @@ def post_facts(
     require(actor, Action.REPORT, programme)
     note, is_new = _store_once(_new_note(programme, text, author, source, None), request_key)
     if is_new:
+        refuse_gifts(snapshot_of(programme), facts)
         _record(note, ReadNote(tuple(facts), (), FORM), programme)
     return note
 
@@ -136,7 +138,9 @@ def build_questions(
     ]
 
 
-def store_screened(note: Note, screened: Screened, ledger: Snapshot, author: Person | None) -> None:
+def store_screened(
+    note: Note, screened: Screened, ledger: Snapshot, author: Person | None, *, telling: bool = True
+) -> None:
     """Write a note's changes and questions, and set its status to match."""
     Change.objects.bulk_create(
         build_changes(ledger, screened.facts, author=author, source=note.source, note=note)
@@ -146,7 +150,7 @@ def store_screened(note: Note, screened: Screened, ledger: Snapshot, author: Per
     note.remark = " ".join(filter(None, [note.remark, *screened.remarks]))
     note.save()
     if screened.facts:
-        follow_through(ledger.programme)
+        follow_through(ledger.programme, telling=telling)
     else:
         expire_questions(ledger)  # Other news may have come while it waited to be read.
         refresh_summary(ledger.programme)

@@ -11,7 +11,13 @@ from programmes.actions.programmes import lock
 from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from reviews import rules
-from reviews.actions.changes import follow_through, mark_voided, record_changes, try_changes
+from reviews.actions.changes import (
+    build_changes,
+    follow_through,
+    follow_void,
+    mark_voided,
+    try_changes,
+)
 from reviews.actions.lessons import learn_from_answer, learn_from_correction
 from reviews.actions.notes import store_screened
 from reviews.models import Change, Note, Question
@@ -20,6 +26,7 @@ from reviews.reader.interface import ReadNote, Unclear
 from reviews.rules import Fact, Kind
 from reviews.rules.phrases import listed
 from reviews.screening import screen
+from reviews.settling import HELD
 
 
 @transaction.atomic
@@ -60,27 +67,42 @@ def answer_question(
     if option is not None and ask.about in (Unclear.SITE_WORKING, Unclear.EARLIER_WORK):
         facts = _still_open(facts, question)
     _add_to_note(note, facts, programme, person, answered=ask.about)
+    if not facts and ask.about in HELD:
+        follow_through(programme)  # An all-clear may have waited for this answer.
     learn_from_answer(note, ask, facts, plan)
     return question
 
 
 @transaction.atomic
-def correct_change(*, change: Change, person: Person, fact: Fact, actor: Actor = None) -> None:
-    """Void a change and record what was meant, in its place in the order."""
+def correct_change(
+    *, change: Change, person: Person, fact: Fact, reason: str = "Corrected", actor: Actor = None
+) -> None:
+    """Void a change and record what was meant, in its place in the order.
+
+    Nobody hears of the moment between the two, in which a slip would seem to have cleared.
+    """
     programme = lock(change.programme)
     change = Change.objects.select_related("note").get(pk=change.pk)
     if change.status in (Change.Status.VOIDED, Change.Status.REJECTED):
         raise Refused(f"This change has already been {change.get_status_display().lower()}.")
-    mark_voided(programme, change, person, "Corrected", actor)
-    # Nobody hears of the moment between the two, in which a corrected block would seem withdrawn.
+    if change.note is None:  # What takes its place counts at once, a moved date included.
+        require(actor, Action.CHANGE, programme)
+    mark_voided(programme, change, person, reason, actor)
     follow_through(programme, telling=False)
     fact = replace(fact, on=change.reported_date, quote=change.quote, task_words=change.task_words)
-    if change.note is None:
-        record_changes(programme=programme, facts=[fact], author=person, source=change.source)
-        return
-    learn_from_correction(change.note, change, fact, snapshot_of(programme).current_plan)
-    _add_to_note(change.note, [fact], lock(programme), person, answered=Unclear.REPEAT)
-    follow_through(lock(programme))  # What was meant may be held for a question.
+    if note := change.note:
+        learn_from_correction(note, change, fact, snapshot_of(programme).current_plan)
+        _add_to_note(note, [fact], programme, person, answered=Unclear.REPEAT, telling=False)
+    else:
+        _put_in_place_of(change, fact, snapshot_of(programme), person)
+    follow_void(programme, change, person)
+
+
+def _put_in_place_of(change: Change, fact: Fact, snapshot: Snapshot, person: Person) -> None:
+    facts = try_changes(snapshot, [fact]).facts
+    for meant in build_changes(snapshot, facts, author=person, source=change.source):
+        meant.arrived_at, meant.report_id = change.arrived_at, change.report_id
+        meant.save()
 
 
 def _still_open(facts: Sequence[Fact], question: Question) -> list[Fact]:
@@ -98,7 +120,13 @@ def _still_open(facts: Sequence[Fact], question: Question) -> list[Fact]:
 
 
 def _add_to_note(
-    note: Note, facts: Sequence[Fact], programme: Programme, person: Person, *, answered: Unclear
+    note: Note,
+    facts: Sequence[Fact],
+    programme: Programme,
+    person: Person,
+    *,
+    answered: Unclear,
+    telling: bool = True,
 ) -> None:
     snapshot = snapshot_of(programme, max(programme.today(), note.written_date))
     before, finishes = _before_its_finishes(snapshot, note, facts)
@@ -108,7 +136,7 @@ def _add_to_note(
     screened = screen(note, ReadNote(facts, (), note.reader), before, answered=answered)
     stored = {(fact.kind, fact.task) for fact in finishes}
     screened.facts = [fact for fact in screened.facts if (fact.kind, fact.task) not in stored]
-    store_screened(note, screened, snapshot, person)
+    store_screened(note, screened, snapshot, person, telling=telling)
 
 
 def _before_its_finishes(

@@ -10,6 +10,7 @@ from django.utils import timezone
 from programmes.models import Programme
 from reviews.actions.completion import keep_status_in_step
 from reviews.actions.escalations import build_escalation
+from reviews.actions.releasing import release_standing
 from reviews.badges import BADGES, FLAGGED
 from reviews.caveats import Caveat
 from reviews.models import CarriedState, Change, Escalation, Reading
@@ -29,7 +30,8 @@ def publish(
 ) -> list[Reading]:
     """Judge and store ledgers of one date. The caller holds the programmes' locks.
 
-    `more_caveats` is by programme id. Escalations that are not `released` are never sent.
+    `more_caveats` is by programme id. Escalations that are not `released` wait, unsent, for a
+    publication that is.
     """
     if not ledgers:
         return []
@@ -58,6 +60,8 @@ def publish(
         for snapshot, judgement, reading in judged
         for notice in judgement.notices
     )
+    if released:
+        release_standing(ledgers)
     _mark_counted(ledgers, ledgers[0].on)
     for snapshot in ledgers:
         keep_status_in_step(snapshot, is_reviewed=True)

@@ -17,6 +17,7 @@ from programmes.models import Programme
 from programmes.refusals import Refused
 from reviews.actions.notes import read_note, unclaimed_notes
 from reviews.actions.readings import publish
+from reviews.actions.releasing import release_as_of_today
 from reviews.caveats import caveat
 from reviews.models import Note, Reading, ReviewRun, RunEntry
 from reviews.queries.snapshots import snapshots_of
@@ -63,6 +64,8 @@ def run_review(
     settle_notes([slot.programme_id for slot in unread])
     for review_date, ids in open_runs((slot, dates[slot.programme_id]) for slot in unread):
         review_batch(programme_ids=ids, review_date=review_date)
+    # A quiet extract may have been this week's reading.
+    release_as_of_today({slot.programme_id for slot in live} - {s.programme_id for s in unread})
     return _result([*live, *complete], dates, on or now.date())
 
 
@@ -78,6 +81,7 @@ def review_programme(*, programme: Programme, actor: Actor = None) -> Reading:
         if reading := programme.readings.filter(review_date__gte=today).first():
             if reading.review_date > today:
                 raise Refused(f"{programme.reference} has been read for {reading.review_date}.")
+            release_as_of_today([programme.pk])
             return reading
         return _read(programmes, slots_of(Programme.objects.filter(pk=programme.pk)), today)[0]
 

@@ -1,11 +1,13 @@
 """The people that a file names."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from django.core.exceptions import ValidationError
 from django.forms import EmailField
 
-from programmes.formats.imported import ImportedPlan
+from programmes.formats.imported import ImportedPlan, Notes
+from programmes.leavers import leavers, why_not
 from programmes.models import Person
 from programmes.people import find_or_add_person, people_named
 from programmes.refusals import Refused
@@ -36,6 +38,34 @@ def staffed(imported: ImportedPlan, old: Plan | None = None) -> Plan:
         tasks.append(task)
     refuse(problems)
     return replace(imported.plan, tasks=tuple(tasks))
+
+
+def finished_in(imported: ImportedPlan) -> set[str]:
+    done = {each.key for each in imported.progress if each.done}
+    return done | {task.key for task in imported.plan.tasks if task.done_date}
+
+
+def without_leavers(
+    plan: Plan, imported: ImportedPlan, notes: Notes, old: Plan, done: Collection[str] = ()
+) -> Plan:
+    """A leaver's open task keeps its owner on file, since a file lags behind a hand-over.
+
+    One that is not on file is refused.
+    """
+    gone, finished = leavers(), finished_in(imported).union(done)
+    known = {task.key: task for task in old.tasks}
+    tasks, problems = [], []
+    for task in plan.tasks:
+        leaver = None if task.key in finished else gone.get(task.owner_id or 0)
+        was = known.get(task.key)
+        if leaver and was is None:
+            problems.append(imported.at(task.key, why_not([leaver])))
+        elif leaver and was and was.owner_id != leaver.pk:
+            notes.ignored(f"{leaver} has left, so the owner on file is kept", task.key)
+            task = replace(task, owner=was.owner, owner_id=was.owner_id)
+        tasks.append(task)
+    refuse(dict.fromkeys(problems))
+    return replace(plan, tasks=tuple(tasks))
 
 
 def _person(name: str, imported: ImportedPlan) -> Person:

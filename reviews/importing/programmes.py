@@ -15,7 +15,7 @@ from programmes.scheduling.words import count_days
 from reviews import rules
 from reviews.actions.changes import record_changes
 from reviews.importing.newer_copy import filled_in, matched
-from reviews.importing.people import staffed
+from reviews.importing.people import finished_in, staffed, without_leavers
 from reviews.importing.report import Result, checked, tried
 from reviews.importing.status import report_of
 from reviews.models import Source
@@ -33,12 +33,18 @@ def import_programme(
 ) -> Result:
     """Start a draft. Its progress is recorded as changes, so that a late task is a cause."""
     notes = Notes()
-    plan = with_dates(staffed(imported), notes)
+    plan = with_dates(without_leavers(staffed(imported), imported, notes, Plan(())), notes)
     if not (plan.start_date or plan.target_date):
         raise Refused("The file has no dates, so give a start date or a target date.")
     warnings = checked(imported, plan)
     programme.status = Programme.Status.DRAFT
-    start_programme(programme=programme, plan=plan, author=author, members=members)
+    start_programme(
+        programme=programme,
+        plan=plan,
+        author=author,
+        members=members,
+        finished=finished_in(imported),
+    )
     snapshot, _ = _record(snapshot_of(programme), imported, [], notes, author)
     all_notes = [*imported.notes, *notes.all(plan)]
     return Result(
@@ -68,7 +74,8 @@ def update_programme(
     if not {task.key for task in old.tasks} & {task.key for task in imported.plan.tasks}:
         raise Refused(f"The file has no task in common with {programme.reference}.")
     imported = filled_in(_finishes_as_forecasts(imported, old, notes), old)
-    new = _on_old_baseline(staffed(imported, old), old, imported.status_date, notes)
+    new = without_leavers(staffed(imported, old), imported, notes, old, snapshot.state.done)
+    new = _on_old_baseline(new, old, imported.status_date, notes)
     new = _without_progress(new, old, imported)
     new = _with_finished_work(new, old, snapshot.state, notes)
     warnings = checked(imported, new)

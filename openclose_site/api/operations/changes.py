@@ -8,7 +8,6 @@ from openclose_site.api.finding import (
     find_programme,
     find_row,
     find_writable_programme,
-    refuse_leavers,
     require_writable,
     visible_rows,
 )
@@ -19,7 +18,7 @@ from openclose_site.api.schemas.plans import tasks_of
 from openclose_site.api.schemas.programmes import Supposition, WhatIf
 from programmes.people import person_for_user
 from reviews.actions import changes as actions
-from reviews.actions import reasons
+from reviews.actions import questions, reasons
 from reviews.models import Change, Source
 from reviews.queries.snapshots import snapshot_of
 from reviews.queries.summaries import summary_if, summary_of
@@ -37,7 +36,6 @@ def record_changes(
 ) -> dict[str, Any]:
     """Record facts that your system holds. They count at once, a moved date included."""
     programme = find_writable_programme(request, reference)
-    refuse_leavers(change.person_named() for change in body.changes)
     changes = actions.record_changes(
         programme=programme,
         facts=[change.fact(programme.today()) for change in body.changes],
@@ -57,7 +55,6 @@ def record_changes(
 def what_if(request: HttpRequest, reference: str, body: Supposition) -> dict[str, Any]:
     """Try changes without saving them. To apply them, send the same body to `changes`."""
     snapshot = snapshot_of(find_programme(request, reference))
-    refuse_leavers(change.person_named() for change in body.changes)
     facts = [change.fact(snapshot.on) for change in body.changes]
     trial = actions.try_changes(snapshot, facts, in_turn=True)
     before = {task["key"]: task for task in tasks_of(snapshot.current_plan, snapshot.outcome)}
@@ -107,7 +104,15 @@ def reject_proposal(request: HttpRequest, id: int) -> Change:
 def void_change(request: HttpRequest, id: int, body: schemas.Voiding) -> Change:
     """Take a change out of the sum. Published readings stay; the next says what was corrected."""
     change, person = _writable_change(request, id), person_for_user(request.user)
-    return actions.void_change(change=change, person=person, reason=body.reason, actor=request.user)
+    if body.instead is None:
+        return actions.void_change(
+            change=change, person=person, reason=body.reason, actor=request.user
+        )
+    fact = body.instead.fact(change.reported_date)
+    questions.correct_change(
+        change=change, person=person, fact=fact, reason=body.reason, actor=request.user
+    )
+    return CHANGES.get(pk=change.pk)
 
 
 @router.post("/changes/{id}/reason", response=schemas.Change)

@@ -83,7 +83,7 @@ def correct_change(request: HttpRequest, id: int, body: Step) -> Note:
     change = find_row(request, Change.objects.select_related("programme"), id)
     require_writable(request, change.programme)
     if change.note_id is None:
-        raise Refused("Only a change from a note is corrected. Void this one instead.")
+        raise Refused("Only a change from a note is corrected here. Void it with `instead`.")
     questions.correct_change(
         change=change,
         person=person_for_user(request.user),

@@ -8,7 +8,6 @@ from ninja.errors import HttpError
 
 from openclose_site.api.finding import (
     find_programme,
-    refuse_leavers,
     visible_programmes,
 )
 from openclose_site.api.idempotency import idempotent
@@ -47,7 +46,6 @@ def list_programmes(
 def start_programme(request: HttpRequest, body: schemas.NewProgramme) -> Programme:
     """Start a programme from a playbook."""
     require(request.user, Action.START)
-    refuse_leavers([body.manager or "", *body.owners.values(), *body.members])
     author = person_for_user(request.user)
     manager = find_or_add_person(body.manager) if body.manager else author
     programme = _new_programme(body, manager)

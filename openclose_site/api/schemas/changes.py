@@ -6,7 +6,7 @@ from django.db.models import Q
 from ninja import Field, FilterLookup, Schema
 from pydantic import ConfigDict, model_validator
 
-from openclose_site.api.schemas.amendments import AddTask, NewAmendment, NewTask, SetOwner
+from openclose_site.api.schemas.amendments import NewAmendment
 from openclose_site.api.schemas.base import (
     Body,
     Day,
@@ -71,13 +71,6 @@ class Step(Body):
     def as_sent(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)
 
-    def person_named(self) -> str:
-        """The new manager or owner, if it has one."""
-        match self.amendment:
-            case SetOwner(owner=owner) | AddTask(added=NewTask(owner=owner)):
-                return owner
-        return self.name or ""
-
     def fact(self, today: datetime.date) -> Fact:
         return Fact(
             kind=self.kind,
@@ -115,6 +108,9 @@ class NewChanges(Body):
 
 class Voiding(Body):
     reason: Reason = Field(min_length=1)
+    instead: Step | None = Field(
+        None, description="What was meant. It takes the change's place, with no all-clear between."
+    )
 
 
 class NewReason(Body):

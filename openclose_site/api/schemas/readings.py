@@ -156,7 +156,7 @@ class Escalation(Schema):
     target_date: date | None
     forecast_date: date | None
     reading_id: int | None = Field(description="Null until a review has taken account of it.")
-    released: bool = Field(description="History that was loaded quietly is never sent.")
+    released: bool = Field(description="False while it is history that was loaded quietly.")
     answer: Annotated[models.Escalation.Answer, listed(models.Escalation.Answer)] | None
     answered_at: datetime | None
     promise: str

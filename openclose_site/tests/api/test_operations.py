@@ -24,7 +24,8 @@ def extract(*entries, **details):
 
 
 def new_programme(**more):
-    return {"playbook_id": PlaybookFactory().pk, "store": "Hull", "start_date": "2027-03-01"} | more
+    playbook = PlaybookFactory(same_day_notice=False)
+    return {"playbook_id": playbook.pk, "store": "Hull", "start_date": "2027-03-01"} | more
 
 
 def test_a_programme_is_started_slips_and_is_reviewed(manager):
@@ -139,7 +140,9 @@ def test_nothing_is_given_to_a_leaver(manager, programme):
     answers = [manager.post("programmes/P1/changes", {"changes": [each]}) for each in changes]
     answers.append(manager.post("programmes", new_programme(owners={"Design": "Ana"})))
 
-    assert [refusal(answer) for answer in answers] == [(422, "Ana has left.")] * 3
+    assert [refusal(answer) for answer in answers] == [
+        (422, "Ana has left. Choose someone who is still here.")
+    ] * 3
 
 
 def test_changes_are_recorded_all_or_none(manager, programme):

@@ -31,7 +31,10 @@ def send(caller, operation, *changes):
             [{"kind": "manager", "name": "Sam Twin"}],
             "2 people are called Sam Twin. Give an email instead.",
         ),
-        ([{"kind": "manager", "name": "Lee Gone"}], "Lee Gone has left."),
+        (
+            [{"kind": "manager", "name": "Lee Gone"}],
+            "Lee Gone has left. Choose someone who is still here.",
+        ),
         (
             [
                 {"kind": "started", "task": "SIGN"},

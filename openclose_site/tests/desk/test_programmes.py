@@ -89,7 +89,11 @@ def test_only_an_administrator_starts_one_for_someone_else(client, request, who,
     [
         ({"target_date": ""}, "target_date", "Give a target date."),
         ({"owner:Design": "Sam"}, "owner:Design", "2 people are called Sam. Give an email."),
-        ({"owner:Design": "Gone"}, "owner:Design", "Gone has left."),
+        (
+            {"owner:Design": "Gone"},
+            "owner:Design",
+            "Gone has left. Choose someone who is still here.",
+        ),
         ({"reference": "a/b"}, "__all__", "Reference: Use letters, digits, dots and dashes."),
     ],
 )

@@ -1,0 +1,5 @@
+from django.dispatch import Signal
+
+# Sent with the locked `programme` and its `author`, inside the transaction that sets it live.
+# Only a higher app knows who holds its work by now. A receiver may raise `Refused`.
+set_live = Signal()

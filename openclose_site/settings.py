@@ -61,6 +61,11 @@ SLACK_API_URL = env.address("SLACK_API_URL", "https://slack.com/api/").rstrip("/
 SLACK_DIGEST_CHANNEL = env.text("SLACK_DIGEST_CHANNEL")
 SLACK_TIMEOUT_SECONDS = env.number("SLACK_TIMEOUT_SECONDS", 10, least=1, most=30)
 SLACK_POST_GAP_SECONDS = env.number("SLACK_POST_GAP_SECONDS", 1, most=10)
+
+# Messages
+
+MESSAGE_CHANNELS = ["slackbot.channel.SlackChannel"]
+BLOCK_WORKING_DAYS = env.number("OPENCLOSE_BLOCK_WORKING_DAYS", 3, least=1, most=60)
 ANSWER_WORKING_DAYS = env.number("OPENCLOSE_ANSWER_WORKING_DAYS", 2, least=1, most=60)
 SHORT_FLOAT_DAYS = env.number("OPENCLOSE_SHORT_FLOAT_DAYS", 0, most=365)
 

@@ -1,12 +1,16 @@
 from django.apps import AppConfig
 
 from programmes.signals import set_live
+from reviews.signals import news_to_tell
 
 
 class ReviewsConfig(AppConfig):
     name = "reviews"
 
     def ready(self) -> None:
-        from reviews.actions import changes  # Models cannot be imported until now.
+        # Models cannot be imported until now.
+        from reviews.actions import changes
+        from reviews.messaging import outbox
 
         set_live.connect(changes.take_over_on_revival)
+        news_to_tell.connect(outbox.wake)

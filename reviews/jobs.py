@@ -2,12 +2,14 @@
 
 from datetime import date, timedelta
 
+from django.conf import settings
 from django.utils import timezone
 from django_q.tasks import async_task
 
 from reviews.actions import daily, notes, weekly
 from reviews.heartbeat import ping_if_complete
 from reviews.llm.seats import model_seat
+from reviews.messaging import collect, outbox
 from reviews.models import Note
 from reviews.reader.interface import NoteToRead
 from reviews.reader.llm.reader import StandIn
@@ -38,6 +40,20 @@ def turn_days() -> None:
     daily.turn_days()
 
 
+def deliver() -> int:
+    try:
+        collect.collect()
+    finally:  # What is already queued goes, whatever went wrong with the rest.
+        tried = _drain()
+    return tried
+
+
+def deliver_news() -> int:
+    """The quick pass that follows a note or a click."""
+    collect.collect_news()
+    return _drain()
+
+
 def read_note(note_id: int) -> None:
     """Read a note now or, if it needs the model and every seat is taken, leave it in line."""
     note = notes.unclaimed_notes().filter(pk=note_id).first()
@@ -63,6 +79,13 @@ def read_waiting_notes() -> int:
     for note_id in ids:
         async_task("reviews.jobs.read_note", note_id)
     return len(ids)
+
+
+def _drain() -> int:
+    done = outbox.deliver(seconds=settings.JOB_TIMEOUT_SECONDS / 4)
+    if done.ran_out_of_time:
+        outbox.wake()
+    return len(done.tried)
 
 
 def _needs_model(note: Note) -> bool:

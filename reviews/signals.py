@@ -1,4 +1,4 @@
-"""Hints to higher apps that there are rows to collect. None is relied on: they also sweep."""
+"""Hints to the outbox that there are rows to collect. None is relied on: it also sweeps."""
 
 from django.dispatch import Signal
 

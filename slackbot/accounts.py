@@ -13,7 +13,10 @@ from programmes.access import joined_by, visible_to_person
 from programmes.models import Person, Programme
 from programmes.people import people_named
 from programmes.refusals import Refused
-from slackbot import client, queries
+from reviews.messaging import queries
+from reviews.messaging.queries import address_of
+from reviews.models import Delivery
+from slackbot import client
 from slackbot.client import BadRecipient, Json, NotOffered, SlackTrouble
 from slackbot.models import Account
 
@@ -42,14 +45,14 @@ class Sender:
         """As `programmes`, but a guest may also answer about one whose task was put to them."""
         if not self.is_guest:
             return self.programmes
-        asked = self.person.deliveries.exclude(escalation=None).exclude(posted_at=None)
+        posted = self.person.deliveries.exclude(posted_at=None)
+        asked = posted.filter(Q(escalation__isnull=False) | Q(kind=Delivery.Kind.BLOCK))
+        check_ins = posted.filter(kind=Delivery.Kind.TASK_LIST)
         return visible_to_person(self.person).filter(
-            Q(pk__in=self.programmes) | Q(pk__in=asked.values("programme"))
+            Q(pk__in=self.programmes)
+            | Q(pk__in=asked.values("programme"))
+            | Q(pk__in=check_ins.values("covers"))
         )
-
-
-def address_of(person: Person) -> str:
-    return f"{person.email} {person.slack_id}"
 
 
 def account_of(person: Person) -> Account | None:

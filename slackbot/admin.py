@@ -12,33 +12,38 @@ from django.views.decorators.http import require_POST
 from programmes.access import can, is_administrator, visible_to_user
 from programmes.admin.base import Button, ModelAdmin, ReadOnly
 from programmes.models import Person
-from slackbot import accounts, outbox, queries
+from reviews.messaging import outbox, queries
+from reviews.messaging.previews import preview
 from slackbot.models import Delivery, UnreachablePerson
-from slackbot.preview import preview
+from slackbot.queries import unreachable_people, why_unreachable
 
 RETRIED = (Delivery.Status.WAITING, Delivery.Status.UNCERTAIN, Delivery.Status.FAILED)
 
 
 @admin.register(Delivery)
 class DeliveryAdmin(ReadOnly, ModelAdmin):
-    when_empty = "The worker lists each Slack message here within a minute of its cause."
+    when_empty = "The worker lists each message here within a minute of its cause."
     change_form_outer_before_template = "slackbot/retry.html"
-    list_display = ["__str__", "programme", "status", "reason", "created_at"]
-    list_filter = ["status", "kind"]
+    list_display = ["__str__", "programme", "medium", "status", "reason", "created_at"]
+    list_filter = ["status", "kind", "medium"]
     list_select_related = ["programme", "person"]
     search_fields = ["programme__reference", "programme__store", "person__name"]
     ordering = ["-pk"]
     fieldsets = [
-        (None, {"fields": ["recipient", "role", "programme", "status", "reason", "preview"]}),
+        (
+            None,
+            {"fields": ["recipient", "role", "medium", "programme", "status", "reason", "preview"]},
+        ),
         ("When", {"fields": ["created_at", "due_at", "sent_at", "pass_on_at"]}),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Delivery]:
         if is_administrator(request.user):
-            return super().get_queryset(request).filter(draft=None)
+            return super().get_queryset(request).filter(drafts=None)
         # A remark is on no programme, yet may quote or name any that its recipient can see.
         within = queries.deliveries_within(visible_to_user(request.user))
-        return within.exclude(kind=Delivery.Kind.REMARK)
+        shown = within.exclude(kind=Delivery.Kind.REMARK).values("pk")
+        return super().get_queryset(request).filter(pk__in=shown)
 
     def lookup_allowed(self, lookup: str, value: Any, request: HttpRequest) -> bool:
         """A response URL is a credential, and a filter could spell it out."""
@@ -89,11 +94,11 @@ class UnreachablePersonAdmin(ReadOnly, ModelAdmin):
     fields = ["name", "email", "slack_id", "why", "deputy"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Person]:
-        people = queries.unreachable_people(visible_to_user(request.user))
+        people = unreachable_people(visible_to_user(request.user))
         return super().get_queryset(request).filter(pk__in=people)
 
     def why(self, person: Person) -> str:
-        return capfirst(accounts.problem_of(person))
+        return capfirst(why_unreachable(person))
 
     def detail_buttons(self, request: HttpRequest, obj: Person) -> Iterator[Button]:
         yield Button.to("Their details", "admin:programmes_person_change", obj.pk)

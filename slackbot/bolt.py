@@ -12,12 +12,12 @@ from slack_bolt import Ack, App, BoltContext, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
 
 from programmes.refusals import Refused
-from slackbot import client, origins, outbox
+from slackbot import client, origins, replies
 from slackbot.accounts import Unidentified, identify
 from slackbot.client import Json, SlackTrouble
 from slackbot.layouts import forms
 from slackbot.layouts.blocks import Block, remark
-from slackbot.listeners import changes, escalations, note_form, tasks, writing
+from slackbot.listeners import changes, check_ins, escalations, note_form, tasks, writing
 from slackbot.listeners.requests import (
     BadField,
     Click,
@@ -53,6 +53,9 @@ CLICKS: dict[str, Callable[[Click], None]] = {
     "task_new_date": tasks.new_date,
     "task_news": tasks.news,
     "task_menu": tasks.news,
+    "check_in": check_ins.all_as_planned,
+    "check_in_undo": check_ins.undo,
+    "check_in_task": check_ins.exception,
     "site_news": note_form.site_news,
     "reason": changes.give_reason,
     "off_site": changes.off_site,
@@ -75,6 +78,7 @@ SEARCHES: dict[str, Callable[[Request], list[Block]]] = {
     "file_draft": note_form.programme_options,
     "task": note_form.task_options,
     "task_menu": tasks.news_options,
+    "check_in_task": check_ins.task_options,
     "undo_menu": changes.undo_options,
     "reason": changes.reason_options,
     "off_site": changes.held_options,
@@ -205,7 +209,7 @@ def _on_message(body: Json, event: Json) -> None:
         elif is_edit and said.get("text") != event.get("previous_message", {}).get("text"):
             text = "I do not read edits. Use Undo or Correct on my reply, or send a new note."
             key = f"edit:{event['channel']}:{said['ts']}"
-            outbox.queue_remark(key, identify(said["user"]).person, remark(text))
+            replies.queue_remark(key, identify(said["user"]).person, remark(text))
     except Unidentified:
         raise  # Slack sends an event again if it is answered with an error.
     except Refused as refusal:

@@ -9,20 +9,19 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from programmes.models import Person
-from reviews.models import Note, Question
+from reviews.messaging.freshness import Overtaken, check_audience
+from reviews.models import Delivery, Note, Outbox, Question
 from reviews.queries.summaries import snapshot_now
 from slackbot import client
 from slackbot.client import NoClearAnswer, NotConnected, RateLimited, SlackTrouble
-from slackbot.compose import check_audience
-from slackbot.freshness import Overtaken
 from slackbot.layouts import notes
-from slackbot.models import Delivery, Outbox
 
 logger = logging.getLogger(__name__)
 
 FOLLOWED_FOR = timedelta(days=14)
 # Slack allows about fifty updates a minute.
 MOST_PER_PASS = 20
+CARDS = (Delivery.Kind.REPLY, Delivery.Kind.QUESTIONS)
 
 
 def redraw_stale() -> None:
@@ -58,7 +57,7 @@ def is_exposed(note: Note) -> bool:
 
 def _cards() -> QuerySet[Delivery]:
     recent = Delivery.objects.filter(posted_at__gt=timezone.now() - FOLLOWED_FOR)
-    return recent.filter(status=Delivery.Status.SENT, note__isnull=False).exclude(ts="")
+    return recent.filter(status=Delivery.Status.SENT, kind__in=CARDS).exclude(ts="")
 
 
 def _redraw(card: Delivery) -> None:

@@ -14,6 +14,18 @@ from slack_sdk import WebClient, WebhookClient
 from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web import SlackResponse
 
+from reviews.messaging.troubles import (
+    BadRecipient,
+    Denied,
+    NeedsOperator,
+    NoClearAnswer,
+    NotConnected,
+    RateLimited,
+    Rejected,
+    Trouble,
+)
+
+SlackTrouble = Trouble
 Json = dict[str, Any]
 
 # A listener has three seconds in all, so it waits less for Slack than a worker does.
@@ -40,13 +52,15 @@ NEEDS_OPERATOR = {
     "token_revoked": "the token has been revoked",
     "token_expired": "the token has expired",
     "account_inactive": "the app has been removed from the workspace",
-    "no_permission": "the workspace does not let the app do this",
     "team_access_not_granted": "the token has no access to this workspace",
     "accesslimited": "the workspace does not take calls from this network",
     "org_login_required": "the workspace is being moved into an organisation",
-    "ekm_access_denied": "the workspace's administrators have suspended messages",
     "missing_scope": "the app lacks a scope",
     "messages_tab_disabled": "the app's Messages tab is switched off",
+}
+DENIED = {
+    "no_permission": "the workspace does not let the app do this",
+    "ekm_access_denied": "the workspace's administrators have suspended messages",
 }
 SERVER_TROUBLE = {
     "internal_error",
@@ -58,45 +72,11 @@ SERVER_TROUBLE = {
 BEFORE_SENDING = (ConnectionRefusedError, socket.gaierror, ssl.SSLCertVerificationError)
 
 
-class SlackTrouble(Exception):
-    """A call failed. The message is a clause for staff, and `code` is Slack's own name for it."""
-
-    def __init__(self, cause: str, code: str = "") -> None:
-        super().__init__(f"{cause} ({code})" if code else cause)
-        self.code = code
-
-
-class RateLimited(SlackTrouble):
-    def __init__(self, seconds: int) -> None:
-        super().__init__("Slack asked for a pause")
-        self.seconds = seconds
-
-
-class NotConnected(SlackTrouble):
-    """The request never left."""
-
-
-class NoClearAnswer(SlackTrouble):
-    """Slack may or may not have acted on the request."""
-
-
-class BadRecipient(SlackTrouble):
-    pass
-
-
-class NeedsOperator(SlackTrouble):
-    """Nothing can be sent until someone mends the app or its token."""
-
-
 class NotOffered(NeedsOperator):
     """`SLACK_API_URL` is wrong, or names a server that has only some of Slack's methods."""
 
     def __init__(self, code: str) -> None:
         super().__init__("the address does not answer as Slack does", code)
-
-
-class Rejected(SlackTrouble):
-    """Slack will not take this request as it stands."""
 
 
 def web_client(token: str | None, *, hurried: bool = False) -> WebClient:
@@ -208,6 +188,8 @@ def _trouble(
         return RateLimited(_retry_after(headers))
     if code in BAD_RECIPIENT:
         return BadRecipient(BAD_RECIPIENT[code], code)
+    if code in DENIED:
+        return Denied(DENIED[code], code)
     if code in NEEDS_OPERATOR:
         return NeedsOperator(NEEDS_OPERATOR[code] + (f": {needed}" if needed else ""), code)
     # The library gives a body that is not JSON, such as a proxy's error page, as a sentence.

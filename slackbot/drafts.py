@@ -1,16 +1,19 @@
 """Asking a draft's writer which programme it is about, until they say or discard it."""
 
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from programmes.models import Person
 from reviews.actions.changes import ENDED
-from slackbot import accounts, hours, outbox
+from reviews.messaging import hours, outbox, routing
+from reviews.models import Delivery, Medium
+from slackbot import accounts
 from slackbot.layouts.blocks import Message
 from slackbot.layouts.drafts import which_programme
-from slackbot.models import Delivery, Draft
+from slackbot.models import Draft
 
 FIRST_REMINDER_WORKING_DAYS = 1
 LATER_REMINDER_WORKING_DAYS = 5
@@ -46,8 +49,8 @@ def remind() -> None:
             Draft.objects.filter(pk=draft.pk).update(remind_at=next_at)
 
 
-def is_reminder(delivery: Delivery) -> bool:
-    return delivery.key != f"draft:{delivery.draft_id}"
+def is_reminder(draft: Draft, delivery: Delivery) -> bool:
+    return delivery.key != f"draft:{draft.pk}"
 
 
 def first_reminder_at(person: Person) -> datetime:
@@ -58,12 +61,10 @@ def _after(person: Person, working_days: int) -> datetime:
     return hours.working_days_later(person, hours.calendar_of(None), timezone.now(), working_days)
 
 
-def _queue(draft: Draft, key: str, **fields: object) -> None:
-    in_thread = draft.ts and not draft.channel and "due_at" not in fields
-    defaults = {
-        "kind": Delivery.Kind.REMARK,
-        "person": draft.author,
-        "draft": draft,
-        "thread_ts": draft.thread_ts if in_thread else "",
-    }
-    Delivery.objects.get_or_create(key=key, defaults=defaults | fields)
+@transaction.atomic
+def _queue(draft: Draft, key: str, **fields: Any) -> None:
+    if draft.ts and not draft.channel and "due_at" not in fields:
+        fields["thread_ts"] = draft.thread_ts
+    kind = Delivery.Kind.REMARK
+    question = routing.queue(key, kind, person=draft.author, medium=Medium.SLACK, **fields)
+    draft.questions.add(question)

@@ -10,19 +10,20 @@ from django.utils import timezone
 
 from programmes.models import Programme
 from programmes.refusals import Refused
+from reviews.actions.answers import answer_with_note, pass_reply_on
 from reviews.actions.changes import ENDED, refuse_if_ended
-from reviews.actions.escalations import answer_escalation
 from reviews.actions.notes import post_note, refuse_if_too_long
-from reviews.models import Escalation, Note, Source
+from reviews.messaging import routing
+from reviews.messaging.owned_tasks import with_tasks_of
+from reviews.models import Delivery, Note, Source
 from reviews.queries.stores import secrets_known_to, store_of, stores_of
 from reviews.splitting.names import Store
 from reviews.splitting.usage import without_secrets
-from slackbot import drafts, origins, outbox, routing
+from slackbot import drafts, origins, replies
 from slackbot.accounts import Sender
 from slackbot.assigning import Portion
-from slackbot.models import Delivery, Draft
+from slackbot.models import Draft
 from slackbot.origins import MOST_PARTS, Origin
-from slackbot.owned_tasks import with_tasks_of
 from slackbot.said import has_words
 
 MOST_LIKELY = 3
@@ -119,6 +120,8 @@ def _post(
     assert programme
     raised = origins.escalations_in(sender, origin, programme, sent_at)
     tasks = {routing.subject_of(escalation.notice) for escalation in raised}
+    thread = origins.thread_of(sender, origin, programme)
+    tasks |= {each.tasks[0][1] for each in thread if each.kind == Delivery.Kind.BLOCK}
     about_task = tasks.pop() if len(tasks) == 1 else ""
     note = post_note(
         programme=programme,
@@ -132,16 +135,16 @@ def _post(
         actor=person,
     )
     if thread_ts := origin.thread_in_channel(programme):
-        outbox.queue_reply(note, channel=origin.channel, thread_ts=thread_ts)
+        replies.queue_reply(note, channel=origin.channel, thread_ts=thread_ts)
     else:
         thread_ts = origin.direct_thread_ts
-        outbox.queue_reply(note, response_url=origin.response_url, thread_ts=thread_ts)
+        replies.queue_reply(note, response_url=origin.response_url, thread_ts=thread_ts)
     if may_answer and about_task and has_words(portion.text):
         theirs = person.deliveries.exclude(role=Delivery.Role.COPY).exclude(posted_at=None)
-        for each in raised:
-            if theirs.filter(escalation=each).exists():
-                answer = Escalation.Answer.UPDATED
-                answer_escalation(escalation=each, person=person, answer=answer, actor=person)
+        theirs = theirs.exclude(kind=Delivery.Kind.RELAY)
+        asked = [each for each in raised if theirs.filter(escalation=each).exists()]
+        answer_with_note(escalations=asked, note=note, actor=person)
+    pass_reply_on(note=note, thread=thread, actor=person)
     return note
 
 

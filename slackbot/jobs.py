@@ -6,7 +6,8 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from slackbot import accounts, cards, collect, outbox
+from reviews import jobs
+from slackbot import accounts, cards
 from slackbot.client import SlackTrouble
 from slackbot.models import Draft, Receipt
 
@@ -17,34 +18,22 @@ LOOK_UPS_PER_RUN = 30
 
 
 def deliver() -> int:
-    try:
-        collect.collect()
-    finally:  # What is already queued goes, whatever went wrong with the rest.
-        tried = _drain()
+    tried = jobs.deliver()
     cards.redraw_stale()
     return tried
 
 
 def deliver_news() -> int:
-    """The quick pass that follows a note or a click."""
-    collect.collect_news()
-    return _drain()
+    return jobs.deliver_news()
 
 
 def keep_house() -> None:
     """Forget what has served its purpose, and find out who cannot be reached."""
     now = timezone.now()
     Receipt.objects.filter(created_at__lt=now - timedelta(days=1)).delete()
-    Draft.objects.filter(settled_at__lt=now - timedelta(days=30)).delete()
+    Draft.objects.filter(settled_at__lt=now - timedelta(days=30)).forget()
     if settings.SLACK_BOT_TOKEN:
         try:
             accounts.check_people(LOOK_UPS_PER_RUN)
         except SlackTrouble as trouble:
             logger.warning("People could not be looked up: %s", trouble)
-
-
-def _drain() -> int:
-    done = outbox.deliver(seconds=settings.JOB_TIMEOUT_SECONDS / 4)
-    if done.ran_out_of_time:
-        outbox.wake()
-    return len(done.tried)

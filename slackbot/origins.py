@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from django.db.models import Q, QuerySet
 
 from programmes.models import Programme
-from reviews.models import Escalation, Note
+from reviews.models import Delivery, Escalation, Note
 from slackbot.accounts import Sender
-from slackbot.models import Delivery, Draft
+from slackbot.models import Draft
 
 # For this long, a direct message on a programme may be the answer to an escalation.
 RECENT = timedelta(days=7)
@@ -75,6 +75,8 @@ def settings_of(sender: Sender, origin: Origin) -> list[Programme | None]:
         return []
     root = origin.key.removesuffix(origin.ts) + origin.thread_ts
     about = Q(pk__in=_posts(sender, origin).values("programme"))
+    check_ins = _posts(sender, origin).filter(kind=Delivery.Kind.TASK_LIST)
+    about |= Q(pk__in=check_ins.values("covers"))
     about |= Q(pk__in=notes_with(part_keys(root)).values("programme"))
     waiting = Draft.objects.waiting().filter(request_key__in=part_keys(root))
     return [*sender.answerable.filter(about), *([None] if waiting.exists() else [])]
@@ -99,6 +101,11 @@ def escalations_in(
         posts = _posts(sender, origin)
     raised = Escalation.objects.filter(programme=programme, pk__in=posts.values("escalation"))
     return list(raised.select_related("programme"))
+
+
+def thread_of(sender: Sender, origin: Origin, programme: Programme) -> list[Delivery]:
+    """The app's messages about this programme in its thread, oldest first."""
+    return list(_posts(sender, origin).filter(programme=programme))
 
 
 def recent_escalations(sender: Sender, at: datetime) -> QuerySet[Delivery]:

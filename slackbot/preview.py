@@ -9,10 +9,8 @@ from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from slackbot.compose import compose
-from slackbot.freshness import Overtaken
+from reviews.messaging import previews
 from slackbot.layouts.blocks import Block, Message
-from slackbot.models import Delivery
 
 LINK = re.compile(r"<[^<>|]+\|([^<>]*)>")
 STYLES = {"*": "strong", "~": "s", "`": "code"}
@@ -24,13 +22,8 @@ class Part:
     pieces: list[str]
 
 
-def preview(delivery: Delivery) -> SafeString:
-    """What was sent or, if it has not been, what would be sent now."""
-    try:
-        message = Message(**delivery.message or {}) if delivery.sent_at else compose(delivery)
-    except Overtaken as news:
-        return escape(f"It would not be sent now. {news}")
-    parts = list(_parts(message.blocks)) or [Part("text", [_as_html(message.text)])]
+def as_html(message: Message) -> SafeString:
+    parts = list(_parts(message.blocks)) or [Part("text", [_marked_up(message.text)])]
     return render_to_string("slackbot/preview.html", {"parts": parts})
 
 
@@ -42,11 +35,15 @@ def _parts(blocks: list[Block]) -> Iterator[Part]:
         else:
             texts = block.get("fields") or block.get("elements") or [block["text"]]
             kind = "small" if block["type"] == "context" else "text"
-            yield Part(kind, [_as_html(each["text"]) for each in texts])
+            yield Part(kind, [_marked_up(each["text"]) for each in texts])
 
 
-def _as_html(markup: str) -> SafeString:
+def _marked_up(markup: str) -> SafeString:
     text = str(escape(html.unescape(LINK.sub(r"\1", markup))))
     for mark, tag in STYLES.items():
         text = re.sub(rf"[{mark}]([^{mark}\n]+)[{mark}]", rf"<{tag}>\1</{tag}>", text)
     return mark_safe(text.replace("\n", "<br>"))  # Escaped above.
+
+
+# Released names.
+preview = previews.preview

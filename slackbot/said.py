@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from django.utils import timezone
 
 from programmes.formats.text import storable
+from reviews.models import Delivery
 from reviews.models.notes import NoteLink
 from slackbot.client import Json
-from slackbot.models import Delivery
 from slackbot.typed import plain_words
 
 ADDRESS = re.compile(r"<?https?://\S+")

@@ -16,12 +16,12 @@ from openclose_site.install import SCHEDULES, unapplied_migrations
 from openclose_site.models import Pulse
 from programmes.models import Programme
 from programmes.scheduling.words import counted
-from reviews.models import ModelDay, Note, RunEntry
+from reviews.messaging import queries
+from reviews.models import Delivery, ModelDay, Note, RunEntry
 from reviews.readers import configured_client
 from reviews.rules.phrases import listed
 from reviews.timetable import due_slots
-from slackbot import queries
-from slackbot.models import Delivery
+from slackbot.queries import unassigned_count
 
 LONGEST_WORKER_SILENCE = timedelta(minutes=10)
 LONGEST_REVIEW = timedelta(hours=1)
@@ -132,7 +132,7 @@ def _slack() -> Finding:
     if not (settings.SLACK_SIGNING_SECRET or settings.SLACK_APP_TOKEN):
         fix = "Set SLACK_SIGNING_SECRET, or SLACK_APP_TOKEN for Socket Mode."
         return Finding(Status.FAILED, "Notes and clicks from Slack cannot be accepted.", fix)
-    if waiting := queries.unassigned_count(timezone.now() - LONGEST_UNASSIGNED):
+    if waiting := unassigned_count(timezone.now() - LONGEST_UNASSIGNED):
         detail = f"No programme has been chosen for {counted(waiting, 'note')} in over four days."
         return Finding(Status.WARNING, detail, "Ask everyone to look at the app's Home tab.")
     return Finding(Status.OK, "Set up. `slack_check` tries the token.")

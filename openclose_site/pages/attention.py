@@ -13,9 +13,9 @@ from programmes.access import AnyUser, writable_by_user
 from programmes.models import Programme
 from programmes.scheduling.words import counted
 from reviews.actions.changes import ENDED
+from reviews.messaging.queries import queue_hold_reason, uncollected, unsent
 from reviews.models import Change, Escalation, Note, Question, RunEntry, Summary
 from reviews.models.notes import NOT_READ
-from slackbot.queries import queue_hold_reason, uncollected, unsent
 
 MANAGER = "programme__manager"
 

@@ -12,12 +12,11 @@ from programmes.models import Person, Programme
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import counted
 from reviews import rules
-from reviews.models import Change, Note, Question, RunEntry, Summary
+from reviews.models import Change, Delivery, Note, Question, RunEntry, Summary
 from reviews.queries.snapshots import snapshot_of
 from reviews.rules import SITE
 from reviews.rules.phrases import day, listed
 from reviews.rules.rationale import unreported
-from slackbot.models import Delivery
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 from django.db.models import Min, Prefetch, QuerySet
 
 from programmes.models import Programme
+from reviews.messaging.queries import deliveries_of
 from reviews.models import Change, Question, ReasonEdit, RunEntry
-from slackbot.queries import deliveries_of
 
 # What each tab of the history holds.
 SHELVES = {

@@ -13,11 +13,10 @@ from openclose_site.pages.portfolio import Entry
 from openclose_site.pages.weeks import days_of, late_reviews
 from programmes.models import Programme
 from reviews.badges import BLOCKED, FLAGGED, SLIPPING, Badge
-from reviews.models import Escalation, Reading, Summary
+from reviews.models import Delivery, Escalation, Reading, Summary
 from reviews.rules import FOLLOW_UPS, SITE, NoticeKind, Verdict
 from reviews.rules.phrases import day
 from reviews.wording import movement_between
-from slackbot.models import Delivery
 
 # What `movement_between` reads of the earlier reading.
 COMPARED = (

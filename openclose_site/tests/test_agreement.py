@@ -19,14 +19,15 @@ from programmes.tests.factories import (
     network_plan,
 )
 from reviews.actions.weekly import run_review
+from reviews.messaging.briefing import brief_of
 from reviews.rules import Outcome
 from reviews.tests.histories import History, replay
 from reviews.timetable import due_slots
 from slackbot import jobs
-from slackbot.compose import compose
 from slackbot.models import Delivery
 from slackbot.tests import slack_user
 from slackbot.tests.conftest import join, maya, slack  # noqa: F401
+from slackbot.wording import message_for
 
 STEPS = 30
 LABELS = {
@@ -190,7 +191,7 @@ def test_every_surface_agrees_with_a_replay(client, clock, maya, plan, seed):  #
         assert said, text
 
     def slack_digest(client, programme, truth):
-        text = slack_user.text_of(compose(digest).blocks)
+        text = slack_user.text_of(message_for(digest, brief_of(digest)).blocks)
         if "Quiet, on track" in text:
             assert (truth.label in ("On track", "Slip absorbed"), truth.doubts) == (True, [])
         else:

@@ -22,7 +22,7 @@ from reviews.models import Change, Note, Question
 from reviews.models.notes import ASK_JSON, NoteLink
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.summaries import refresh_summary
-from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, Reader, ReadNote
+from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, Reader, ReadNote, Unclear
 from reviews.readers import configured_reader, note_to_read
 from reviews.rules.facts import Fact
 from reviews.screening import Screened, screen
@@ -70,15 +70,19 @@ def post_facts(
     author: Person | None,
     source: str,
     request_key: str = "",
+    answering: Unclear | None = None,
     actor: Actor = None,
 ) -> Note:
-    """As `post_note`, for a button or form: no reading is needed, but the same rules apply."""
+    """As `post_note`, for a button or form: no reading is needed, but the same rules apply.
+
+    `answering` is a kind of question that the form has already put.
+    """
     programme = lock(programme)
     require(actor, Action.REPORT, programme)
     note, is_new = _store_once(_new_note(programme, text, author, source, None), request_key)
     if is_new:
         refuse_gifts(snapshot_of(programme), facts)
-        _record(note, ReadNote(tuple(facts), (), FORM), programme)
+        _record(note, ReadNote(tuple(facts), (), FORM), programme, answering)
     return note
 
 
@@ -202,10 +206,12 @@ def _store_once(note: Note, request_key: str) -> tuple[Note, bool]:
     )
 
 
-def _record(note: Note, read: ReadNote, programme: Programme) -> None:
+def _record(
+    note: Note, read: ReadNote, programme: Programme, answered: Unclear | None = None
+) -> None:
     snapshot = snapshot_of(programme)
     note.reader, note.read_at, note.claimed_until_at = read.reader, timezone.now(), None
-    store_screened(note, screen(note, read, snapshot), snapshot, note.author)
+    store_screened(note, screen(note, read, snapshot, answered=answered), snapshot, note.author)
 
 
 def _fail(note: Note, remark: str) -> Note:

@@ -1,6 +1,8 @@
 from reviews.models.changes import Change, ReasonEdit
+from reviews.models.deliveries import CheckInRound, Delivery, Medium, Outbox
 from reviews.models.escalations import Escalation
 from reviews.models.extracts import StoredExtract
+from reviews.models.known_dates import KnownDates, MovedStart
 from reviews.models.lessons import Lesson
 from reviews.models.model_calls import ModelCall, ModelDay, ModelSeat
 from reviews.models.notes import AliasSuggestion, Note, Question, Source
@@ -12,13 +14,19 @@ __all__ = [
     "AliasSuggestion",
     "CarriedState",
     "Change",
+    "CheckInRound",
+    "Delivery",
     "Escalation",
+    "KnownDates",
     "Lesson",
+    "Medium",
     "ModelCall",
     "ModelDay",
     "ModelSeat",
+    "MovedStart",
     "Note",
     "OpeningState",
+    "Outbox",
     "Question",
     "Reading",
     "ReasonEdit",

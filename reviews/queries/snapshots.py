@@ -98,12 +98,16 @@ class Snapshot:
 
         return Trial(self.baseline_plan, self.state, self.on, history)
 
+    @property
+    def policy(self) -> Policy:
+        if playbook := self.programme.playbook:
+            return Policy(playbook.follow_up_days, playbook.deadline_warning_days)
+        return Policy()
+
     def judgement(self) -> Judgement:
         """The outcome, with whatever people have yet to be told."""
-        policy = Policy()
-        if playbook := self.programme.playbook:
-            policy = Policy(playbook.follow_up_days, playbook.deadline_warning_days)
-        return rules.review(self.baseline_plan, self.before, self.state, self.told, self.on, policy)
+        plan = self.baseline_plan
+        return rules.review(plan, self.before, self.state, self.told, self.on, self.policy)
 
 
 def snapshot_of(programme: Programme, on: date | None = None) -> Snapshot:

@@ -124,13 +124,17 @@ def link(markup: str, page: str, *args: str) -> str:
     return f"<{site}{reverse(page, args=args)}|{markup}>" if site else markup
 
 
+def length_of(blocks: Sequence[Block]) -> int:
+    return len(json.dumps(list(blocks), ensure_ascii=False))
+
+
 def fitting(
     groups: Sequence[Sequence[Block]], *, blocks: int = MESSAGE_BLOCKS, length: int = MESSAGE_LENGTH
 ) -> list[Block]:
     """As many whole groups as there is room for, then a count of the rest. The first is kept."""
     kept: list[Block] = []
     for shown, group in enumerate(groups):
-        length -= len(json.dumps(list(group), ensure_ascii=False))
+        length -= length_of(group)
         if shown and (len(kept) + len(group) >= blocks or length < 200):
             return [
                 *kept,

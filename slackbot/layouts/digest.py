@@ -1,15 +1,14 @@
 """How programmes stand: the weekly digest, and the status of one or of several."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 
 from django.conf import settings
 
 from programmes.models import Programme
-from programmes.scheduling.words import count_days, counted
+from programmes.scheduling.words import count_days
 from reviews.actions.changes import ENDED
-from reviews.badges import BLOCKED, FLAGGED, QUERIED
+from reviews.messaging.digests import QUIET, grouped, tally
 from reviews.models import Summary
 from reviews.models.standings import Standing
 from reviews.queries.summaries import summary_of
@@ -30,20 +29,6 @@ from slackbot.layouts.blocks import (
     title,
 )
 
-MOVING, IN_DOUBT, NOT_WATCHED, QUIET = "Moving a date", "In doubt", "Not watched", "Quiet"
-BY_BADGE: dict[str, str] = {
-    BLOCKED.key: "Blocked",
-    Verdict.CRITICAL_PATH_SLIP: MOVING,
-    Verdict.DATE_MOVED: MOVING,
-    Verdict.FLOAT_EXHAUSTED: "Out of float",
-    Verdict.CONTEXT_INCOMPLETE: "Cannot be judged",
-    FLAGGED.key: "Unconfirmed",
-    QUERIED.key: IN_DOUBT,
-    Verdict.SLIP_ABSORBED: IN_DOUBT,
-    Verdict.ON_TRACK: IN_DOUBT,
-    Verdict.COMPLETE: "Complete",
-}
-GROUPS = (*dict.fromkeys(BY_BADGE.values()), NOT_WATCHED)
 SITE_STOPPED, SITE_WORKING = "The site has stopped", "The site is working again"
 # The characters that a message has for its groups.
 ROOM = 8800
@@ -55,21 +40,15 @@ def weekly(week: date, standings: Sequence[Standing]) -> Message:
 
 def overview(heading: str, standings: Sequence[Standing]) -> Message:
     """Every programme is in exactly one group. `standings` come worst first."""
-    groups = defaultdict(list)
-    for standing in standings:
-        badge = standing.badge
-        group = QUIET if badge.tone == "good" else BY_BADGE.get(badge.key, NOT_WATCHED)
-        groups[group].append(standing)
-
-    counts = ", ".join(f"{len(groups[g]):,} {g.lower()}" for g in (*GROUPS, QUIET) if groups[g])
-    total = f"{counted(len(standings), 'programme')}: {counts}."
+    groups = grouped(standings)
+    total = tally(groups)
     blocks = [section(f"*{link(heading, settings.PORTFOLIO_PAGE)}*\n{total}")]
-    shown, room = [group for group in GROUPS if groups[group]], ROOM
+    shown, room = [group for group in groups if group != QUIET], ROOM
     for at, group in enumerate(shown):
         # Each has a double share of the room that is left, so the worst has the most.
         blocks.append(listing(group, groups[group], 2 * room // (len(shown) - at + 1)))
         room -= len(blocks[-1]["text"]["text"])
-    if quiet := len(groups[QUIET]):
+    if quiet := len(groups.get(QUIET, ())):
         blocks.append(context(f"Quiet, on track or within float: {quiet:,}"))
     return Message(f"{heading}. {total}", blocks)
 

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 
-from django.conf import settings
-
 from programmes.models import Person, Programme
-from programmes.scheduling.words import count_days, counted
+from programmes.scheduling.words import counted
 from reviews import rules
 from reviews.actions.notes import FORM
+from reviews.messaging.briefs import Unanswered
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.stoppages import block_told_again, held_tasks, is_open_stoppage
 from reviews.reader.interface import Unclear
 from reviews.rules import SITE, Field, Kind
 from reviews.rules.phrases import because, day
-from reviews.settling import FOLLOW_ON, is_of_a_stoppage
+from reviews.settling import FOLLOW_ON
 from slackbot.layouts.blocks import (
     Block,
     Message,
@@ -107,17 +106,8 @@ def question(row: Question) -> list[Block]:
     return [section(said.strip()), *_small_print(row), actions(*elements)]
 
 
-def unanswered(note: Note, questions: Sequence[Question]) -> Message:
-    """For the manager: bad news that does not count yet, because its writer has not answered."""
-    waited = count_days(settings.ANSWER_WORKING_DAYS, "working")
-    written = day(note.written_date, note.programme.today())
-    what = f"a delay, and has not answered in {waited}"
-    if all(is_of_a_stoppage(row.ask) for row in questions):
-        what = "a stoppage of the whole site, and has yet to answer"
-    why = (
-        f"{safe(note.author or 'Someone')} wrote on {written} of what may be {what}. "
-        "It is not in the forecast until one of you does."
-    )
+def unanswered(brief: Unanswered) -> Message:
+    note, questions, why = brief.note, brief.questions, safe(brief.why, 600)
     head = [section(f"*{title(note.programme)}*\n{why}"), context(f"“{safe(note.text, 600)}”")]
     parts = [Part(row, "question", question(row)) for row in questions]
     asked = " ".join(safe(each.ask.text, 300) for each in questions)

@@ -1,8 +1,9 @@
-"""A person's own tasks: the weekly list, `/openclose mine` and the App Home tab."""
+"""A person's own tasks: `/openclose mine` and the App Home tab."""
 
 from collections.abc import Iterator, Sequence
 
 from programmes.scheduling.words import count_days
+from reviews.messaging.owned_tasks import OwnedTask
 from reviews.models import Summary
 from reviews.rules import Kind
 from reviews.rules.phrases import because, day, float_of
@@ -20,18 +21,9 @@ from slackbot.layouts.blocks import (
     title,
 )
 from slackbot.layouts.digest import SITE_STOPPED, SITE_WORKING, listing
-from slackbot.owned_tasks import OwnedTask
 
 NO_TASKS = "You have no open tasks."
 VIEW_LENGTH = 70_000
-
-
-def weekly_list(tasks: Sequence[OwnedTask]) -> Message:
-    count = (
-        "One of your tasks threatens" if len(tasks) == 1 else f"{len(tasks)} of your tasks threaten"
-    )
-    text = f"{count} a date this week."
-    return Message(text, fitting([[section(f"*{text}*")], *map(_task, tasks)]))
 
 
 def mine(tasks: Sequence[OwnedTask], caveat: str) -> Message:
@@ -58,7 +50,7 @@ def home(
     return {"type": "home", "blocks": fitting(groups, blocks=VIEW_BLOCKS, length=VIEW_LENGTH)}
 
 
-def buttons(task: OwnedTask) -> Block:
+def buttons(task: OwnedTask, *, on_track: bool = True) -> Block:
     """The likeliest news of a task. One that is blocked is not asked whether it is on plan."""
     value = "{}:{}".format(*task.key)
     first = []
@@ -66,11 +58,11 @@ def buttons(task: OwnedTask) -> Block:
         first = [working_again(*task.key)]
     elif task.may_have_started and not task.block:
         first = [button("Started", f"task_news:{value}", Kind.STARTED)]
-    on_track = [] if task.block else [button("On track", "task_on_track", value)]
+    as_planned = [] if task.block or not on_track else [button("On track", "task_on_track", value)]
     return actions(
         *first,
         button("Done", "task_done", value),
-        *on_track,
+        *as_planned,
         button("New date", "task_new_date", value),
         other_news(task),
     )

@@ -14,12 +14,13 @@ from reviews.actions.off_site import mark_off_site
 from reviews.actions.questions import answer_question, correct_change
 from reviews.actions.reasons import set_reason
 from reviews.holding import NO_CHANGE
+from reviews.messaging import outbox
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
 from reviews.queries.stoppages import held_tasks
 from reviews.queries.summaries import snapshot_now
 from reviews.rules import REASONS, Kind
-from slackbot import cards, outbox
+from slackbot import cards
 from slackbot.layouts import forms, notes
 from slackbot.layouts.blocks import MAX_OPTIONS, Block, option, remark
 from slackbot.listeners.requests import NOT_YOURS, Click, Form, Request, blaming_the_date, one_of

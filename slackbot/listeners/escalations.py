@@ -1,18 +1,15 @@
 """The buttons on an escalation."""
 
-from django.db import transaction
-
 from programmes.access import Action, can
-from programmes.models import Person
 from programmes.refusals import Refused
+from reviews.actions.answers import say_not_mine
 from reviews.actions.escalations import answer_escalation
-from reviews.models import Escalation
+from reviews.messaging import routing
+from reviews.models import Delivery, Escalation
 from reviews.queries.snapshots import snapshot_of
 from reviews.rules import SITE
-from slackbot import outbox, routing
 from slackbot.layouts import escalations, forms
 from slackbot.listeners.requests import NOT_YOURS, BadField, Click, Form, Request, one_of
-from slackbot.models import Delivery
 
 
 def escalation_for(request: Request, pk: object) -> Escalation:
@@ -24,12 +21,6 @@ def escalation_for(request: Request, pk: object) -> Escalation:
     if can(request.person, Action.CHANGE, escalation.programme):
         return escalation
     raise Refused(NOT_YOURS)
-
-
-def count_as_answer(escalation: Escalation, person: Person) -> None:
-    answer_escalation(
-        escalation=escalation, person=person, answer=Escalation.Answer.UPDATED, actor=person
-    )
 
 
 def on_it(click: Click) -> None:
@@ -64,22 +55,13 @@ def give_update(click: Click) -> None:
 
 
 def not_mine(click: Click) -> None:
-    """Pass it to the manager, still open. Who owns the task is for them to change."""
     escalation, person = escalation_for(click, click.value), click.person
-    if person == escalation.programme.manager:
-        raise Refused("You manage this programme, so there is nobody to pass it to.")
-    with transaction.atomic():
-        answer = Escalation.Answer.NOT_MINE
-        escalation = answer_escalation(
-            escalation=escalation, person=person, answer=answer, actor=person
-        )
-        why = f"{person} says that it is not theirs."
-        if routing.pass_on(escalation, person, why, to_deputy=False):
-            outbox.wake()
+    escalation = say_not_mine(escalation=escalation, person=person, actor=person)
     _show_answer(click, escalation)
 
 
 def _show_answer(request: Request, escalation: Escalation) -> None:
-    theirs = escalation.deliveries.filter(person=request.person, message__isnull=False).last()
+    posted = escalation.deliveries.filter(person=request.person).exclude(ts="")
+    theirs = posted.exclude(kind=Delivery.Kind.RELAY).last()
     if theirs and theirs.message:
         request.show(escalations.with_answer(theirs.message, escalation))

@@ -8,15 +8,16 @@ from django.db.models import Q
 from programmes.models import Programme
 from programmes.refusals import Refused
 from reviews import rules
+from reviews.actions.answers import answer_with_note
 from reviews.actions.changes import ENDED, try_changes
 from reviews.actions.notes import post_facts, post_note
 from reviews.models import Note, Source
 from reviews.queries.snapshots import snapshot_of
 from reviews.rules.kinds import SITE, Field
-from slackbot import outbox
+from slackbot import replies
 from slackbot.layouts import forms
 from slackbot.layouts.blocks import MAX_OPTIONS, Block
-from slackbot.listeners.escalations import count_as_answer, escalation_for
+from slackbot.listeners.escalations import escalation_for
 from slackbot.listeners.requests import (
     FILLED_IN,
     NOT_YOURS,
@@ -82,9 +83,9 @@ def submit_note(form: Form) -> None:
             note = _post_fields(form, programme)
         else:
             note = _post_words(form, programme)
-        outbox.queue_reply(note, response_url=form.response_url)
+        replies.queue_reply(note, response_url=form.response_url)
         if escalation:
-            count_as_answer(escalation, form.person)
+            answer_with_note(escalations=[escalation], note=note, actor=form.person)
 
 
 def programme_options(request: Request) -> list[Block]:

@@ -6,6 +6,7 @@ from django.db.models import F, Q
 
 from programmes.models import Programme
 from reviews.actions.changes import ENDED
+from reviews.messaging.owned_tasks import OwnedTask, open_tasks, with_tasks_of
 from reviews.models import Change, Note, Question, Summary
 from reviews.queries.summaries import snapshot_now, summaries_of, summary_of
 from slackbot import drafts
@@ -14,7 +15,6 @@ from slackbot.layouts import digest, notes, tasks
 from slackbot.layouts.blocks import Block, Message, context, fitting, remark, safe, section, title
 from slackbot.manifest import COMMAND
 from slackbot.models import Draft
-from slackbot.owned_tasks import OwnedTask, open_tasks, with_tasks_of
 from slackbot.typed import programme_named
 
 # Slack waits three seconds, and each programme's plan has to be worked out afresh.

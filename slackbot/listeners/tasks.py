@@ -7,12 +7,13 @@ from programmes.refusals import Refused
 from reviews import rules
 from reviews.actions.changes import try_changes
 from reviews.actions.notes import post_facts
+from reviews.messaging.owned_tasks import OwnedTask
 from reviews.models import Change, Question, Source
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.rules import SITE, SPECS, About, Fact, Kind
 from reviews.rules.objections import form_objection, task_objection
 from reviews.rules.phrases import day
-from slackbot import outbox
+from slackbot import replies
 from slackbot.layouts import forms
 from slackbot.layouts.blocks import Block, option
 from slackbot.listeners.requests import (
@@ -25,7 +26,6 @@ from slackbot.listeners.requests import (
     one_of,
     publish_home,
 )
-from slackbot.owned_tasks import OwnedTask
 
 TASK_KINDS = [kind for kind, spec in SPECS.items() if spec.about is About.TASK]
 
@@ -148,7 +148,7 @@ def _report(request: Request, snapshot: Snapshot, facts: list[Fact], text: str, 
             request_key=key,
             actor=request.person,
         )
-        outbox.queue_reply(note, response_url=request.response_url)
+        replies.queue_reply(note, response_url=request.response_url)
     if not request.response_url:
         with best_effort():
             publish_home(request.sender)

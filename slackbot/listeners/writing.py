@@ -13,7 +13,7 @@ from reviews.rules import Kind
 from reviews.rules.phrases import listed
 from reviews.splitting.names import Store
 from reviews.splitting.words import is_only_courtesy
-from slackbot import drafts, intake, origins, outbox
+from slackbot import drafts, intake, origins, replies
 from slackbot.accounts import Sender
 from slackbot.assigning import Portion, portions_of
 from slackbot.client import Json
@@ -109,7 +109,7 @@ def shortcut(body: Json, sender: Sender) -> Message | None:
         raise Refused(NO_WORDS)
     with transaction.atomic():
         # They may have discarded it once, and thought again.
-        Draft.objects.filter(author=sender.person, request_key__in=keys).delete()
+        Draft.objects.filter(author=sender.person, request_key__in=keys).forget()
         if origins.is_taken(key):
             origin = replace(origin, key=f"{key}:by{sender.person.pk}")
         taken = intake.take(
@@ -229,7 +229,7 @@ def _asked_in_thread(sender: Sender, origin: Origin) -> Draft | None:
     if not (thread_ts := origin.direct_thread_ts):
         return None
     waiting = Draft.objects.waiting().filter(author=sender.person)
-    found = {*waiting.filter(deliveries__ts=thread_ts), *waiting.filter(channel="", ts=thread_ts)}
+    found = {*waiting.filter(questions__ts=thread_ts), *waiting.filter(channel="", ts=thread_ts)}
     found |= {*waiting.filter(channel="", thread_ts=thread_ts)}
     return found.pop() if len(found) == 1 else None
 
@@ -239,10 +239,10 @@ def _tell(
 ) -> None:
     """In the channel if it is `about` the channel's own programme, and otherwise privately."""
     if about and (thread_ts := origin.thread_in_channel(about)):
-        outbox.queue_remark(origin.key, about, replace(answer, thread_ts=thread_ts))
+        replies.queue_remark(origin.key, about, replace(answer, thread_ts=thread_ts))
     else:
         answer = replace(answer, thread_ts=origin.direct_thread_ts)
-        outbox.queue_remark(origin.key, sender.person, answer)
+        replies.queue_remark(origin.key, sender.person, answer)
 
 
 def _reading(notes: Sequence[Note]) -> Message:

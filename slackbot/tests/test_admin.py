@@ -4,7 +4,8 @@ from django.urls import reverse
 from programmes import roles
 from programmes.models import Person, Programme
 from programmes.tests.factories import ProgrammeFactory, UserFactory
-from slackbot import collect, jobs
+from reviews.messaging import collect
+from slackbot import jobs
 from slackbot.models import Delivery
 from slackbot.tests.running import delivery_to, escalate, work
 

@@ -15,9 +15,10 @@ from programmes.tests.factories import (
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import void_change
 from reviews.actions.weekly import review_programme
+from reviews.messaging import collect
 from reviews.models import Escalation, Note
 from reviews.tests.recording import record
-from slackbot import collect, jobs, queries
+from slackbot import jobs, queries
 from slackbot.tests.running import delivery_to, escalate, headline, work
 from slackbot.tests.slack_user import buttons_of, text_of
 

@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from programmes.models import Person, Programme
 from reviews.actions.weekly import review_programme
+from reviews.messaging import claims, collect, outbox, queries, sending
 from reviews.tests.recording import record
-from slackbot import collect, outbox, queries, sending
+from slackbot.channel import SlackChannel
 from slackbot.models import Delivery
 from slackbot.tests.running import delivery_to, escalate, work
 
@@ -126,8 +127,8 @@ def test_posts_that_keep_vanishing_go_to_the_manager(slipped, slack, ingrid, may
     Person.objects.filter(pk=maya.person.pk).update(
         work_start_time=time(20), work_end_time=time(21)
     )
-    slack.fail(POST, *["500"] * sending.MAX_LOST_POSTS)
-    keep_working(clock, sending.MAX_LOST_POSTS + 2)
+    slack.fail(POST, *["500"] * SlackChannel.most_lost_posts)
+    keep_working(clock, SlackChannel.most_lost_posts + 2)
     assert (delivery_to(ingrid).status, delivery_to(maya).role) == ("failed", "manager")
 
 
@@ -185,7 +186,7 @@ def test_message_that_cannot_be_written_holds_up_no_other(slipped, ingrid, clock
 def test_worker_that_lost_its_lease_posts_nothing(slipped, ingrid, clock):
     collect.collect_news()
     stalled = outbox._claim_next()
-    clock.shift(sending.lease())
+    clock.shift(claims.lease())
     work()
     sending.attempt(stalled)
     assert len(ingrid.inbox) == 1

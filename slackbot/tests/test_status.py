@@ -9,8 +9,9 @@ from programmes.tests.factories import MONDAY, ProgrammeFactory, network_plan
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import void_change
 from reviews.actions.weekly import review_programme, run_review
+from reviews.messaging import collect
 from reviews.tests.recording import record
-from slackbot import collect, jobs
+from slackbot import jobs
 from slackbot.tests.running import work
 from slackbot.tests.slack_user import lines_of, text_of
 

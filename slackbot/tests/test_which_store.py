@@ -13,7 +13,7 @@ from django.utils import timezone
 from programmes.models import Programme
 from programmes.tests.factories import ProgrammeFactory, UserFactory
 from reviews.models import Change, Escalation, Note
-from slackbot import jobs, outbox, queries
+from slackbot import jobs, queries, replies
 from slackbot.layouts.blocks import remark
 from slackbot.listeners.requests import NOT_YOURS
 from slackbot.models import Delivery, Draft
@@ -84,7 +84,7 @@ class TestMessageThatNamesNoStore:
 
     def test_not_even_an_administrator_sees_it(self, asked, client, maya):
         client.force_login(UserFactory(is_superuser=True, is_staff=True))
-        question = Delivery.objects.exclude(draft=None).get()
+        question = Delivery.objects.exclude(drafts=None).get()
         listing = "/admin/slackbot/delivery/"
         assert client.get(f"{listing}{question.pk}/change/").status_code == 302
         found = client.get(listing, {"message__icontains": "redundancies"})
@@ -153,11 +153,11 @@ class TestMessageThatNamesNoStore:
         sam.say("York: all quiet")
         for key in (Note.objects.get().request_key, "old"):
             Draft.objects.create(author=sam.person, text="late", request_key=key)
-        outbox.queue_remark("old", sam.person, remark("late"))
+        replies.queue_remark("old", sam.person, remark("late"))
         Draft.objects.update(written_at=timezone.now() + timedelta(days=9))
-        migration = import_module("slackbot.migrations.0003_fill_in_earlier_drafts")
+        migration = import_module("slackbot.migrations.0004_fill_in_earlier_drafts")
         migration.fill_in(apps, SimpleNamespace(connection=connection))
-        assert list(Draft.objects.waiting()) == [Delivery.objects.get(key="remark:old").draft]
+        assert list(Draft.objects.waiting()) == [Draft.objects.get(questions__key="remark:old")]
         assert not Draft.objects.exclude(written_at=F("created_at")).exists()
 
     def test_the_writers_own_thread_settles_it(self, sam):

@@ -9,10 +9,10 @@ from programmes import roles
 from programmes.tests.factories import ProgrammeFactory, allowance_plan
 from reviews.actions.notes import post_facts, post_note
 from reviews.actions.weekly import run_review
+from reviews.messaging.collect import collect_news
 from reviews.models import Source
 from reviews.rules import Fact, Kind
 from reviews.tests.recording import record
-from slackbot.collect import collect_news
 from slackbot.models import Delivery
 
 

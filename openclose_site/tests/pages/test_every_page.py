@@ -20,10 +20,10 @@ from programmes.tests.factories import (
 )
 from reviews.actions.notes import post_note
 from reviews.actions.weekly import run_review
+from reviews.messaging.collect import collect_news
 from reviews.models import Source
 from reviews.queries.summaries import refresh_stale
 from reviews.tests.recording import record
-from slackbot.collect import collect_news
 
 OF_A_PROGRAMME = ("programme", "programme-history", "what-if")
 OF_THE_PORTFOLIO = ("portfolio", "board-pack", "insights")

@@ -11,9 +11,9 @@ from programmes.tests.factories import PersonFactory, ProgrammeFactory, allowanc
 from reviews.actions.baselines import rebaseline
 from reviews.actions.escalations import answer_escalation
 from reviews.actions.weekly import review_programme, run_review
+from reviews.messaging.collect import collect_news
 from reviews.models import Escalation
 from reviews.tests.recording import record
-from slackbot.collect import collect_news
 from slackbot.models import Delivery
 
 WEEK = timedelta(days=7)

@@ -11,9 +11,9 @@ from programmes.models import Programme
 from programmes.tests.factories import ProgrammeFactory, network_plan
 from reviews.actions.notes import post_note
 from reviews.actions.weekly import run_review
+from reviews.messaging.collect import collect
 from reviews.models import ModelCall, Note, Source
 from reviews.tests.recording import record, write
-from slackbot.collect import collect
 from slackbot.models import Delivery
 
 MARKUP = "\"'><img src=x onerror=alert(1)>"

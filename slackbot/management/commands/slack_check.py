@@ -6,7 +6,8 @@ from django.core.management.base import BaseCommand, CommandError
 from slack_sdk.web import SlackResponse
 
 from programmes.models import Programme
-from slackbot import accounts, client, outbox, queries
+from reviews.messaging import outbox
+from slackbot import accounts, client, queries
 from slackbot.client import SlackTrouble
 from slackbot.manifest import CHANNEL_SCOPES, MENTION_SCOPE, SCOPES
 
@@ -16,7 +17,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.SLACK_BOT_TOKEN:
-            raise CommandError(queries.NOT_CONFIGURED)
+            raise CommandError("Slack is not set up (SLACK_BOT_TOKEN is empty).")
         try:
             identity = client.ask("auth.test")
         except SlackTrouble as trouble:
@@ -52,7 +53,7 @@ class Command(BaseCommand):
         except SlackTrouble as trouble:
             self._warn(f"Not everyone could be looked up: {trouble}.")
         for person in queries.unreachable_people(Programme.objects.all()):
-            self._warn(f"{person} cannot be reached: {accounts.problem_of(person)}.")
+            self._warn(f"{person} cannot be reached: {queries.why_unreachable(person)}.")
 
     def _warn(self, text: str) -> None:
         self.stderr.write(text, style_func=self.style.WARNING)

@@ -2,13 +2,15 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import date
+from operator import attrgetter
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from programmes.models import Person, Programme, Task
 from reviews.models import Change
-from reviews.queries.snapshots import Snapshot
+from reviews.queries.snapshots import Snapshot, snapshots_of
 from reviews.queries.summaries import snapshots_now
 from reviews.rules import OpenBlock, OpenRisk, TaskPosition, Unconfirmed
 from reviews.rules.spending import UNDER_WAY_FOR
@@ -22,6 +24,16 @@ class OwnedTask:
     @property
     def key(self) -> tuple[int, str]:
         return self.snapshot.programme.pk, self.position.key
+
+    @property
+    def name(self) -> str:
+        return self.position.name or self.position.key
+
+    @property
+    def urgency(self) -> tuple[bool, int, str, str]:
+        """Sorts least float first."""
+        finish, reference = str(self.position.finish_date), self.snapshot.programme.reference
+        return self.float_days is None, self.float_days or 0, finish, reference
 
     @property
     def is_overdue(self) -> bool:
@@ -73,16 +85,22 @@ class OwnedTask:
         return task.float_days <= settings.SHORT_FLOAT_DAYS and start_date <= self.snapshot.on
 
 
-def open_tasks(programmes: Collection[Programme]) -> list[OwnedTask]:
-    """The unfinished tasks of these programmes, least float first."""
+def task_in(snapshot: Snapshot, key: str) -> OwnedTask | None:
+    """The task with this key, if it is still open."""
+    position = next((each for each in snapshot.positions if each.key == key), None)
+    return OwnedTask(snapshot, position) if position and not position.done else None
+
+
+def open_tasks(programmes: Collection[Programme], on: date | None = None) -> list[OwnedTask]:
+    """The unfinished tasks of these programmes, now or on a day to come, least float first."""
     tasks = [
         OwnedTask(snapshot, position)
-        for snapshot in snapshots_now(programmes)
+        for snapshot in (snapshots_of(programmes, on) if on else snapshots_now(programmes))
         if snapshot.state.complete_date is None
         for position in snapshot.positions
         if not position.done
     ]
-    return sorted(tasks, key=_urgency)
+    return sorted(tasks, key=attrgetter("urgency"))
 
 
 def with_tasks_of(person: Person, programmes: QuerySet[Programme]) -> QuerySet[Programme]:
@@ -93,8 +111,3 @@ def with_tasks_of(person: Person, programmes: QuerySet[Programme]) -> QuerySet[P
         Q(pk__in=planned.values("baseline__programme")) | Q(pk__in=handed_over.values("programme")),
         status=Programme.Status.LIVE,
     )
-
-
-def _urgency(task: OwnedTask) -> tuple[bool, int, str, str]:
-    finish, reference = str(task.position.finish_date), task.snapshot.programme.reference
-    return task.float_days is None, task.float_days or 0, finish, reference

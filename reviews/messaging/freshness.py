@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from programmes.models import Programme
-from reviews.models import Escalation
+from programmes.models import Person, Programme
+from reviews.messaging.routing import ABOUT_THE_SLIP, may_hear
+from reviews.models import Delivery, Escalation
 from reviews.queries.snapshots import Snapshot
 from reviews.rules import Notice, NoticeKind, OpenBlock, Told, Verdict
 from reviews.rules.rationale import outlook
-from slackbot.routing import ABOUT_THE_SLIP
 
 OPENINGS = (NoticeKind.SLIP, NoticeKind.BLOCKED)
 
@@ -20,12 +20,43 @@ class Overtaken(Exception):
         self.for_now = for_now
 
 
+class NotAMember(Overtaken):
+    """The recipient may not be told of the programme."""
+
+
+class ChangedHands(Overtaken):
+    """The task, or the programme, is now someone else's."""
+
+    def __init__(self, successor: Person) -> None:
+        super().__init__(f"It is now for {successor}.")
+        self.successor = successor
+
+
+def check_audience(delivery: Delivery, programme: Programme) -> None:
+    person = delivery.person
+    if person is None:
+        if programme.confidential:
+            # Who is in a channel is decided in Slack, and can change after the post.
+            raise Overtaken("A confidential programme is never posted to a channel.")
+        if delivery.channel != programme.slack_channel:
+            raise Overtaken("The programme no longer uses this channel.")
+    elif person.is_active and not may_hear(person, programme):
+        raise NotAMember(f"{person} is not a member of this confidential programme.")
+
+
+def check_live(programme: Programme) -> None:
+    """Raises `Overtaken` unless it is being watched."""
+    if programme.status != Programme.Status.LIVE:
+        status = programme.get_status_display().lower()
+        raise Overtaken(f"The programme is {status}.", for_now=True)
+
+
 def current_notice(escalation: Escalation, snapshot: Snapshot) -> Notice:
     """What an escalation would say if it were raised now. Raises `Overtaken` if nothing."""
     programme, notice = snapshot.programme, escalation.notice
     is_withdrawal = notice.kind == NoticeKind.WITHDRAWN
     # A new baseline keeps an open block, and does not tell it again.
-    is_blocked = notice.kind == NoticeKind.BLOCKED and _block_on(notice.task, snapshot)
+    is_blocked = notice.kind == NoticeKind.BLOCKED and block_on(notice.task, snapshot)
     if snapshot.baseline.pk != escalation.baseline_id and not (is_blocked or is_withdrawal):
         raise Overtaken("The programme has been re-baselined since.")
     if notice.kind == NoticeKind.BLOCKED and not is_blocked and _is_first_of_its_cause(escalation):
@@ -34,15 +65,13 @@ def current_notice(escalation: Escalation, snapshot: Snapshot) -> Notice:
     if _has_later_news(escalation, notice.kind):
         raise Overtaken("Later news has taken its place.")
     # The rules raise nothing twice, so one that is withdrawn for good could never be told.
-    if programme.status != Programme.Status.LIVE:
-        status = programme.get_status_display().lower()
-        raise Overtaken(f"The programme is {status}.", for_now=True)
+    check_live(programme)
     if fresh := _as_of_now(notice, snapshot):
         return fresh
     raise Overtaken("The programme has changed, and it is no longer true.", for_now=True)
 
 
-def _block_on(task: str, snapshot: Snapshot) -> OpenBlock | None:
+def block_on(task: str, snapshot: Snapshot) -> OpenBlock | None:
     return next((each for each in snapshot.outcome.blocks if each.task == task), None)
 
 
@@ -66,9 +95,9 @@ def _as_of_now(notice: Notice, snapshot: Snapshot) -> Notice | None:
     outcome = snapshot.outcome
     is_slipping = outcome.verdict == Verdict.CRITICAL_PATH_SLIP
     if notice.kind == NoticeKind.WITHDRAWN:
-        return None if _block_on(notice.task, snapshot) else notice
+        return None if block_on(notice.task, snapshot) else notice
     if notice.kind == NoticeKind.CLEARED:
-        return None if is_slipping or _block_on(notice.cause, snapshot) else notice
+        return None if is_slipping or block_on(notice.cause, snapshot) else notice
     task = next((each for each in snapshot.positions if each.key == notice.task), None)
     if notice.kind == NoticeKind.ADDED_DELAY:
         return notice if task and task.spent_days > 0 and (task.float_days or 0) < 0 else None
@@ -81,7 +110,7 @@ def _as_of_now(notice: Notice, snapshot: Snapshot) -> Notice | None:
         elif is_slipping and fresh.cause == notice.cause and fresh.kind in OPENINGS:
             key, name = outcome.binding_task, outcome.binding_task_name
             return replace(fresh, task=key, task_name=name, text=outcome.rationale)
-    if notice.kind == NoticeKind.BLOCKED and (block := _block_on(notice.task, snapshot)):
+    if notice.kind == NoticeKind.BLOCKED and (block := block_on(notice.task, snapshot)):
         # It has left the driving path since, and will not be raised again when it is back.
         return replace(
             notice, text=f"It does not set the date today: {outlook(block, snapshot.on)}."

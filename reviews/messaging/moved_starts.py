@@ -1,0 +1,149 @@
+"""Telling owners that a task of theirs now starts on another day."""
+
+from collections import defaultdict
+from datetime import date
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from programmes.access import visible_to_person
+from programmes.models import Person, Programme
+from reviews.messaging import hours, routing
+from reviews.messaging.briefs import Letter, Line, Part
+from reviews.messaging.causes import Causes
+from reviews.messaging.freshness import Overtaken
+from reviews.models import Delivery, MovedStart
+from reviews.models.deliveries import UNFINISHED
+from reviews.queries.snapshots import Snapshot
+from reviews.queries.summaries import snapshots_now
+from reviews.rules import TaskPosition
+from reviews.rules.phrases import day
+
+Status = Delivery.Status
+
+SOON_WORKING_DAYS = 10
+
+
+def starts_of(snapshot: Snapshot) -> dict[str, str]:
+    return {task.key: task.start_date.isoformat() for task in snapshot.positions if task.start_date}
+
+
+def notice(snapshot: Snapshot, starts: dict[str, str]) -> None:
+    """Bring a programme's untold moves up to date, and with them `starts`, the known dates."""
+    untold = {row.task: row for row in snapshot.programme.moved_starts.untold()}
+    causes = Causes(snapshot)
+    for task in snapshot.positions:
+        row = untold.pop(task.key, None)
+        if not (first_date := task.baseline_start_date or task.start_date):
+            continue
+        known = starts.setdefault(task.key, first_date.isoformat())
+        old_date = row.old_date if row else date.fromisoformat(known)
+        new_date = _moved_to(task, old_date, snapshot)
+        if new_date and not _gave_it_themselves(task, snapshot):
+            _record(row, task, old_date, new_date, causes)
+        elif row:
+            row.delete()
+        starts[task.key] = (new_date or old_date).isoformat()
+    for row in untold.values():  # Their tasks have been dropped.
+        row.delete()
+
+
+def queue_soonest() -> None:
+    """One message a person a day. What moves after it has gone waits for tomorrow's."""
+    soon = MovedStart.objects.unqueued().filter(is_soon=True)
+    for person in Person.objects.filter(pk__in=soon.values("person"), is_active=True):
+        with transaction.atomic():
+            rows = _theirs(person, soon)
+            if rows.exists() and (delivery := _todays_message(person)):
+                delivery.covers.add(*rows.values_list("programme", flat=True))
+                rows.update(delivery=delivery)
+
+
+def letter(delivery: Delivery) -> Letter:
+    if not (parts := parts_of(delivery)):
+        raise Overtaken("The dates have moved back, or the tasks are no longer theirs.")
+    return Letter("Your dates have moved", parts=parts)
+
+
+def parts_of(delivery: Delivery) -> list[Part]:
+    """The moves that a message carries and that still hold, with a line for each cause."""
+    assert delivery.person
+    rows = list(_theirs(delivery.person, delivery.moved_starts.all()).select_related("programme"))
+    snapshots = {each.programme: each for each in snapshots_now({row.programme for row in rows})}
+    said = defaultdict(list)
+    for row in sorted(rows, key=lambda row: min(row.old_date, row.new_date)):
+        snapshot = snapshots[row.programme]
+        task = next((each for each in snapshot.positions if each.key == row.task), None)
+        if task and task.owner_id == row.person_id and _moved_to(task, row.old_date, snapshot):
+            said[row.programme, row.why].append(_move(task, row.old_date, snapshot))
+    lines = [
+        Line(f"{' '.join(moves)} Why: {why}.", programme)
+        for (programme, why), moves in said.items()
+    ]
+    return [Part("Starts that have moved", lines)] if lines else []
+
+
+def _moved_to(task: TaskPosition, old_date: date, snapshot: Snapshot) -> date | None:
+    """Its start, if that is still to come and has moved by the playbook's threshold."""
+    if task.done or task.started_date or not (task.owner_id and task.start_date):
+        return None
+    if snapshot.state.complete_date or task.start_date < snapshot.on:
+        return None
+    days = abs((task.start_date - old_date).days)
+    return task.start_date if days >= max(1, snapshot.policy.follow_up_days) else None
+
+
+def _gave_it_themselves(task: TaskPosition, snapshot: Snapshot) -> bool:
+    if task.will_start_date != task.start_date:
+        return False
+    theirs = (task.key, task.owner_id, task.start_date)
+    return any((c.task, c.author_id, c.new_date) == theirs for c in snapshot.counted_changes)
+
+
+def _record(
+    row: MovedStart | None, task: TaskPosition, old_date: date, new_date: date, causes: Causes
+) -> None:
+    snapshot = causes.snapshot
+    programme, calendar = snapshot.programme, snapshot.current_plan.calendar
+    near_date = calendar.add_working_days(snapshot.on, SOON_WORKING_DAYS)
+    # A crew that was booked for tomorrow must hear today, however far off its new day is.
+    is_soon = min(old_date, new_date) <= near_date or not programme.on_schedule
+    if row and (row.new_date, row.person_id, row.is_soon) == (new_date, task.owner_id, is_soon):
+        return
+    if row is None or (row.person_id, row.is_soon) != (task.owner_id, is_soon):
+        # With no delivery, since it now belongs in another message.
+        pk = row.pk if row else None
+        row = MovedStart(pk=pk, programme=programme, task=task.key, old_date=old_date)
+    told = programme.moved_starts.filter(task=task.key).exclude(pk=row.pk).last()
+    assert task.owner_id
+    row.person_id, row.new_date, row.is_soon = task.owner_id, new_date, is_soon
+    row.why = causes.of(task.key, since_at=told.updated_at if told else None)
+    row.save()
+
+
+def _theirs(person: Person, rows: QuerySet[MovedStart]) -> QuerySet[MovedStart]:
+    watched = visible_to_person(person).filter(status=Programme.Status.LIVE)
+    return rows.filter(person=person, programme__in=watched)
+
+
+def _todays_message(person: Person) -> Delivery | None:
+    """One that has yet to go, and cannot be claimed until this transaction ends."""
+    theirs = person.deliveries.filter(kind=Delivery.Kind.MOVED_STARTS)
+    if pending := theirs.filter(status__in=UNFINISHED).select_for_update().last():
+        return pending if pending.status == Status.WAITING else None
+    today = hours.local_date(person, timezone.now())
+    last = theirs.exclude(status=Status.WITHDRAWN).last()
+    if last and hours.local_date(person, last.posted_at or last.created_at) >= today:
+        return None
+    key = f"moved:{person.pk}:{theirs.count() + 1}"
+    due_at = max(timezone.now(), hours.morning_for(person, today))
+    return routing.queue(key, Delivery.Kind.MOVED_STARTS, person=person, due_at=due_at)
+
+
+def _move(task: TaskPosition, old_date: date, snapshot: Snapshot) -> str:
+    assert task.start_date
+    held = {key for block in snapshot.outcome.blocks for key in block.held}
+    when = "no earlier than" if held and held & Causes(snapshot).upstream(task.key) else "on"
+    new, old = day(task.start_date, snapshot.on), day(old_date, snapshot.on)
+    return f"{task.name or task.key} now starts {when} {new}; it was {old}."

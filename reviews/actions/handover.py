@@ -11,6 +11,7 @@ from programmes.refusals import Refused
 from programmes.scheduling import plan
 from programmes.scheduling.amendments import SetOwner
 from reviews.actions.changes import ENDED, record_changes, reject_proposal
+from reviews.messaging import outbox, routing
 from reviews.models import Change, Source
 from reviews.queries.snapshots import snapshots_of
 from reviews.rules import Fact, Kind
@@ -70,12 +71,15 @@ def hand_over(
         _pass_on(duties, successor, author)
         if as_member:
             successor.programmes.add(*leaver.programmes.all())
+        routing.hand_on_from(leaver, successor)
+        outbox.wake()
     elif duties:
         raise Refused(f"Choose who takes over from {leaver}.")
 
     for proposal in _proposed_as_manager(leaver):
         reject_proposal(change=proposal, person=author)
     leaver.programmes.clear()
+    leaver.headships.all().delete()
     leaver.is_active = False
     leaver.save(update_fields=["is_active"])
     if leaver.user:

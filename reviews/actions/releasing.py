@@ -14,10 +14,8 @@ from reviews.models import Escalation
 from reviews.queries.snapshots import Snapshot, by_programme
 from reviews.queries.summaries import batches, locked, snapshots_now
 from reviews.rules import NoticeKind, Told, Verdict
-from reviews.rules.told import FOLLOW_UPS
+from reviews.rules.told import ABOUT_THE_SLIP
 from reviews.signals import news_to_tell
-
-ABOUT_THE_SLIP = FOLLOW_UPS | {NoticeKind.SLIP}
 
 
 def release_as_of_today(programme_ids: Collection[int]) -> None:

@@ -1,6 +1,6 @@
 """Following up: silence, a promise whose day has passed, and a block that has no date."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -13,11 +13,13 @@ from reviews.messaging import escalations, hours, routing
 from reviews.messaging.briefs import Letter
 from reviews.messaging.freshness import Overtaken, block_on, check_live, current_notice
 from reviews.messaging.owned_tasks import task_in
+from reviews.messaging.weeks import GRACE
 from reviews.models import Change, Delivery, Escalation
 from reviews.queries.summaries import snapshot_now, summaries_of
 from reviews.rules import SITE, NoticeKind, OpenBlock
 from reviews.rules.phrases import day
 from reviews.rules.rationale import stopped
+from reviews.rules.told import ABOUT_THE_SLIP
 
 Kind, Status = Delivery.Kind, Delivery.Status
 
@@ -93,8 +95,9 @@ def _pass_on_silence() -> None:
     for delivery in silent.select_related("escalation__programme__manager", "person__deputy"):
         with transaction.atomic():
             if not routing.is_answered(delivery):
-                why = f"{delivery.person} has not answered in {waited}."
-                routing.go_to_the_next(delivery, why)
+                is_here = delivery.person and delivery.person.is_active
+                what = f"has not answered in {waited}" if is_here else "has left"
+                routing.go_to_the_next(delivery, f"{delivery.person} {what}.")
             Delivery.objects.filter(pk=delivery.pk).update(pass_on_at=None)
 
 
@@ -124,6 +127,8 @@ def _ask_about_blocks() -> None:
     )
     watched = summaries_of(blocked).filter(status=Programme.Status.LIVE)
     for summary in watched.select_related("programme__calendar", "programme__manager"):
+        if summary.review_due_at and timedelta() <= timezone.now() - summary.review_due_at < GRACE:
+            continue  # The review may say that the slip has grown, which asks as much.
         for block in summary.open_blocks:
             _ask_about_block(summary.programme, block)
 
@@ -169,9 +174,7 @@ def _is_answered_since(escalation: Escalation, at: datetime) -> bool:
 
 def _as_it_has_grown(escalation: Escalation) -> Escalation:
     """A promise stands while its slip only grows, and stays with the same person."""
-    later = escalation.programme.escalations.filter(
-        pk__gt=escalation.pk, kind__in=routing.ABOUT_THE_SLIP
-    )
+    later = escalation.programme.escalations.filter(pk__gt=escalation.pk, kind__in=ABOUT_THE_SLIP)
     for each in later:
         if each.kind != NoticeKind.GROWN or each.notice.cause != escalation.notice.cause:
             break

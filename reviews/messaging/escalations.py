@@ -21,6 +21,7 @@ from reviews.queries.stoppages import held_tasks
 from reviews.queries.summaries import snapshot_now
 from reviews.rules import REASONS, SITE, Kind, Notice, NoticeKind
 from reviews.rules.phrases import day
+from reviews.rules.told import ABOUT_THE_SLIP
 
 Role = Delivery.Role
 
@@ -50,7 +51,7 @@ def letter(delivery: Delivery) -> Letter:
     snapshot = snapshot_now(escalation.programme)
     notice = current_notice(escalation, snapshot)
     last = _check_recipient(delivery, escalation, notice)
-    if escalation.kind in routing.ABOUT_THE_SLIP:
+    if escalation.kind in ABOUT_THE_SLIP:
         notice = replace(notice, kind=_kind_for(escalation, notice, last))
     headline = _headline(escalation, notice, snapshot)
     text = wording.in_question(notice.text) if snapshot.is_queried else notice.text

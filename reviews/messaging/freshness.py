@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from programmes.models import Person, Programme
-from reviews.messaging.routing import ABOUT_THE_SLIP, may_hear
+from reviews.messaging.routing import may_hear
 from reviews.models import Delivery, Escalation
 from reviews.queries.snapshots import Snapshot
 from reviews.rules import Notice, NoticeKind, OpenBlock, Told, Verdict
 from reviews.rules.rationale import outlook
+from reviews.rules.told import ABOUT_THE_SLIP
 
 OPENINGS = (NoticeKind.SLIP, NoticeKind.BLOCKED)
 

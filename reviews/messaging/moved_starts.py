@@ -90,6 +90,8 @@ def _moved_to(task: TaskPosition, old_date: date, snapshot: Snapshot) -> date | 
         return None
     if snapshot.state.complete_date or task.start_date < snapshot.on:
         return None
+    if task.blocked_since_date:
+        return None  # Its start is only "today, if the block ends", and it may have begun already.
     days = abs((task.start_date - old_date).days)
     return task.start_date if days >= max(1, snapshot.policy.follow_up_days) else None
 

@@ -14,10 +14,10 @@ from reviews.messaging.answer_words import is_only_assent
 from reviews.models import Delivery, Escalation
 from reviews.models.deliveries import HOLDERS, UNFINISHED
 from reviews.rules import FOLLOW_UPS, SITE, Notice, NoticeKind
+from reviews.rules.told import ABOUT_THE_SLIP
 
 Role, Status = Delivery.Role, Delivery.Status
 
-ABOUT_THE_SLIP = FOLLOW_UPS | {NoticeKind.SLIP}
 ALL_CLEARS = {NoticeKind.CLEARED, NoticeKind.WITHDRAWN}
 COPIED = {
     NoticeKind.BLOCKED,
@@ -162,10 +162,8 @@ def go_to_the_next(delivery: Delivery, why: str) -> None:
     escalation, person = delivery.escalation, delivery.person
     if not (escalation and person):
         return
-    if delivery.role in HOLDERS and person.is_active:
+    if delivery.role in HOLDERS:
         pass_on(escalation, person, why)
-    elif delivery.role in HOLDERS:
-        pass_on(escalation, person, f"{person} has left.")
     elif delivery.kind == Delivery.Kind.LAPSED and person != escalation.programme.manager:
         ask_about_promise(escalation, escalation.programme.manager, why)
 

@@ -11,6 +11,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AlterField(
+            model_name="escalation",
+            name="released",
+            field=models.BooleanField(help_text="Off while it is history that was loaded quietly."),
+        ),
         migrations.CreateModel(
             name='CheckInRound',
             fields=[

@@ -37,7 +37,7 @@ class Escalation(models.Model):
     forecast_date = models.DateField(null=True, blank=True)
     # The rules' notice in full, which `notice` reads.
     noticed = models.JSONField()
-    released = models.BooleanField(help_text="History that is loaded quietly is never sent.")
+    released = models.BooleanField(help_text="Off while it is history that was loaded quietly.")
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
 

@@ -27,6 +27,7 @@ class NoticeKind(StrEnum):
 FOLLOW_UPS = frozenset(
     {NoticeKind.GROWN, NoticeKind.CLEARED, NoticeKind.RETURNED, NoticeKind.NEW_OWNER}
 )
+ABOUT_THE_SLIP = FOLLOW_UPS | {NoticeKind.SLIP}
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +76,7 @@ class Told:
     def after(self, notice: Notice) -> "Told":
         """This memory once `notice` has gone out."""
         told = self
-        if not _is_about_the_slip(notice.kind):
+        if notice.kind not in ABOUT_THE_SLIP:
             told = replace(self, keys=self.keys | {f"{notice.kind}:{notice.task}": notice.key})
             if notice.kind == NoticeKind.WITHDRAWN:
                 return replace(
@@ -127,7 +128,7 @@ class Told:
         A key is `kind:number:task:news`. The number counts the notices on one subject, so news
         that comes round again (A, B, A) has a key of its own.
         """
-        last = self.slip_key if _is_about_the_slip(kind) else self.keys.get(f"{kind}:{task}")
+        last = self.slip_key if kind in ABOUT_THE_SLIP else self.keys.get(f"{kind}:{task}")
         if not last:
             return f"{kind}:1:{task}:{news}"
         number = int(last.split(":")[1])
@@ -138,7 +139,3 @@ class Told:
 
 def _block(task: str) -> str:
     return f"{NoticeKind.BLOCKED}:{task}"
-
-
-def _is_about_the_slip(kind: NoticeKind) -> bool:
-    return kind == NoticeKind.SLIP or kind in FOLLOW_UPS

@@ -39,7 +39,7 @@ class Refusal(Exception):
 class FakeSlack:
     def __init__(self, *, post_gap=0):
         """With a `post_gap` in seconds, a quicker second post to a conversation gets a 429."""
-        self.post_gap = post_gap
+        self.post_gap, self.retry_after = post_gap, 2
         self.token = TOKEN
         self.scopes = {"app_mentions:read", "commands", *SCOPES.values(), *HISTORY_SCOPES.values()}
         self.users, self.conversations, self.homes = {}, {}, {}
@@ -289,7 +289,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Length", str(len(content)))
             self.send_header("X-OAuth-Scopes", ",".join(sorted(slack.scopes)))
             if status == 429:
-                self.send_header("Retry-After", "2")
+                self.send_header("Retry-After", str(slack.retry_after))
             self.end_headers()
             self.wfile.write(content)
 

@@ -60,7 +60,7 @@ def test_stoppage_is_the_managers_alone_and_grows_in_its_thread(york, tom, maya,
         "The slip has grown: the stoppage now moves the date by 7 days",
     ]
     first, grown = cards(maya)
-    assert (grown["thread_ts"], tom.inbox) == (first["ts"], [])
+    assert (grown["thread_ts"], cards(tom)) == (first["ts"], [])
     assert "Waiting on it" not in text_of(grown)
     maya.click(grown, "Working again")
     assert "*Manager*\nMaya Lindgren" in text_of(maya.command("status York"))
@@ -170,7 +170,7 @@ def test_delay_added_after_a_stoppage_is_its_owners(join, york, clock):
     record(york, "slip", "FITOUT", 1)
     next_review(clock)
     assert headlines(callum) == ["Fit-out construction has made a late date 1 day later"]
-    assert "*Owner*\nCallum Reid" in text_of(callum.inbox[0])
+    assert "*Owner*\nCallum Reid" in text_of(cards(callum)[0])
 
 
 def test_unreported_start_is_asked_about_as_a_start(york, maya, clock):

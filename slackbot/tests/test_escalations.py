@@ -135,7 +135,8 @@ def test_follow_ups_go_in_the_owners_thread(programme, ingrid, maya, clock):
         "The slip has come back: Utility connection moves the date by 2 days",
     ]
     assert {each["thread_ts"] for each in ingrid.inbox[1:]} == {ingrid.inbox[0]["ts"]}
-    assert len(maya.inbox) == 1
+    first, _, cleared, returned = map(headline, ingrid.inbox)
+    assert [headline(each) for each in maya.inbox] == [first, cleared, returned]
 
 
 def test_new_owner_gets_a_message_that_stands_alone(programme, sam, clock):

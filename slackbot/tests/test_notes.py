@@ -52,7 +52,7 @@ def test_note_is_stored_before_the_acknowledgement_and_read_after(programme, sam
     assert (note.text, note.status, note.author) == ("M&E says <3 days", "unread", sam.person)
     assert [job.func() for job in OrmQ.objects.all()] == ["reviews.jobs.read_note"]
     read_note(note_id=note.pk)
-    assert OrmQ.objects.last().func() == "slackbot.jobs.deliver_news"
+    assert OrmQ.objects.last().func() == "reviews.jobs.deliver_news"
 
 
 @pytest.mark.parametrize(

@@ -93,14 +93,56 @@ def test_uncertain_post_is_settled_even_if_overtaken(slipped, slack, ingrid, clo
     assert delivery_to(ingrid).status == "sent"
 
 
-def test_retry_after_pauses_the_whole_queue(slipped, slack, ingrid, clock):
+def test_a_short_pause_is_waited_out_in_the_same_pass(slipped, slack, ingrid, maya):
+    slack.fail(POST, "429")
+    began_at = timezone.now()
+    work()
+    assert (len(ingrid.inbox), len(maya.inbox), slack.calls.count(POST)) == (1, 1, 3)
+    assert min(each.sent_at for each in Delivery.objects.all()) >= began_at + timedelta(seconds=2)
+
+
+def test_a_long_pause_holds_the_whole_queue_until_it_ends(slipped, slack, ingrid, clock):
+    slack.retry_after = 120
     slack.fail(POST, "429")
     work()
     work()
     assert slack.calls.count(POST) == 1
-    clock.shift(timedelta(seconds=2))
+    clock.shift(timedelta(seconds=120))
     work()
     assert len(ingrid.inbox) == 1
+
+
+def test_a_pass_ends_though_every_post_is_paused(slipped, slack):
+    slack.retry_after = 0
+    slack.fail(POST, *["429"] * 20)
+    work()
+    assert slack.calls.count(POST) == outbox.MAX_SILENCES
+
+
+@pytest.mark.parametrize(("fault", "posts"), [("empty", 2), ("empty_after", 1)])
+def test_an_ok_that_names_no_post_is_not_taken_for_one(slipped, slack, ingrid, clock, fault, posts):
+    slack.fail(POST, fault)
+    work()
+    assert delivery_to(ingrid).status == ("sent" if posts == 1 else "uncertain")
+    keep_working(clock)
+    assert (len(ingrid.inbox), delivery_to(ingrid).ts) == (1, ingrid.inbox[0]["ts"])
+    assert slack.calls.count(POST) == posts + 1
+
+
+@pytest.mark.parametrize("fault", ["ekm_access_denied", "no_permission"])
+def test_a_denial_of_one_conversation_holds_up_no_other(slipped, slack, ingrid, maya, clock, fault):
+    slack.fail(POST, fault)
+    work()
+    assert (len(maya.inbox), queries.hold_reason()) == (1, "")
+    slack.fail(POST, fault)
+    keep_working(clock, 2)
+    assert (delivery_to(ingrid).status, delivery_to(maya).role) == ("failed", "manager")
+
+
+def test_a_denial_of_every_conversation_fails_nothing(slipped, slack, ingrid, maya, clock):
+    slack.fail(POST, *["ekm_access_denied"] * 8)
+    keep_working(clock, 6)
+    assert (len(ingrid.inbox), len(maya.inbox)) == (1, 1)
 
 
 def test_back_off_doubles_and_never_gives_up(slipped, settings, ingrid, clock):
@@ -241,12 +283,13 @@ def test_with_no_slack_messages_wait_and_the_command_fails(slipped, settings, sl
 
 
 def test_command_succeeds_only_when_nothing_is_left(slipped, slack, clock, capsys):
+    slack.retry_after = 30
     slack.fail(POST, "429")
     with pytest.raises(
-        CommandError, match=r"Slack asked for a pause\.(?s:.*)try is due in [12] sec"
+        CommandError, match=r"Slack asked for a pause\.(?s:.*)try is due in (29|30) sec"
     ):
         call_command("slack_deliver")
-    clock.shift(timedelta(seconds=2))
+    clock.shift(timedelta(seconds=30))
     capsys.readouterr()
     call_command("slack_deliver")
     assert capsys.readouterr().out.splitlines() == [

@@ -194,8 +194,7 @@ class TestATasksButtons:
         record(york, "blocked", "SIGN")
         run_review()
         jobs.deliver()
-        [check_in] = luis.inbox
-        assert buttons_of(check_in) == ["Working again", "Done", "New date"]
+        assert luis.inbox == []
 
     def test_check_in_leaves_out_what_a_stoppage_holds(self, york, tom):
         record(york, "blocked", "*")

@@ -102,9 +102,7 @@ def test_programme_that_cannot_be_worked_out_holds_up_no_other_list(start, ingri
     start("Silent", plan=overdue_plan())
     start("Broken", reference="PRG-0002").baselines.update(calendar={"weekdays": "broken"})
     review_and_deliver()
-    assert [each["text"] for each in ingrid.inbox] == [
-        "One of your tasks threatens a date this week."
-    ]
+    assert [each["text"] for each in ingrid.inbox] == ["Check-in: is this task as planned?"]
     assert queries.hold_reason().endswith("a reading of PRG-0002.")
 
 
@@ -167,8 +165,8 @@ class TestOwnersList:
         start("Secret", plan=overdue_plan(), confidential=True)
         review_and_deliver()
         [message] = ingrid.inbox
-        assert message["text"] == "2 of your tasks threaten a date this week."
-        assert buttons_of(message) == ["Done", "On track", "New date"] * 2
+        assert message["text"] == "Check-in: are these 3 tasks as planned?"
+        assert buttons_of(message) == [*["Done", "New date"] * 3, "All as planned"]
         clock.shift(timedelta(weeks=1))
         review_and_deliver()
         assert len(ingrid.inbox) == 2
@@ -204,7 +202,7 @@ class TestOwnersList:
     def test_on_track_for_an_overdue_task_asks_for_a_date(self, start, slack, ingrid):
         programme = start("Silent", plan=overdue_plan())
         review_and_deliver()
-        ingrid.click(ingrid.inbox[0], "On track")
+        ingrid.click(ingrid.open_home(), "On track")
         assert "today or a later day" in ingrid.submit(slack.views[-1], date="2027-02-27")["date"]
         ingrid.submit(slack.views[-1], date="2027-03-04")
         assert snapshot_of(programme).state.spent == {"UTIL": 10}

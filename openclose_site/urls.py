@@ -12,4 +12,5 @@ urlpatterns = [
     path("api/", include("openclose_site.api.urls")),
     path("slack/", include("slackbot.urls")),
     path("desk/", include("openclose_site.desk.urls")),
+    path("my/", include("openclose_site.personal.urls")),
 ]

@@ -1,0 +1,5 @@
+from django.urls import path
+
+from openclose_site.personal import views
+
+urlpatterns = [path("<str:token>/", views.home, name="personal")]

@@ -17,6 +17,7 @@ from reviews.reader.text import Clause, Span, blank, fold, split_clauses
 _CONTINUES = re.compile(r"(?:and|then|plus|so) ")
 _CONTRASTS = re.compile(r"(?:but|although|though|however|because|cos) ")
 _SLIP_TAG = re.compile(r"tag: *slip\b")
+_MORE_MARKS = re.compile(r"(?<=[.!?])[.!?]+")
 _UNBROKEN = re.compile(r"\btag: |\bas though ")
 
 
@@ -33,7 +34,15 @@ class _Order(Enum):
 
 def without_orders(note: NoteToRead) -> NoteToRead:
     """The note with blanks in the place of its orders."""
-    return replace(note, text=blank(note.text, _orders_in(fold(note.text))))
+    text = fold(note.text)
+    orders = (_with_its_marks(order, text) for order in _orders_in(text))
+    return replace(note, text=blank(note.text, orders))
+
+
+def _with_its_marks(order: Span, text: str) -> Span:
+    """Even the "!!" left over from "Important!!!" would sway the sentence model."""
+    marks = _MORE_MARKS.match(text, order.end)
+    return Span(order.start, marks.end()) if marks else order
 
 
 def _orders_in(text: str) -> Iterator[Span]:

@@ -45,7 +45,7 @@ _AMOUNT = re.compile(
     rf"(?:-|to|or|/|maybe|or maybe) ?)?(?P<number>{_NUMBER})(?: \(\d+\))?(?P<half> and a half)?"
     r"(?:\+|[ -]?ish|[ -]odd| or so)?"
     rf"|(?P<article>half an?|half|an?|another|anohter|extra|additional|further)(?=[ -])"
-    rf"|(?=fou?rt?h?ni))"
+    rf"|(?=fou?rt?h?ni)|(?:^|(?<=[,.;:] )|(?<=\n))(?=(?:day|week) (?:lost|saved|gained)\b))"
     rf"(?:[ -]{{1,3}}{_FILLER}){{0,2}}[ -]{{0,3}}"
     rf"(?:(?P<working>{_WORKING})|(?P<calendar>calendar|cal|elapsed))?[ -]?"
     rf"(?:{'|'.join(f'(?P<{name}>{pattern})' for name, pattern in _UNITS.items())})(?![\w/])"

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reviews.reader import ranker, reasons
-from reviews.reader.claims import Floats, Label, Place, Prose, softmax
+from reviews.reader.claims import MOVEMENTS, Floats, Label, Place, Prose, softmax
 from reviews.reader.evidence import Clue, Evidence
 from reviews.reader.interface import KnownTask
 from reviews.reader.network import Pointed, Study
@@ -31,8 +31,12 @@ _NAMED_BONUS = 20.0
 _CLOSE, _FAIRLY_CLOSE = 1.5, 3.0
 _FINISHED = 3.0
 _TERSE = 3
+# Below this, a subject in another clause gives way to a task that the figure's own clause names.
+_SETTLED = 0.75
+_BOTH = re.compile(r"\bboth (?:(?:of )?the )?(?:[\w-]+ ){0,2}\w+s$")
 _AS_STRONG = 0.6
 _LISTED, _ELSEWHERE = 0.7, 0.15
+_EITHER = re.compile(r"([\w-]+) or (?:the )?([\w-]+)")
 _AND = re.compile(r" (?:and|&|\+|n|plus) ")
 _BETWEEN_ITEMS = re.compile(
     r"(?:\W|\d\d?[.)]|\([^()]*\)|\b(?:and|n|plus|the|both|all|also|our)\b)*"
@@ -88,12 +92,51 @@ class Matcher:
             if own.key:
                 return [own]
         found = self._each_of(pointed, place, label) if pointed else [self._match(place, [], label)]
-        earlier = self._referred_to(place, found[0]) if len(found) == 1 else None
-        if earlier and (meant := self._match(place, [earlier], label)).key:
-            return [meant]
+        if len(found) == 1:
+            found = self._both(self._reconsidered(place, found[0], label))
         if label is Label.UNBLOCKED and not found[0].key and self._only_the_site_is_blocked():
             return [Match(SITE, self._tasks, 0, None, SURE)]
         return found
+
+    def _reconsidered(self, place: Place, match: Match, label: Label) -> Match:
+        """The match, unless the words around the network's subject point elsewhere."""
+        if self._is_one_of_two(match):
+            return replace(match, key="", chance=0)
+        earlier = self._referred_to(place, match)
+        if earlier and (meant := self._match(place, [earlier], label)).key:
+            return meant
+        is_astray = match.words is not None and not place.clause.span.overlaps(match.words)
+        if is_astray and label in MOVEMENTS and match.chance < _SETTLED:
+            return self._named_in_its_clause(place, label) or match
+        return match
+
+    def _is_one_of_two(self, match: Match) -> bool:
+        """Whether the writer cannot say which task it is, as in "flooring or lighting"."""
+        named, pairs = match.words, _EITHER.finditer(self._prose.text)
+        either = next((p for p in pairs if named and named.overlaps(Span(*p.span()))), None)
+        if either is None:
+            return False
+        fits = [self._evidence.within(Span(*either.span(n)))[:, Clue.CONCEPT] for n in (1, 2)]
+        return all(fit.any() for fit in fits) and not (fits[0] * fits[1]).any()
+
+    def _named_in_its_clause(self, place: Place, label: Label) -> Match | None:
+        own = self._match(place, [place.clause.span], label)
+        if not own.key or min(own.chance, 1 - own.chance_of_none) < _CERTAIN:
+            return None
+        clues = self._evidence.within(place.clause.span)[self._row_of(own.key)]
+        # A whole clause is no name to learn the task by.
+        return replace(own, words=None) if clues[Clue.CONCEPT] else None
+
+    def _both(self, match: Match) -> list[Match]:
+        """Two matches for "both electrical fixes", if the words fit just two tasks alike."""
+        named = match.words
+        if not (named and _BOTH.search(self._prose.text, 0, named.end)):
+            return [match]
+        fit = self._evidence.within(named)[:, Clue.NAME_WORD]
+        keys = [self._tasks[row].key for row in np.flatnonzero(fit == fit.max())]
+        if not fit.any() or len(keys) != 2 or set(keys) != {t.key for t in match.likely[:2]}:
+            return [match]
+        return [replace(match, key=key, chance=1 - match.chance_of_none) for key in keys]
 
     def _only_the_site_is_blocked(self) -> bool:
         return self._prose.note.is_site_blocked and not any(t.is_blocked for t in self._tasks)
@@ -157,8 +200,7 @@ class Matcher:
         """Whether an item such as the "decs" of "floors and decs" belongs to the task `key`."""
         if item.key == key or item.words is None:
             return True
-        row = next(row for row, task in enumerate(self._tasks) if task.key == key)
-        clues = self._evidence.within(item.words)[row]
+        clues = self._evidence.within(item.words)[self._row_of(key)]
         if clues[[Clue.NAME_WORD, Clue.CONCEPT]].any():
             return item.chance < _CERTAIN or not item.key
         return not item.key and not self._evidence.count_things(item.words)
@@ -172,7 +214,7 @@ class Matcher:
     def _referred_to(self, place: Place, match: Match) -> Span | None:
         """The clause that a "which", or a subject like "the job" or "relaying", looks back to."""
         text, clause, evidence = self._prose.text, place.clause, self._evidence
-        subject, is_told = [match.words] if match.words else [], bool(match.key)
+        subject = [match.words] if match.words else []
         naming = [c for c in self._prose.clauses if evidence.count_things(c.span)]
         earlier = [c for c in naming if c.span < clause.span]
         if not earlier or clause in naming:
@@ -181,7 +223,11 @@ class Matcher:
             is_astray = bool(subject) and not any(map(clause.sentence.holds, subject))
             return earlier[-1].span if is_astray else None
         looks_back = bool(subject) and all(_STAND_IN.fullmatch(span.of(text)) for span in subject)
+        is_told = bool(match.key) and evidence.mentions(self._row_of(match.key))
         return earlier[0].span.joined(earlier[-1].span) if looks_back and not is_told else None
+
+    def _row_of(self, key: str) -> int:
+        return next(row for row, task in enumerate(self._tasks) if task.key == key)
 
     def _match(self, place: Place, subject: list[Span], label: Label) -> Match:
         rows = ranker.features(self._prose, self._evidence, place, subject, label)

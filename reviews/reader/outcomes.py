@@ -69,7 +69,7 @@ def _is_nothing(draft: Fact) -> bool:
 
 def _is_worth_asking(finding: Finding, findings: list[Finding]) -> bool:
     claim, draft, match = finding.claim, finding.draft, finding.match
-    if _is_nothing(draft) or _is_aside(finding, findings):
+    if _is_nothing(draft) or _is_aside(finding, findings) or _is_an_echo(finding, findings):
         return False
     is_long = match is not None and len(match.likely) > _LONG_PLAN
     if claim.chance_of_trouble >= (_BURIED if is_long else TROUBLING):
@@ -96,6 +96,18 @@ def _is_aside(finding: Finding, findings: list[Finding]) -> bool:
     beside = (other for other in findings if other.claim.place.clause.sentence == sentence)
     is_told = any(other.is_trouble and _is_recorded(other) for other in beside)
     return is_hint and is_told and not finding.claim.is_sure
+
+
+def _is_an_echo(finding: Finding, findings: list[Finding]) -> bool:
+    """A faint hint about a task whose movement is recorded, or its finish told a second time."""
+    match, draft = finding.match, finding.draft
+    if match is None or not match.likely:
+        return False
+    task = draft.task or match.likely[0].key
+    told = [other for other in findings if other.draft.task == task and _is_recorded(other)]
+    if finding.claim.chance < FAINT:
+        return bool(draft.task) and any(other.fullness for other in told)
+    return draft.kind is Kind.DONE and any(other.draft.kind is Kind.DONE for other in told)
 
 
 def _question(finding: Finding, prose: Prose) -> Ask:

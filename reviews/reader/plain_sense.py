@@ -12,6 +12,8 @@ from reviews.reader.wording import cues
 
 # Enough to settle a doubt, and too little to overrule models that are certain.
 _PLAINLY_STATED = 5.5
+# The models have met too few knock-on slips to be trusted when they deny one.
+_SELDOM_SEEN = 2 * _PLAINLY_STATED
 _HEDGES = ("doubt", "request", "refused", "reminder", "elsewhere", "question")
 _NOT_OUR_NEWS = ("doubt", "reminder", "elsewhere", "resumed")
 _LONG_AGO = re.compile(r"\b(?:last (?:month|year|time)|ago|back in)\b")
@@ -19,14 +21,18 @@ _BACKLOG = re.compile(r"\bback(?:ed up|log)")
 _STEP = r"(?:(?:by|of|for|the|another|a further|about|around|again) )*$"
 _STATED = {
     Label.SLIP: re.compile(
-        rf"\b(?:slipped|slid|lost|delayed|postponed|pushed(?: back| out)?|delay notice) {_STEP}"
+        r"\b(?:slipped|slid|lost|delayed|postponed|pushed(?: back| out)?|delay notice"
+        rf"|(?:has|have) cost(?: us)?|they slip|it slips) {_STEP}"
     ),
     Label.RECOVERY: re.compile(rf"\b(?:recovered|regained|made up|(?:clawed|won) back) {_STEP}"),
 }
 _SAID_OUTRIGHT = {
     Label.LIKEWISE: re.compile(
-        r"\b(?:move|go|slip)(?:e?s)? (?:back |out )?(?:with (?:it|them)|by the same amount)\W*$"
+        r"\b(?:move|go|slip)(?:e?s)? (?:back |out )?with (?:it|them)\W*$"
+        r"|\b(?:move|go|slip|push|delay)(?:e?s)? (?:[\w-]+ ){0,4}by the same amount\W*$"
+        r"|\w likewise\W*$"
     ),
+    Label.COMPLETE: re.compile(r"^(?:and )?we(?:'ve| have)? handed the (?:unit|premises) back\b"),
     Label.BLOCKED: re.compile(r"^every(?:one|body)(?:'s| is)? (?:sent )?off (?:the )?site\W*$"),
 }
 _PROPOSAL = re.compile(
@@ -45,6 +51,8 @@ _DURATION = re.compile(r"\b(?:takes|lasts|(?:normally|usually) take) (?:about )?
 _THEIR_STORE = re.compile(r"[Tt]he ([A-Z][a-z]+) (?:store|branch|shop) .*\bon their\b")
 _MORE_OR_LESS = re.compile(r"\b(?:more|extra|another|further|additional|longer|off|out|less)\b")
 _A_SLIP_OF = re.compile(r" (?:slip|delay)\b")
+_LONGER = re.compile(r" longer\b")
+_TAKEN = re.compile(r"\b(?:takes|taking|knock(?:s|ed|ing)|shav(?:es|ed|ing)) $")
 _DAY_TO_DAY = re.compile(r" ?- ?| through | thru ")
 _NO_NEWS = frozenset({Label.NONE})
 
@@ -56,7 +64,8 @@ def plain_scores(prose: Prose) -> Floats:
     is_hedged = any(cues()[name].search(prose.text) for name in _HEDGES)
     if not is_hedged and not _LONG_AGO.search(prose.text):
         for row, place in zip(scores, prose.places, strict=True):
-            row[_stated(place, prose)] += np.float32(_PLAINLY_STATED)
+            for label in _stated(place, prose):
+                row[label] += _SELDOM_SEEN if label is Label.LIKEWISE else _PLAINLY_STATED
     return scores
 
 
@@ -123,7 +132,8 @@ def _stated(place: Place, prose: Prose) -> list[Label]:
     before, after = _before(place, prose), prose.text[place.span.end : place.clause.span.end]
     if place.quantity is None:
         clause = place.clause.span.of(prose.text)
-        return [label for label, pattern in _SAID_OUTRIGHT.items() if pattern.search(clause)]
+        said = [label for label, pattern in _SAID_OUTRIGHT.items() if pattern.search(clause)]
+        return [] if cues()["denial"].search(clause) else said
     if not isinstance(place.quantity, Amount) or cues()["denial"].search(before):
         return []
     if cues()["standing"].search(after) or cues()["target"].search(before):
@@ -132,6 +142,10 @@ def _stated(place: Place, prose: Prose) -> list[Label]:
         return []
     if _A_SLIP_OF.match(after) and before.strip() in {"a", "an", "another"}:
         return [Label.SLIP]
+    if _LONGER.match(after):
+        return [Label.SLIP]
+    if _TAKEN.search(before) and after.startswith(" off the "):
+        return [Label.RECOVERY]
     return [label for label, pattern in _STATED.items() if pattern.search(before)]
 
 

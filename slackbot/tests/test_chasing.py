@@ -1,0 +1,242 @@
+"""Promises, blocks, bare answers, replies that are passed on, all-clears and leavers."""
+
+from datetime import date
+
+import pytest
+
+from programmes import roles
+from programmes.actions.programmes import set_status
+from programmes.models import Person, Programme
+from programmes.tests.factories import PersonFactory, PlaybookFactory, UserFactory
+from reviews.actions.handover import hand_over
+from reviews.models import Delivery, Escalation
+from reviews.rules import Fact, Kind
+from reviews.tests.recording import read_as, record
+from slackbot import jobs
+from slackbot.tests.running import escalate, go_to, headline, work
+from slackbot.tests.slack_user import buttons_of, text_of
+
+SLIP = "Utility connection moves the date by 3 days"
+ASKED = "You were on Utility connection by 5 Mar. Where does it stand?"
+PASSED = "Ingrid Solberg was on Utility connection by 5 Mar, and it is still open"
+
+
+def march(day):
+    return date(2027, 3, day)
+
+
+def sent_days(user, kind):
+    theirs = user.person.deliveries.filter(kind=kind, status=Delivery.Status.SENT)
+    return [each.sent_at.day for each in theirs]
+
+
+def headlines(user):
+    return [headline(each) for each in user.inbox if each["text"].startswith("PRG-")]
+
+
+@pytest.fixture
+def told(programme, ingrid):
+    escalate(programme)
+    work()
+    return ingrid.inbox[0]
+
+
+@pytest.fixture
+def promised(told, slack, ingrid):
+    ingrid.click(told, "I'm on it")
+    ingrid.submit(slack.views[-1], text="Second crew", date="2027-03-05")
+    return told
+
+
+class TestPromises:
+    def test_the_owner_is_asked_and_then_the_manager(self, promised, ingrid, maya, clock):
+        go_to(clock, march(19))
+        assert (sent_days(ingrid, "lapsed"), sent_days(maya, "lapsed")) == ([8], [10])
+        assert (headlines(ingrid), headlines(maya)) == ([SLIP, ASKED], [SLIP, PASSED])
+        assert ingrid.inbox[1]["thread_ts"] == promised["ts"]
+        assert "You said: “Second crew”" in text_of(ingrid.inbox[1])
+
+    def test_one_that_was_kept_is_not_chased(self, promised, programme, ingrid, clock):
+        record(programme, "recovery", "UTIL", 5)
+        go_to(clock, march(12))
+        assert headlines(ingrid) == [SLIP, "The slip has cleared"]
+
+    def test_it_stands_while_the_slip_grows(self, promised, programme, ingrid, clock):
+        record(programme, "slip", "UTIL", 6)
+        go_to(clock, march(9))
+        assert sent_days(ingrid, "lapsed") == [8]
+
+    @pytest.mark.parametrize(("words", "passed"), [("ok", [10]), ("Crew is there today", [])])
+    def test_only_a_real_answer_spares_the_manager(
+        self, promised, ingrid, maya, clock, words, passed
+    ):
+        go_to(clock, march(8))
+        ingrid.say(words, thread=promised)
+        work()
+        go_to(clock, march(12))
+        assert sent_days(maya, "lapsed") == passed
+
+    def test_a_new_one_is_chased_in_its_turn(self, promised, ingrid, maya, clock):
+        go_to(clock, march(8))
+        ingrid.say("Sorry, I'll sort it by Thursday", thread=promised)
+        work()
+        go_to(clock, march(12))
+        assert (sent_days(ingrid, "lapsed"), sent_days(maya, "lapsed")) == ([8, 12], [])
+
+    def test_nobody_is_chased_on_hold(self, promised, programme, ingrid, maya, clock):
+        set_status(programme=programme, status=Programme.Status.ON_HOLD, author=maya.person)
+        go_to(clock, march(12))
+        assert headlines(ingrid) == [SLIP]
+
+    def test_one_can_be_typed(self, told, programme, ingrid):
+        ingrid.say("on it, by Friday", thread=told)
+        work()
+        row = Escalation.objects.get()
+        assert (row.answer, row.promise_date, programme.changes.count()) == ("on_it", march(5), 1)
+        assert "You are down as on it by 5 Mar." in text_of(ingrid.inbox[-1])
+        assert not programme.notes.get().questions.exists()
+
+
+@pytest.mark.parametrize("words", ["ok", "Will do, thanks", ":+1:", "on it"])
+def test_a_bare_ok_is_no_answer_and_its_writer_is_told_so(told, ingrid, maya, clock, words):
+    ingrid.say(words, thread=told)
+    work()
+    assert "That does not count as an answer." in text_of(ingrid.inbox[-1])
+    go_to(clock, march(4))
+    assert maya.person.deliveries.filter(role="manager", status="sent").count() == 1
+
+
+class TestBlocks:
+    def test_one_that_moves_nothing_is_asked_about_every_three_days(self, york, join, clock):
+        luis = join("Luis Ferreira")
+        record(york, "blocked", "SIGN", reason="supplier")
+        go_to(clock, march(12))
+        assert sent_days(luis, "block") == [4, 9, 12]
+        assert headline(luis.inbox[0]) == "When will Signage install be working again?"
+        assert buttons_of(luis.inbox[0]) == ["Working again", "Done", "New date"]
+
+    def test_a_date_ends_the_asking(self, york, slack, tom, clock):
+        record(york, "blocked", "PERMIT")
+        go_to(clock, march(4))
+        tom.click(tom.inbox[-1], "New date")
+        tom.submit(slack.views[-1], date="2027-04-02")
+        go_to(clock, march(12))
+        assert sent_days(tom, "block") == [4]
+
+    def test_a_slip_that_has_grown_takes_the_questions_place(self, york, tom, clock):
+        record(york, "blocked", "PERMIT")
+        go_to(clock, march(12))
+        assert (sent_days(tom, "escalation"), sent_days(tom, "block")) == ([1, 8], [4, 11])
+
+    def test_a_stoppage_is_the_managers_and_a_promise_is_a_date(self, york, slack, maya, clock):
+        record(york, "blocked", "*")
+        go_to(clock, march(4))
+        maya.click(maya.inbox[-1], "I'm on it")
+        maya.submit(slack.views[-1], text="New contractor", date="2027-03-16")
+        go_to(clock, march(17))
+        assert (sent_days(maya, "block"), sent_days(maya, "lapsed")) == ([4], [17])
+
+    def test_the_manager_is_asked_if_the_owner_cannot_be(self, york, maya, clock):
+        record(york, "blocked", "SIGN")
+        go_to(clock, march(5))
+        assert sent_days(maya, "block") == [4]
+
+
+class TestRepliesToACopy:
+    def test_it_reaches_the_owner_whose_answer_comes_back(self, told, ingrid, maya):
+        maya.say("Can <you> get a second crew in?", thread=maya.inbox[0])
+        maya.replay()
+        work()
+        [_, passed] = ingrid.inbox
+        assert (headline(passed), passed["thread_ts"]) == (
+            "Maya Lindgren has written about Utility connection",
+            told["ts"],
+        )
+        assert "It is being passed on to Ingrid Solberg." in text_of(maya.inbox[-1])
+        assert Escalation.objects.get().answer == ""
+        ingrid.say("Asking them today", thread=told)
+        work()
+        assert "“Asking them today”" in text_of(maya.inbox[-1])
+
+    def test_an_owners_own_reply_and_a_managers_loose_note_go_nowhere(self, told, ingrid, maya):
+        ingrid.say("Asking them today", thread=told)
+        maya.say("Leeds Trinity: I do not trust that date")
+        work()
+        assert not Delivery.objects.filter(kind="relay").exists()
+
+
+def test_all_who_were_told_of_a_slip_get_its_all_clear(programme, slack, ingrid, maya, sam, clock):
+    Programme.objects.update(slack_channel=(channel := slack.add_channel()))
+    Person.objects.filter(pk=ingrid.person.pk).update(deputy=sam.person)
+    escalate(Programme.objects.get())
+    go_to(clock, march(4))
+    record(programme, "recovery", "UTIL", 5)
+    go_to(clock, march(8))
+    for inbox in (ingrid.inbox, sam.inbox, maya.inbox, slack.messages_to(channel)):
+        first, *_, last = (each for each in inbox if each["text"].startswith("PRG-"))
+        assert (headline(last), last["thread_ts"]) == ("The slip has cleared", first["ts"])
+
+
+def test_a_slip_does_not_come_back_to_someone_who_never_heard_that_it_went(programme, ingrid):
+    Programme.objects.update(playbook=PlaybookFactory(same_day_notice=True))
+    record(programme, "slip", "UTIL", 5)
+    work()
+    record(programme, "recovery", "UTIL", 5)
+    record(programme, "slip", "UTIL", 6)
+    work()
+    assert headlines(ingrid) == [
+        SLIP,
+        "The slip has grown: Utility connection now moves the date by 4 days",
+    ]
+
+
+@pytest.mark.parametrize("has_promised", [False, True])
+def test_a_successor_hears_at_once_and_nobody_waits_for_the_leaver(
+    told, ingrid, maya, sam, clock, request, has_promised
+):
+    if has_promised:
+        request.getfixturevalue("promised")
+    administrator = PersonFactory(user=UserFactory(role=roles.ADMINISTRATOR))
+    hand_over(leaver=ingrid.person, successor=sam.person, author=administrator)
+    work()
+    assert headlines(sam) == [SLIP]
+    assert "Ingrid Solberg has left, and you have taken over from them." in text_of(sam.inbox[0])
+    go_to(clock, march(12))
+    passed = [each.passed_because for each in maya.person.deliveries.exclude(passed_because="")]
+    assert (headlines(sam), passed) == ([SLIP], ["Sam Carter has not answered in 2 working days."])
+
+
+class TestAProgrammeThatIsNotRunning:
+    @pytest.fixture(params=["on hold", "open"])
+    def stop(self, request, programme, maya):
+        if request.param == "open":
+            return lambda: record(programme, "complete")
+        return lambda: set_status(programme=programme, status="on_hold", author=maya.person)
+
+    def test_its_proposals_are_not_sent(self, programme, stop, maya, sam):
+        move = Fact(Kind.DATE_MOVED, programme.today(), date=date(2027, 9, 1))
+        read_as(programme, move, author=sam.person)
+        stop()
+        work()
+        assert maya.inbox == []
+
+    def test_a_queued_digest_does_not_say_that_it_moves_a_date(
+        self, programme, stop, maya, settings
+    ):
+        escalate(programme)
+        token, settings.SLACK_BOT_TOKEN = settings.SLACK_BOT_TOKEN, ""
+        jobs.deliver()
+        stop()
+        settings.SLACK_BOT_TOKEN = token
+        jobs.deliver()
+        [digest] = maya.inbox
+        assert digest["text"].endswith(("1 programme: 1 not watched.", "1 programme: 1 complete."))
+
+
+def test_a_proposal_goes_when_its_programme_is_live_again(programme, maya, sam):
+    set_status(programme=programme, status="on_hold", author=maya.person)
+    read_as(programme, Fact(Kind.DATE_MOVED, programme.today(), date=date(2027, 9, 1)))
+    work()
+    set_status(programme=programme, status="live", author=maya.person)
+    work()
+    assert [buttons_of(each)[-1] for each in maya.inbox] == ["Reject"]

@@ -17,13 +17,14 @@ from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from reviews.actions.changes import build_changes, follow_through, refuse_if_ended
 from reviews.actions.open_questions import expire_questions, status_of
+from reviews.errands import read_without_errand
 from reviews.leavers import refuse_gifts
 from reviews.models import Change, Note, Question
 from reviews.models.notes import ASK_JSON, NoteLink
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.summaries import refresh_summary
 from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, Reader, ReadNote, Unclear
-from reviews.readers import configured_reader, note_to_read
+from reviews.readers import configured_reader
 from reviews.rules.facts import Fact
 from reviews.screening import Screened, screen
 from reviews.settling import is_bad_news
@@ -97,7 +98,7 @@ def read_note(*, note_id: int, reader: Reader | None = None) -> Note:
     if note.attempts > MAX_ATTEMPTS:
         return _fail(note, "Reading it was interrupted each time that it was tried.")
     try:
-        read = (reader or configured_reader()).read(note_to_read(note, snapshot_of(note.programme)))
+        read = read_without_errand(reader or configured_reader(), note, snapshot_of(note.programme))
         with transaction.atomic():
             programme = lock(note.programme)
             note = Note.objects.get(pk=note_id)

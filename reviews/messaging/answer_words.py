@@ -1,9 +1,10 @@
 """What a reply to an escalation amounts to: mere assent, or a promise with a day."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 
-from reviews.reader.dates import find_dates
+from reviews.reader.dates import NamedDate, find_dates
 from reviews.splitting.words import is_only_courtesy
 
 _ASSENT = re.compile(
@@ -23,6 +24,16 @@ _COMMITMENT = re.compile(
     re.IGNORECASE,
 )
 _REFUSAL = re.compile(r"\?|\b(?:not|never|cannot|unable|no way)\b|n['’]t\b", re.IGNORECASE)
+_REQUEST = re.compile(
+    r"(?:\w+[,:] *)?(?:(?:please|pls) (?!note)|(?:can|could|will|would) you |i need )",
+    re.IGNORECASE,
+)
+_THE_WORK = re.compile(
+    r"\b(?:finish|done|complet|wrap|hand(?:ed)? ?over|sign(?:ed)?[ -]off|(?:re)?start|begin|resum)",
+    re.IGNORECASE,
+)
+# The rest of a sentence, and the next if that gives the day, as in "On it. By Friday."
+_SENTENCE = re.compile(r"[^.!\n]*(?:[.!\n] *by [^.!\n]*)?", re.IGNORECASE)
 _BY = re.compile(r"\b(?:by|before)(?: (?:the )?(?:end of|eod|cob|close of play|noon))?(?: on)? $")
 
 
@@ -33,10 +44,31 @@ def is_only_assent(text: str) -> bool:
 
 def promised_date(text: str, written_date: date, *, day_first: bool) -> date | None:
     """The day in "on it, by Friday". With any doubt there is none, and the reply is an update."""
-    if _REFUSAL.search(text) or not _COMMITMENT.search(text):
+    named = _promised(text, written_date, day_first)
+    return named.date if named else None
+
+
+def errand_in(text: str, written_date: date, *, day_first: bool) -> NamedDate | None:
+    """The day by which something is promised or asked for, unless it is the work itself."""
+    if _REQUEST.match(text):
+        named = find_dates(text, written_date=written_date, day_first=day_first)
+        return _the_one(_deadlines(named, text), written_date)
+    return None if _THE_WORK.search(text) else _promised(text, written_date, day_first)
+
+
+def _promised(text: str, today: date, day_first: bool) -> NamedDate | None:
+    if _REFUSAL.search(text) or not (commitment := _COMMITMENT.search(text)):
         return None
-    named = find_dates(text, written_date=written_date, day_first=day_first)
-    deadlines = [each for each in named if _BY.search(text[: each.span.start].lower())]
-    days = {each.date for each in deadlines or named}
-    by_date = days.pop() if len(days) == 1 else None
-    return by_date if by_date and by_date >= written_date else None
+    named = find_dates(text, written_date=today, day_first=day_first)
+    # A day that comes before the commitment, or in a later sentence, is other news.
+    rest = _SENTENCE.match(text, commitment.end())
+    within = [each for each in named if rest and rest.start() <= each.span.start < rest.end()]
+    return _the_one(_deadlines(within, text) or within, today)
+
+
+def _deadlines(named: Sequence[NamedDate], text: str) -> list[NamedDate]:
+    return [each for each in named if _BY.search(text[: each.span.start].lower())]
+
+
+def _the_one(named: Sequence[NamedDate], today: date) -> NamedDate | None:
+    return named[0] if len(named) == 1 and (named[0].date or date.min) >= today else None

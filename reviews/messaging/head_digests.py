@@ -42,15 +42,16 @@ def letter(delivery: Delivery) -> Letter:
     if not summaries:
         raise Overtaken("None of its programmes is theirs to see any longer.")
     live = programmes.filter(status=Programme.Status.LIVE)
-    parts = {
-        "What changed": list(_changes(summaries, programmes, week)),
-        "Needs a decision": [*_decisions(summaries), *_proposals(live)],
-        "Has not answered": _silences(live),
-    }
+    decisions = [*_decisions(summaries), *_proposals(live)]
+    parts = [
+        Part("What changed", list(_changes(summaries, programmes, week)) or [Line("Nothing.")]),
+        Part("Needs a decision", decisions or [Line("Nothing.")]),
+        Part("Has not answered", _silences(live) or [Line("Nobody.")]),
+    ]
     return Letter(
         f"Your programmes, week of {week.day} {week:%b %Y}",
         text=digests.tally(digests.grouped(summaries)),
-        parts=[Part(heading, lines or [Line("None.")]) for heading, lines in parts.items()],
+        parts=parts,
     )
 
 
@@ -63,9 +64,9 @@ def _changes(
     before = {each.programme_id: each for each in readings}
     for now in summaries:
         then, label = before.get(now.pk), now.completion or now.badge.label
-        if then is None:
-            yield Line(f"First reading. {label}.", now.programme)
-        elif _gist(then) != _gist(now):
+        if then is None and now.badge.tone != "good":
+            yield Line(f"{label}, at its first reading.", now.programme)
+        elif then and _gist(then) != _gist(now):
             yield Line(". ".join([label, *wording.differences(then, now)]) + ".", now.programme)
 
 

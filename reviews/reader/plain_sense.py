@@ -18,6 +18,10 @@ _HEDGES = ("doubt", "request", "refused", "reminder", "elsewhere", "question")
 _NOT_OUR_NEWS = ("doubt", "reminder", "elsewhere", "resumed")
 _LONG_AGO = re.compile(r"\b(?:last (?:month|year|time)|ago|back in)\b")
 _BACKLOG = re.compile(r"\bback(?:ed up|log)")
+_NOTHING_NEW = re.compile(
+    r"\W*(?:all (?:quiet|calm)|nothing (?:new|to report)|no (?:news|changes?|updates?))"
+    r"(?: here| today| this week| so far)?\W*"
+)
 _STEP = r"(?:(?:by|of|for|the|another|a further|about|around|again) )*$"
 _STATED = {
     Label.SLIP: re.compile(
@@ -80,6 +84,8 @@ def sounds_like_a_stoppage(place: Place, prose: Prose) -> bool:
 def _allowed(place: Place, prose: Prose) -> frozenset[Label]:
     before = _before(place, prose)
     if place.quantity is None:
+        if _NOTHING_NEW.fullmatch(place.clause.span.of(prose.text)):
+            return place.possible - {Label.DONE, Label.COMPLETE}
         is_backlog = _BACKLOG.search(place.span.of(prose.text))
         return place.possible - {Label.CAUGHT_UP} if is_backlog else place.possible
     if _is_of_another_store(place, prose):

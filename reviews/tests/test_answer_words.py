@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from reviews.messaging.answer_words import is_only_assent, promised_date
+from reviews.messaging.answer_words import errand_in, is_only_assent, promised_date
 
 MONDAY, FRIDAY = date(2027, 3, 1), date(2027, 3, 5)
 
@@ -38,6 +38,9 @@ def test_anything_more_is_an_answer(text):
         ("I'll get a second crew in by 5 March", FRIDAY),
         ("Spoke to them on Tuesday 23 Feb. Will have an answer by end of Friday", FRIDAY),
         ("leave it with me, tomorrow", date(2027, 3, 2)),
+        ("On it. By Friday.", FRIDAY),
+        ("It has moved to Friday, I am chasing them", None),
+        ("On it. The meter now comes on Friday", None),
         ("on it", None),
         ("it finishes on Friday", None),
         ("I won't have it by Friday", None),
@@ -48,3 +51,18 @@ def test_anything_more_is_an_answer(text):
 )
 def test_a_promise_needs_a_commitment_and_one_day(text, expected):
     assert promised_date(text, MONDAY, day_first=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I'll have a recovery plan by Friday", FRIDAY),
+        ("Ingrid, please get this finished by Friday", FRIDAY),
+        ("we'll have it finished by Friday", None),
+        ("We will restart on Friday", None),
+        ("Please note it has moved to Friday", None),
+    ],
+)
+def test_an_errand_is_not_the_work_itself(text, expected):
+    errand = errand_in(text, MONDAY, day_first=True)
+    assert (errand and errand.date) == expected

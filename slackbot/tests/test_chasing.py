@@ -94,7 +94,17 @@ class TestPromises:
         row = Escalation.objects.get()
         assert (row.answer, row.promise_date, programme.changes.count()) == ("on_it", march(5), 1)
         assert "You are down as on it by 5 Mar." in text_of(ingrid.inbox[-1])
-        assert not programme.notes.get().questions.exists()
+        assert programme.notes.get().status == "read"
+
+    def test_its_day_is_no_finish_and_ends_no_block_unless_they_say_so(self, york, tom):
+        record(york, "blocked", "PERMIT")
+        work()
+        tom.say("On it - 2 April", thread=tom.inbox[0])
+        work()
+        assert [each.kind for each in york.changes.all()] == ["blocked"]
+        assert "Is 2 Apr also when Building permit will finish?" in text_of(tom.inbox[1])
+        tom.click(tom.inbox[1], "Yes")
+        assert york.changes.last().new_date == date(2027, 4, 2)
 
 
 @pytest.mark.parametrize("words", ["ok", "Will do, thanks", ":+1:", "on it"])

@@ -143,7 +143,7 @@ def test_words_that_are_still_unread_may_be_the_exception(start, friday, tom):
     tom.say("permit will be 3 days late", thread=message)
     tom.click(message, "All as planned")
     work()
-    assert recorded(york) == [("slip", "PERMIT", None)]
+    assert recorded(york) == [("behind", "PERMIT", None)]
 
 
 def test_a_stopped_site_is_not_confirmed_as_planned(start, friday, tom):

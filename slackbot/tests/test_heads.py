@@ -93,8 +93,19 @@ def test_the_digest_says_what_changed_what_to_decide_and_who_is_silent(start, ha
     read_as(bath, Fact(Kind.DATE_MOVED, bath.today(), date=date(2027, 9, 1)))
     go_to(clock, date(2027, 3, 9))
     first, second = (each for each in hana.inbox if each["text"].startswith("Your prog"))
-    print("OUT", lines_of(first), lines_of(second))
-    assert 0
+    assert lines_of(first)[2:4] == ["*What changed*", "• Nothing."]
+    assert lines_of(second) == [
+        "*Your programmes, week of 8 Mar 2027*",
+        "3 programmes: 1 blocked, 1 in doubt, 1 quiet.",
+        "*What changed*",
+        "• YORK York: Blocked. 3 days later. Was on track.",
+        "*Needs a decision*",
+        "• YORK York: Utility connection has been blocked since 2 Mar. Manager: Maya Lindgren.",
+        "• BATH Bath: “Target date moved to 1 Sep” waits for Maya Lindgren to confirm.",
+        "*Has not answered*",
+        "• Ingrid Solberg (Volt): Utility connection at YORK York, sent on 2 Mar.",
+        "• Maya Lindgren: Utility connection at YORK York, sent on 4 Mar.",
+    ]
 
 
 def test_one_digest_covers_all_their_regions(start, hana):

@@ -20,6 +20,8 @@ from reviews.tests.reader.notes import TASKS, note, said
         ("Signage has recovered two of the five days they lost last week.", ["recovery SIGN 2"]),
         ("meter fit pushed 3 days, sparks can't get in til then", ["slip UTIL 3"]),
         ("We should move the opening to 1 June.", []),
+        ("all quiet", []),
+        ("Nothing to report this week.", []),
         ("I think we ought to push the opening back to 1 June", []),
     ],
 )

@@ -1,0 +1,34 @@
+"""Under an escalation, "on it, by Friday" is a promise to act, and not the task's finish."""
+
+from dataclasses import replace
+
+from django.db.models import Q
+
+from reviews.messaging.answer_words import errand_in
+from reviews.models import Note
+from reviews.queries.snapshots import Snapshot
+from reviews.reader.interface import Ask, Option, Reader, ReadNote, Unclear
+from reviews.readers import note_to_read
+from reviews.rules import Fact, Kind
+from reviews.rules.phrases import day
+
+
+def read_without_errand(reader: Reader, note: Note, snapshot: Snapshot) -> ReadNote:
+    """The reader is not shown such a day. Its writer can make it the finish with one tap."""
+    words = note_to_read(note, snapshot)
+    errand = errand_in(words.text, words.written_date, day_first=words.day_first)
+    if not (errand and errand.date and _is_under_an_escalation(note)):
+        return reader.read(words)
+    start, end = errand.span.start, errand.span.end
+    read = reader.read(replace(words, text=words.text[:start].ljust(end) + words.text[end:]))
+    if (task := snapshot.current_plan.task(note.about_task)) is None:
+        return read
+    finish = Fact(Kind.FORECAST, note.written_date, task.key, date=errand.date, quote=note.text)
+    text = f"Is {day(errand.date, finish.on)} also when {task.name or task.key} will finish?"
+    offer = Ask(Unclear.MEANING, text, note.text, (Option("Yes", (finish,)),), draft=finish)
+    return replace(read, passed_over=(*read.passed_over, offer))
+
+
+def _is_under_an_escalation(note: Note) -> bool:
+    about = Q(task=note.about_task) | Q(noticed__cause=note.about_task)
+    return bool(note.about_task) and note.programme.escalations.filter(about).exists()

@@ -16,12 +16,18 @@ from programmes.refusals import Refused
 from reviews.messaging import queries
 from reviews.messaging.queries import address_of
 from reviews.models import Delivery
-from slackbot import client
+from slackbot import client, organisation
 from slackbot.client import BadRecipient, Json, NotOffered, SlackTrouble
 from slackbot.models import Account
 
 # A member can be made a guest, or deactivated, without the app hearing of it.
 TRUSTED_FOR = timedelta(days=1)
+NOT_FOR_THEM = "Openclose is only for the people of this organisation."
+OUTSIDE = "their Slack account belongs to another organisation"
+
+
+class Outsider(Refused):
+    """Someone of another organisation, who reaches the app through Slack Connect."""
 
 
 class Unidentified(Refused):
@@ -79,7 +85,10 @@ def conversation_with(person: Person) -> str:
     account = account_of(person)
     if not person.slack_id:
         look_up(person)
-    elif account and account.conversation and not account.problem:
+    elif not (account and _is_confirmed(account)):
+        with suppress(NotOffered):  # A server with no list of users has no outsiders either.
+            look_up(person)
+    elif account.conversation and not account.problem:
         return account.conversation
     try:
         conversation = client.fetch("conversations.open", "channel", users=person.slack_id)["id"]
@@ -95,6 +104,9 @@ def look_up(person: Person) -> Account:
         user = _user_with(person.slack_id)
     else:
         user = client.fetch("users.lookupByEmail", "user", email=person.email)
+    if not organisation.is_colleague(user):
+        _record_outsider(person)
+        raise BadRecipient(OUTSIDE)
     if user.get("deleted"):
         raise BadRecipient(client.BAD_RECIPIENT["user_disabled"])
     if holder := Person.objects.filter(slack_id=user["id"]).exclude(pk=person.pk).first():
@@ -130,18 +142,29 @@ def identify(slack_id: str) -> Sender:
     if account and account.address != address_of(account.person):
         account = None
     if not (account and _is_trusted(account)):
-        with suppress(SlackTrouble):
-            user = _user_with(slack_id, hurried=True)
-            if user.get("is_stranger") or user.get("is_bot") or user.get("deleted"):
-                raise Refused("Openclose is only for the people of this workspace.")
-            person = person or _match_or_add(user)
-            account = _link(person, user)
-    if person is None:
+        try:
+            account = _ask_about(slack_id, person)
+        except BadRecipient:
+            account = None
+        except SlackTrouble:
+            pass  # What it last said stands.
+    # An id that is merely on file may be an outsider's.
+    if not (account and _is_confirmed(account)):
         raise Unidentified("Slack did not tell me who you are, so nothing was saved. Try again.")
-    if not person.is_active:
+    if not account.person.is_active:
         raise Refused("Openclose has you down as having left. Ask an administrator to change that.")
-    # Until Slack says otherwise, someone has only a guest's rights.
-    return Sender(person, is_guest=account is None or account.is_guest is not False)
+    return Sender(account.person, is_guest=bool(account.is_guest))
+
+
+def _ask_about(slack_id: str, person: Person | None) -> Account:
+    user = _user_with(slack_id, hurried=True)
+    if not organisation.is_colleague(user):
+        if person:
+            _record_outsider(person)
+        raise Outsider(NOT_FOR_THEM)
+    if user.get("is_bot") or user.get("deleted"):
+        raise Refused(NOT_FOR_THEM)
+    return _link(person or _match_or_add(user), user)
 
 
 def _user_with(slack_id: str, *, hurried: bool = False) -> Json:
@@ -160,8 +183,13 @@ def _is_stand_in(person: Person) -> bool:
     return not (person.email or person.user_id or needed.filter(pk=person.pk).exists())
 
 
+def _is_confirmed(account: Account) -> bool:
+    """Whether Slack has called them a member or a guest, and not an outsider since."""
+    return account.is_guest is not None
+
+
 def _is_trusted(account: Account) -> bool:
-    if account.problem or account.is_guest is None or account.checked_at is None:
+    if account.problem or not _is_confirmed(account) or account.checked_at is None:
         return False
     return account.checked_at > timezone.now() - TRUSTED_FOR
 
@@ -194,6 +222,10 @@ def _link(person: Person, user: Json) -> Account:
         person.save(update_fields=["slack_id"])
     is_guest = bool(user.get("is_restricted") or user.get("is_ultra_restricted"))
     return _record(person, is_guest=is_guest, checked_at=timezone.now())
+
+
+def _record_outsider(person: Person) -> None:
+    _record(person, problem=OUTSIDE, is_guest=None, conversation="", checked_at=timezone.now())
 
 
 def _record(person: Person, **fields: object) -> Account:

@@ -12,8 +12,8 @@ from slack_bolt import Ack, App, BoltContext, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
 
 from programmes.refusals import Refused
-from slackbot import client, origins, replies
-from slackbot.accounts import Unidentified, identify
+from slackbot import client, organisation, origins, replies
+from slackbot.accounts import Outsider, Unidentified, identify
 from slackbot.client import Json, SlackTrouble
 from slackbot.layouts import forms
 from slackbot.layouts.blocks import Block, remark
@@ -98,7 +98,7 @@ def bolt_app(signing_secret: str) -> App:
         logger=logger,
         signing_secret=signing_secret,
         client=client.web_client(None),
-        before_authorize=_own_workspace_only,
+        before_authorize=_own_organisation_only,
         authorize=_authorise,
         # A note is stored before Slack hears that it has been, and a failure is a 500.
         process_before_response=True,
@@ -114,19 +114,17 @@ def bolt_app(signing_secret: str) -> App:
     return app
 
 
-def _own_workspace_only(
+def _own_organisation_only(
     body: Json, context: BoltContext, next: Callable[[], BoltResponse]
 ) -> BoltResponse:
     if body.get("type") == "url_verification":
         return next()
-    # In a shared channel, the user's workspace is not always the one that the app is in.
-    user, event = body.get("user"), body.get("event", {})
-    of_user = user.get("team_id") if isinstance(user, dict) else event.get("user_team")
-    named = [(body.get("team") or {}).get("id") or body.get("team_id"), context.team_id]
-    ours = {client.workspace_id()}
-    if {*named, of_user or context.team_id} == ours:
+    # Bolt's context names the installation, which in a shared channel is not the writer's side.
+    is_for_us = organisation.is_ours(context.team_id, context.enterprise_id)
+    if is_for_us and organisation.may_be_from_a_colleague(body):
         return next()
-    if set(named) == ours and event.get("channel") and not _is_direct(event):
+    event = body.get("event", {})
+    if is_for_us and event.get("channel") and not _is_direct(event):
         # Outsiders talk in shared channels all day, and Slack sends a refused event again.
         return BoltResponse(status=200)
     return BoltResponse(status=403, body={"error": "wrong workspace"})
@@ -213,6 +211,8 @@ def _on_message(body: Json, event: Json) -> None:
     except Unidentified:
         raise  # Slack sends an event again if it is answered with an error.
     except Refused as refusal:
+        if isinstance(refusal, Outsider) and not is_direct:
+            return
         with best_effort():
             to, text = event["channel"] if is_direct else said["user"], remark(str(refusal)).text
             client.send("chat.postMessage", hurried=True, channel=to, text=text)

@@ -145,6 +145,11 @@ def workspace_id() -> str:
     return settings.SLACK_TEAM_ID or _identity(settings.SLACK_BOT_TOKEN)["team_id"]
 
 
+def organisation_id() -> str:
+    """The Enterprise Grid organisation that the app is installed in, or ""."""
+    return _identity(settings.SLACK_BOT_TOKEN).get("enterprise_id") or ""
+
+
 def own_user_id() -> str:
     return _identity(settings.SLACK_BOT_TOKEN)["user_id"] or ""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Max
@@ -24,9 +24,11 @@ from slackbot.accounts import Sender
 from slackbot.assigning import Portion
 from slackbot.models import Draft
 from slackbot.origins import MOST_PARTS, Origin
-from slackbot.said import has_words
+from slackbot.said import has_words, time_of
 
 MOST_LIKELY = 3
+# Any less of a delay may be only a difference between Slack's clock and ours.
+LATE_AFTER = timedelta(minutes=1)
 NOT_THEIRS = "I cannot find that store among your programmes."
 
 
@@ -70,13 +72,16 @@ def take(
         raise Refused(f"That covers more than {MOST_PARTS} stores. Send it in parts.")
     if len(portions) > 1:
         portions = sorted(map(_unless_ended, portions), key=lambda each: each.programme is None)
-    taken, now = Taken(), timezone.now()
+    # Slack may deliver a message hours late, and it cannot answer what has been sent meanwhile.
+    taken, sent_at = Taken(), min(timezone.now(), time_of(origin.ts) + LATE_AFTER)
     for portion, key in zip(portions, origins.part_keys(origin.key), strict=False):
         place = replace(origin, key=key)
         if portion.programme:
-            taken.notes.append(_post(sender, portion, place, stores, now, may_answer=may_answer))
+            taken.notes.append(
+                _post(sender, portion, place, stores, sent_at, may_answer=may_answer)
+            )
         else:
-            taken.drafts.append(_keep(sender, portion, place, may_answer=may_answer))
+            taken.drafts.append(_keep(sender, portion, place, sent_at, may_answer=may_answer))
     return taken
 
 
@@ -148,7 +153,9 @@ def _post(
     return note
 
 
-def _keep(sender: Sender, portion: Portion, origin: Origin, *, may_answer: bool) -> Draft:
+def _keep(
+    sender: Sender, portion: Portion, origin: Origin, sent_at: datetime, *, may_answer: bool
+) -> Draft:
     if not (portion.text or portion.links):
         raise Refused(f"{portion.doubt} Give its reference, and then your note.".strip())
     refuse_if_too_long(portion.text)
@@ -163,6 +170,7 @@ def _keep(sender: Sender, portion: Portion, origin: Origin, *, may_answer: bool)
         "ts": origin.ts,
         "thread_ts": origin.thread_ts,
         "may_answer": may_answer,
+        "created_at": sent_at,
         "remind_at": drafts.first_reminder_at(sender.person),
     }
     return Draft.objects.get_or_create(request_key=origin.key, defaults=defaults)[0]

@@ -104,8 +104,13 @@ def _files_of(message: Json) -> tuple[NoteLink, ...]:
 
 
 def _time_of(message: Json) -> datetime:
+    return time_of(message.get("ts"))
+
+
+def time_of(ts: str | None) -> datetime:
+    """When a message was written, or now if its `ts` does not say."""
     now = timezone.now()
     with suppress(ValueError, OverflowError, OSError):
-        if EARLIEST <= (at := datetime.fromtimestamp(float(message.get("ts") or 0), UTC)) <= now:
+        if EARLIEST <= (at := datetime.fromtimestamp(float(ts or 0), UTC)) <= now:
             return at
     return now

@@ -3,6 +3,7 @@ from django.test import Client
 
 from programmes.models import Person
 from programmes.tests.factories import PersonFactory, ProgrammeFactory, network_plan
+from slackbot import client
 from slackbot.tests.fake_slack import FakeSlack
 from slackbot.tests.slack_user import SlackUser
 
@@ -10,6 +11,7 @@ from slackbot.tests.slack_user import SlackUser
 @pytest.fixture
 def slack(db, clock, settings):
     """A loopback Slack. A test fails if anything sent to it broke one of Slack's size limits."""
+    client._identity.cache_clear()
     with FakeSlack() as fake:
         for name, value in fake.environment().items():
             setattr(settings, name, value)

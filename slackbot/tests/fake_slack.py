@@ -21,6 +21,7 @@ from urllib.parse import parse_qsl, urlsplit
 from slackbot.tests.block_limits import message_error, view_error
 
 TOKEN, APP_TOKEN, SIGNING_SECRET, TEAM = "xoxb-test", "xapp-test", "signing-secret", "T0001"
+ORGANISATION = "E0001"
 SCOPES = {
     "chat.postMessage": "chat:write",
     "chat.update": "chat:write",
@@ -41,6 +42,8 @@ class FakeSlack:
         """With a `post_gap` in seconds, a quicker second post to a conversation gets a 429."""
         self.post_gap, self.retry_after = post_gap, 2
         self.token = TOKEN
+        # Set it to put the workspace in an Enterprise Grid.
+        self.organisation, self.is_enterprise_install = "", False
         self.scopes = {"app_mentions:read", "commands", *SCOPES.values(), *HISTORY_SCOPES.values()}
         self.users, self.conversations, self.homes = {}, {}, {}
         self.calls, self.views, self.refusals = [], [], []
@@ -174,7 +177,14 @@ class FakeSlack:
         return 200, "ok"
 
     def _auth_test(self, arguments):
-        return {"team": "Example", "team_id": TEAM, "user": "openclose", "user_id": "UBOT"}
+        return {
+            "team": "Example",
+            "team_id": self.organisation if self.is_enterprise_install else TEAM,
+            "user": "openclose",
+            "user_id": "UBOT",
+            "is_enterprise_install": self.is_enterprise_install,
+            **({"enterprise_id": self.organisation} if self.organisation else {}),
+        }
 
     def _apps_connections_open(self, arguments):
         return {"url": self.socket_url}

@@ -24,6 +24,8 @@ class Command(BaseCommand):
             raise CommandError(f"The token could not be verified: {trouble}.") from None
         team = f"{identity.get('team')} ({identity.get('team_id')})"
         self.stdout.write(f"The token is that of {identity.get('user')} in {team}.")
+        if organisation := identity.get("enterprise_id"):
+            self.stdout.write(f"People of every workspace in {organisation} count as colleagues.")
         if problems := [*self._scope_problems(identity), *_setting_problems(identity)]:
             raise CommandError("\n".join(["Slack is not ready.", *problems]))
         outbox.lift_hold()

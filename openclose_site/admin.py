@@ -19,37 +19,12 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminS
 import openclose_site.desk.admin  # noqa: F401
 from openclose_site.api.admin import ApiKeyAdmin
 from openclose_site.models import ApiKey
-from programmes.access import is_administrator
-from programmes.admin.base import Button, ModelAdmin
+from programmes.admin.base import AdministratorsOnly, Button, ModelAdmin
 from programmes.models import Person
 from programmes.people import person_for_user
 
 admin.site.unregister([User, Group, Schedule, Success, Failure, OrmQ])
 admin.site.register(ApiKey, ApiKeyAdmin)
-
-
-class AdministratorsOnly(admin.ModelAdmin):
-    """Any of these could give someone more rights, or show a confidential programme."""
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        """Django's history page looks for the row first, and so would say whether it exists."""
-        rows = super().get_queryset(request)
-        return rows if is_administrator(request.user) else rows.none()
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return is_administrator(request.user)
-
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return is_administrator(request.user)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return is_administrator(request.user) and super().has_add_permission(request)
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return is_administrator(request.user) and super().has_change_permission(request, obj)
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return is_administrator(request.user) and super().has_delete_permission(request, obj)
 
 
 class NewLoginForm(unfold_forms.UserCreationForm):

@@ -1,9 +1,10 @@
-"""The four roles, as groups of permissions."""
+"""The roles, as groups of permissions."""
 
 from django.contrib.auth.models import Group, Permission
 from django.db.models import Q
 
 VIEWER = "Viewer"
+HEAD_OF_PROGRAMME = "Head of programme"
 PROGRAMME_MANAGER = "Programme manager"
 PLAYBOOK_EDITOR = "Playbook editor"
 ADMINISTRATOR = "Administrator"
@@ -16,6 +17,7 @@ _VIEWED = [
     "closedday",
     "delivery",
     "escalation",
+    "firm",
     "note",
     "person",
     "playbook",
@@ -30,7 +32,7 @@ _VIEWED = [
     "unreachableperson",
 ]
 _VIEW = [f"view_{model}" for model in _VIEWED]
-_MANAGE = ["add_programme", "change_programme", "add_note", "add_change", "add_person"]
+_MANAGE = ["add_programme", "change_programme", "add_note", "add_change", "add_person", "add_firm"]
 _EDIT = [
     f"{verb}_{model}"
     for verb in ("view", "add", "change", "delete")
@@ -40,6 +42,7 @@ _OURS = Q(content_type__app_label__in=["programmes", "reviews", "slackbot"])
 
 PERMISSIONS = {
     VIEWER: _OURS & Q(codename__in=_VIEW),
+    HEAD_OF_PROGRAMME: _OURS & Q(codename__in=_VIEW),
     PROGRAMME_MANAGER: _OURS & Q(codename__in=_VIEW + _MANAGE),
     PLAYBOOK_EDITOR: _OURS & Q(codename__in=_VIEW + _EDIT),
     ADMINISTRATOR: Q(),

@@ -1,6 +1,6 @@
 from django.apps import AppConfig
 
-from programmes.signals import set_live
+from programmes.signals import asking_for_work, set_live
 from reviews.signals import news_to_tell
 
 
@@ -11,6 +11,8 @@ class ReviewsConfig(AppConfig):
         # Models cannot be imported until now.
         from reviews.actions import changes
         from reviews.messaging import outbox
+        from reviews.queries import involvement
 
         set_live.connect(changes.take_over_on_revival)
+        asking_for_work.connect(involvement.has_been_given_work)
         news_to_tell.connect(outbox.wake)

@@ -26,6 +26,7 @@ MODELS = {
         "programmes.programme": "storefront",
         "programmes.playbook": "menu_book",
         "programmes.person": "group",
+        "programmes.firm": "apartment",
         "programmes.calendar": "calendar_month",
         "reviews.aliassuggestion": "label",
     },
@@ -47,6 +48,7 @@ MODELS = {
     "Set-up": {
         "auth.user": "key",
         "auth.group": "badge",
+        "programmes.head": "supervisor_account",
         "slackbot.unreachableperson": "person_off",
         "axes.accessattempt": "lock",
         "openclose_site.apikey": "vpn_key",

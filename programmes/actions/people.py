@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import F
 
 from programmes.actions.programmes import touch_programmes_of
 from programmes.formats.people import ListedPerson
 from programmes.formats.tables import squash
-from programmes.models import Person
+from programmes.models import Firm, Person
 from programmes.refusals import Refused
+from programmes.signals import asking_for_work
 
 MOST_PROBLEMS = 20
+FIRM_LENGTH = Firm._meta.get_field("name").max_length or 0
 
 
 @dataclass
@@ -25,13 +28,20 @@ class Imported:
 
 
 class Directory:
-    """Everyone on file, by email and by name without its case, accents or punctuation."""
+    """People and firms on file, by email and by name without its case, accents or punctuation."""
 
     def __init__(self) -> None:
         self.by_email: dict[str, Person] = {}
         self.by_name: dict[str, list[Person]] = defaultdict(list)
         for person in Person.objects.all():
             self.add(person)
+        self.firms = {squash(firm.name): firm for firm in Firm.objects.all()}
+
+    def firm(self, name: str) -> Firm:
+        """Added if it is not on file."""
+        if squash(name) not in self.firms:
+            self.firms[squash(name)] = Firm.objects.create(name=name)
+        return self.firms[squash(name)]
 
     def add(self, person: Person) -> None:
         if person.email:
@@ -79,11 +89,17 @@ def _without_repeats(listed: Sequence[ListedPerson]) -> list[ListedPerson]:
         first = firsts.setdefault(row.email.lower() or squash(row.name), row)
         if problem := _invalid(row.name, row.email):
             problems.append(f"{row.place}: {problem}")
-        elif (squash(first.name), squash(first.deputy)) != (squash(row.name), squash(row.deputy)):
+        elif len(row.firm) > FIRM_LENGTH:
+            problems.append(f"{row.place}: The firm's name is too long.")
+        elif _details(first) != _details(row):
             same = row.email or row.name
             problems.append(f"{row.place}: {same} is also in {first.place.lower()}, differently.")
     _refuse(problems)
     return list(firsts.values())
+
+
+def _details(row: ListedPerson) -> tuple[object, ...]:
+    return squash(row.name), squash(row.deputy), squash(row.firm), row.prefers_email
 
 
 def _invalid(name: str, email: str) -> str:
@@ -128,7 +144,9 @@ def _holds_nothing(person: Person, row: ListedPerson) -> bool:
     if squash(person.name) == squash(row.name) or person.user_id:
         return False
     held = (person.tasks, person.managed_programmes, person.programmes, person.deputy_for)
-    return not any(rows.exists() for rows in held)
+    if any(rows.exists() for rows in (*held, person.headships)):
+        return False
+    return not any(has_work for _, has_work in asking_for_work.send(Person, person=person))
 
 
 def _store(
@@ -145,11 +163,23 @@ def _store(
         touch_programmes_of(person)
     elif person not in directory.named(row.name):
         result.warnings.append(f"{row.place}: {row.email} is on file as {person}, which is kept.")
+    if _set_details(row, person, directory) and outcome == "unchanged":
+        outcome = "updated"
     if outcome != "unchanged":
         person.save()
     directory.add(person)
     result.outcomes.setdefault(person, outcome)
     return person
+
+
+def _set_details(row: ListedPerson, person: Person, directory: Directory) -> bool:
+    """Whether it changed anything."""
+    before = person.firm_id, person.prefers_email
+    if row.firm:
+        person.firm = directory.firm(row.firm)
+    if row.prefers_email is not None:
+        person.prefers_email = row.prefers_email
+    return before != (person.firm_id, person.prefers_email)
 
 
 def _change_email(person: Person, email: str, directory: Directory, result: Imported) -> None:
@@ -159,8 +189,11 @@ def _change_email(person: Person, email: str, directory: Directory, result: Impo
         person.slack_id = ""  # It was found by the old email.
     if holder := directory.by_email.get(email.lower()):
         result.warnings.append(f"{email} has passed from {holder} to {person}.")
-        Person.objects.filter(pk=holder.pk).update(email="", slack_id="", is_active=False)
+        Person.objects.filter(pk=holder.pk).update(
+            email="", slack_id="", is_active=False, link_version=F("link_version") + 1
+        )
     person.email = email
+    person.link_version += 1
 
 
 def _set_deputy(row: ListedPerson, person: Person, directory: Directory, result: Imported) -> str:

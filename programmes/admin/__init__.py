@@ -1,5 +1,5 @@
 """The admin for what was planned. Calendars are in `reviews.admin`, as their edits are changes."""
 
-from programmes.admin import people, playbooks, programmes
+from programmes.admin import heads, people, playbooks, programmes
 
-__all__ = ["people", "playbooks", "programmes"]
+__all__ = ["heads", "people", "playbooks", "programmes"]

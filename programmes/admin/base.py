@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import admin
 from django.core.exceptions import FieldDoesNotExist
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -96,7 +97,11 @@ class ModelAdmin(unfold.ModelAdmin):
 
 
 class NoLeaversForm(forms.ModelForm):
-    """Refuses a leaver who is newly chosen as a deputy or a member."""
+    """Refuses a leaver who is newly chosen as a deputy, a member or a head of programme."""
+
+    def clean_person(self) -> Person:
+        self._refuse([person := self.cleaned_data["person"]])
+        return person
 
     def clean_deputy(self) -> Person | None:
         deputy = self.cleaned_data["deputy"]
@@ -131,6 +136,30 @@ class AdministratorsDelete:
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return is_administrator(request.user)
+
+
+class AdministratorsOnly(admin.ModelAdmin):
+    """Any of these could give someone more rights, or show a confidential programme."""
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        """Django's history page looks for the row first, and so would say whether it exists."""
+        rows = super().get_queryset(request)
+        return rows if is_administrator(request.user) else rows.none()
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return is_administrator(request.user)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return is_administrator(request.user)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return is_administrator(request.user) and super().has_add_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return is_administrator(request.user) and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return is_administrator(request.user) and super().has_delete_permission(request, obj)
 
 
 class RecordAdmin(ReadOnly, ModelAdmin):

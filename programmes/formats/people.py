@@ -4,8 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from programmes.formats.cells import parse_flag
 from programmes.formats.sheets import read_sheets
-from programmes.formats.tables import Record, find_tables, squash
+from programmes.formats.tables import Record, Table, find_tables, squash
 from programmes.formats.text import FormatError
 
 SPELLINGS = {
@@ -14,6 +15,16 @@ SPELLINGS = {
     "last": ["last name", "surname", "family name"],
     "email": ["email", "email address", "work email", "work email address", "mail"],
     "deputy": ["deputy email", "deputy", "deputy name", "delegate", "backup", "cover"],
+    "firm": [
+        "firm",
+        "firm name",
+        "company",
+        "company name",
+        "employer",
+        "organisation",
+        "organization",
+    ],
+    "prefers_email": ["prefers email", "prefer email", "email preferred"],
 }
 # Without their punctuation, so that a dash, "n/a" and "#N/A" are here too.
 NOTHING = {"", "na", "numberna", "none", "null", "tbc", "tbd"}
@@ -31,6 +42,9 @@ class ListedPerson:
     email: str
     # A name or an email.
     deputy: str
+    firm: str = ""
+    # None if the list does not say.
+    prefers_email: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +69,7 @@ def read_people(data: bytes) -> PeopleList:
         person
         for table in read
         for record in table.records
-        if (person := _person(table.place(record), record)).name or person.email
+        if (person := _person(table, record)).name or person.email
     )
     if not people:
         raise FormatError("The file lists nobody.")
@@ -65,11 +79,28 @@ def read_people(data: bytes) -> PeopleList:
     return PeopleList(people, tuple(warnings))
 
 
-def _person(place: str, record: Record) -> ListedPerson:
+def _person(table: Table, record: Record) -> ListedPerson:
     name = _tidy(record["name"]) or _tidy(f"{record['first']} {record['last']}")
     deputy = _tidy(record["deputy"])
     email = _address(_tidy(record["email"]))
-    return ListedPerson(place, name, email, _address(deputy) if "@" in deputy else deputy)
+    return ListedPerson(
+        table.place(record),
+        name,
+        email,
+        _address(deputy) if "@" in deputy else deputy,
+        _tidy(record["firm"]),
+        _flag(table, record, "prefers_email") if name or email else None,
+    )
+
+
+def _flag(table: Table, record: Record, field: str) -> bool | None:
+    text = INVISIBLE.sub("", record[field])
+    try:
+        return parse_flag(text)
+    except ValueError as error:
+        if _tidy(text):
+            raise FormatError(f"{table.place(record, field)}: {error}.") from None
+        return None
 
 
 def _tidy(text: str) -> str:

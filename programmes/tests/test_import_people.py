@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from programmes.formats.tables import write_xlsx
-from programmes.models import Person
+from programmes.models import Firm, Person
 from programmes.tests.factories import ProgrammeFactory
 
 pytestmark = pytest.mark.django_db
@@ -115,3 +115,31 @@ def test_dry_run_reports_and_saves_nothing(load, capsys):
     assert [json.loads(line)["name"] for line in out.splitlines()] == ["Al", "Bo"]
     assert "Bo has no email, so cannot be reached." in err
     assert on_file() == []
+
+
+def test_firm_and_preference_are_set_and_an_empty_cell_changes_nothing(load, capsys):
+    Firm.objects.create(name="Bright & Co.")
+    header = "Name,Email,Company,Prefers e-mail?\n"
+    load(f"{header}Al,al@example.com,BRIGHT & CO,Yes\nBo,bo@example.com,Volt,✓\nCy,cy@x.org,n/a,-")
+    load(f"{header}Al,al@example.com,,\nBo,bo@example.com,volt,FALSE")
+
+    assert list(Person.objects.values_list("name", "firm__name", "prefers_email")) == [
+        ("Al", "Bright & Co.", True),
+        ("Bo", "Volt", False),
+        ("Cy", None, False),
+    ]
+    assert capsys.readouterr().out.splitlines()[-1] == "0 added, 1 updated, 1 unchanged."
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("Al,al@example.com,,maybe", "Row 2, column Prefers email: “maybe” is neither yes nor no."),
+        (f"Al,al@example.com,{'x' * 201},", "Row 2: The firm's name is too long."),
+        ("Al,al@example.com,A,\nAl,al@example.com,B,", "is also in row 2, differently."),
+    ],
+)
+def test_unclear_firm_or_preference_imports_nobody(load, rows, cause):
+    with pytest.raises(CommandError, match=cause):
+        load(f"Name,Email,Firm,Prefers email\n{rows}")
+    assert (on_file(), Firm.objects.count()) == ([], 0)

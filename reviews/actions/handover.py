@@ -6,13 +6,14 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from programmes.access import Action, Actor, require
-from programmes.models import Person, Programme, Task
+from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from programmes.scheduling import plan
 from programmes.scheduling.amendments import SetOwner
 from reviews.actions.changes import ENDED, record_changes, reject_proposal
 from reviews.messaging import outbox, routing
 from reviews.models import Change, Source
+from reviews.queries.involvement import giving_work_to
 from reviews.queries.snapshots import snapshots_of
 from reviews.rules import Fact, Kind
 
@@ -81,7 +82,8 @@ def hand_over(
     leaver.programmes.clear()
     leaver.headships.all().delete()
     leaver.is_active = False
-    leaver.save(update_fields=["is_active"])
+    leaver.link_version += 1
+    leaver.save(update_fields=["is_active", "link_version"])
     if leaver.user:
         leaver.user.is_active = False
         leaver.user.save(update_fields=["is_active"])
@@ -98,13 +100,7 @@ def _refuse_unfit(leaver: Person, successor: Person | None, author: Person) -> N
 
 
 def _involving(person: Person) -> QuerySet[Programme]:
-    baselined = Task.objects.filter(owner=person, baseline__is_current=True)
-    amended = Change.objects.filter(person=person, baseline__is_current=True)
-    return Programme.objects.exclude(status__in=ENDED).filter(
-        Q(manager=person)
-        | Q(pk__in=baselined.values("baseline__programme"))
-        | Q(pk__in=amended.values("programme"))
-    )
+    return (person.managed_programmes.all() | giving_work_to(person)).exclude(status__in=ENDED)
 
 
 def _pass_on(duties: Duties, successor: Person, author: Person) -> None:

@@ -14,7 +14,10 @@ from programmes.refusals import Refused
 
 
 class Command(BaseCommand):
-    help = "Add or update people from a CSV or XLSX file with Name, Email and optionally Deputy."
+    help = (
+        "Add or update people from a CSV or XLSX file with Name and Email, "
+        "and optionally Deputy, Firm and Prefers email."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
@@ -42,6 +45,8 @@ class Command(BaseCommand):
             return
         for person, outcome in result.outcomes.items():
             deputy = person.deputy.name if person.deputy else None
-            row = {"name": person.name, "email": person.email, "deputy": deputy}
+            row: dict[str, object] = {"name": person.name, "email": person.email, "deputy": deputy}
+            firm = person.firm.name if person.firm else None
+            row |= {"firm": firm, "prefers_email": person.prefers_email}
             self.stdout.write(json.dumps(row | {"outcome": outcome}))
         self.stderr.write(summary, style_func=str)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 CONTEXT = ("programme", "run")
 # Anything shorter, such as a local model's stand-in key, would match ordinary words.
 SHORTEST_SECRET = 6
+# The date and the signature in a personal link. The person's id before them is worth keeping.
+LINK = re.compile(r"(?<=\d\.)[0-9A-Za-z]{6}\.[\w-]{20,}")
 
 
 class Formatter(logging.Formatter):
@@ -37,7 +40,13 @@ class Formatter(logging.Formatter):
     def _without_secrets(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, "[secret]")
-        return text
+        return LINK.sub("[secret]", text)
+
+
+def hide_links(record: logging.LogRecord) -> bool:
+    """A filter for a server's loggers, which write addresses in a format of their own."""
+    record.msg, record.args = LINK.sub("[secret]", record.getMessage()), ()
+    return True
 
 
 def is_worth_logging(record: logging.LogRecord) -> bool:

@@ -18,6 +18,7 @@ from programmes.admin import people, playbooks, programmes
 from programmes.admin.base import Button
 from programmes.models import Person, Playbook, Programme
 from reviews.actions.changes import ENDED
+from reviews.actions.links import revoking
 from reviews.admin import changes, notes, readings
 from reviews.models import Change, Note, Question, Reading, ReviewRun
 from reviews.queries.summaries import refresh_stale
@@ -58,6 +59,8 @@ class StatusFilter(admin.SimpleListFilter):
 @instead_for(Person)
 class PersonAdmin(people.PersonAdmin):
     def detail_buttons(self, request: HttpRequest, obj: Person) -> Iterator[Button]:
+        if obj.is_active and can(request.user, *revoking(obj, request.user)):
+            yield Button.to("Revoke their links", "revoke-links", obj.pk)
         if can(request.user, Action.HAND_OVER) and obj.user_id != request.user.pk:
             yield Button.to("They are leaving: hand over", "hand-over", obj.pk)
 

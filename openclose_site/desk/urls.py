@@ -3,6 +3,7 @@ from django.urls import URLPattern, path
 from openclose_site.desk import (
     changes,
     handover,
+    links,
     playbooks,
     progress,
     rebaseline,
@@ -38,4 +39,5 @@ urlpatterns = [
     _page("questions/<int:pk>/", changes.AnswerQuestion, "answer-question"),
     _page("notes/<int:pk>/retry/", changes.RetryNote, "retry-note"),
     _page("people/<int:pk>/hand-over/", handover.HandOver, "hand-over"),
+    _page("people/<int:pk>/revoke-links/", links.RevokeLinks, "revoke-links"),
 ]

@@ -223,6 +223,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LANGUAGE_CODE = "en-gb"
 # The playbook editor sends twelve fields a row, for up to a thousand rows.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 13_000
+CSRF_FAILURE_VIEW = "openclose_site.personal.views.csrf_failure"
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "/"
 # The routes to which the other apps link, since they name none of the site's.

@@ -2,4 +2,4 @@ from django.urls import path
 
 from openclose_site.personal import views
 
-urlpatterns = [path("<str:token>/", views.home, name="personal")]
+urlpatterns = [path("<str:token>/", views.personal, name="personal")]

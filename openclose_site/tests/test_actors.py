@@ -15,6 +15,7 @@ SURFACES = (
     "openclose_site/api/**/*.py",
     "openclose_site/desk/**/*.py",
     "openclose_site/pages/**/*.py",
+    "openclose_site/personal/**/*.py",
     "openclose_site/wizard/**/*.py",
     "slackbot/bolt.py",
     "slackbot/listeners/*.py",
@@ -28,6 +29,8 @@ NEED_NO_ACTOR = {
     "plan_from_playbook",
     "read_note",
     "refuse_if_ended",
+    "refuse_if_too_long",
+    "revoking",
     "touch_programmes_of",
     "try_changes",
 }

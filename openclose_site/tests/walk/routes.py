@@ -13,6 +13,7 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver
 from django.utils.html import conditional_escape
 
+from openclose_site.personal.links import path_for
 from programmes.models import Person, Playbook, Programme
 from reviews.models import Change, Escalation, Note, Question, Reading
 
@@ -44,6 +45,12 @@ QUERIES = {
     "autocomplete": ["app_label=programmes&model_name=person&field_name=deputy"],
     "start-programme": ["playbook={playbook}", "playbook={playbook}&same_people=1"],
     "import-plan": ["programme={secret}"],
+    "personal": [
+        "programme={stem}reference",
+        "programme={stem}reference&task=FITOUT",
+        "programme=openreference&task=FITOUT",
+        "note={note}",
+    ],
     "list_programmes": ["search={stem}"],
     "list_notes": ["programme={stem}reference"],
 }
@@ -82,6 +89,7 @@ def visits(*, before, after, stem):
     """Each route, for an open row and a confidential one. The latter were added in between."""
     (secret,) = after[Programme] - before[Programme]
     details = {"stem": stem, "secret": secret, "playbook": min(before[Playbook])}
+    details["note"] = max(after[Note])
     found = []
     for route, pattern in _routes(get_resolver().url_patterns):
         name = pattern.name or ""
@@ -138,6 +146,9 @@ def _values(match, before, after):
         return [(value, False) for value in VALUES[name]]
     if name == "content_type_id":
         return [(ContentType.objects.get_for_model(Programme).pk, False)]
+    if name == "token":
+        owner = Programme.objects.get(confidential=False).manager
+        return [(path_for(owner).split("/")[-2], False), ("1.forged.link", False)]
     if name == "reference":
         return [(each.reference, each.confidential) for each in Programme.objects.all()]
     assert name in IDS, f"Say in {__name__} what {name} may be in {match.string}."

@@ -21,7 +21,7 @@ MARKERS = {f"{STEM}{what}" for what in ("reference", "store", "region", "task", 
 # must appear nowhere that one who works on nothing does not.
 INSIDER, BYSTANDER = f"{STEM}insider", f"{STEM}bystander"
 # What a stranger may open.
-PUBLIC = {"login", "slack-events", "healthz", "readyz"}
+PUBLIC = {"login", "slack-events", "healthz", "readyz", "personal"}
 
 
 @pytest.fixture(autouse=True)
@@ -125,6 +125,9 @@ def test_a_stranger_is_turned_away_everywhere():
         seen = walk(planned)
 
     assert traces(seen) == {}
+    linked = [page for v, page in seen.items() if (v.name, v.method) == ("personal", "GET")]
+    assert [page.status for page in linked] == [200] * 5 + [404] * 5
+    assert escape(f"opentask FITOUT {MARKUP}") in linked[0].text
     for visit, page in seen.items():
         if visit.address.startswith("/api/") and visit.name != "openapi-view":
             assert page.status == 401, visit

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from openclose_site import environment as env
 from openclose_site import logs
+from openclose_site.email import configuration as mail
 from openclose_site.pages import theme
 
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -62,9 +63,26 @@ SLACK_DIGEST_CHANNEL = env.text("SLACK_DIGEST_CHANNEL")
 SLACK_TIMEOUT_SECONDS = env.number("SLACK_TIMEOUT_SECONDS", 10, least=1, most=30)
 SLACK_POST_GAP_SECONDS = env.number("SLACK_POST_GAP_SECONDS", 1, most=10)
 
+# Email
+
+_smtp = mail.server("EMAIL_URL")
+EMAIL_HOST, EMAIL_PORT = _smtp.host, _smtp.port
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _smtp.user, _smtp.password
+EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp.scheme == "smtp+tls", _smtp.scheme == "smtps"
+EMAIL_TIMEOUT = env.number("EMAIL_TIMEOUT_SECONDS", 20, least=1, most=30)
+DEFAULT_FROM_EMAIL = mail.sender("DEFAULT_FROM_EMAIL", is_needed=bool(EMAIL_HOST))
+EMAIL_BACKEND = "openclose_site.email.backends.SmtpBackend"
+EMAIL_FILE_PATH: Path | None = None
+
+if env.text("OPENCLOSE_EMAIL_DIR"):
+    if PRODUCTION:
+        env.refuse("OPENCLOSE_EMAIL_DIR", "must be empty in production, since nobody would be told")
+    EMAIL_BACKEND = "openclose_site.email.backends.FolderBackend"
+    EMAIL_FILE_PATH = env.folder("OPENCLOSE_EMAIL_DIR", DATA_DIR)
+
 # Messages
 
-MESSAGE_CHANNELS = ["slackbot.channel.SlackChannel"]
+MESSAGE_CHANNELS = ["slackbot.channel.SlackChannel", "openclose_site.email.channel.EmailChannel"]
 BLOCK_WORKING_DAYS = env.number("OPENCLOSE_BLOCK_WORKING_DAYS", 3, least=1, most=60)
 ANSWER_WORKING_DAYS = env.number("OPENCLOSE_ANSWER_WORKING_DAYS", 2, least=1, most=60)
 SHORT_FLOAT_DAYS = env.number("OPENCLOSE_SHORT_FLOAT_DAYS", 0, most=365)
@@ -150,6 +168,8 @@ LOGGING = logs.configuration(
     secrets=[
         SECRET_KEY,
         str(DATABASES["default"].get("PASSWORD") or ""),
+        EMAIL_HOST_PASSWORD,
+        _smtp.password_as_written,
         HEARTBEAT_URL,
         LLM_API_KEY,
         SLACK_APP_TOKEN,

@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from programmes.models import Person, Programme
-from reviews.messaging import channels
+from reviews.messaging import channels, refusals
 from reviews.messaging.queries import *  # noqa: F403
 from reviews.messaging.queries import address_in_sql, needed_people
-from reviews.models import Delivery, Medium
+from reviews.models import Medium
 from slackbot.models import Draft
 
 
@@ -22,8 +22,8 @@ def unreachable_people(programmes: QuerySet[Programme]) -> QuerySet[Person]:
     media = {channel.medium for channel in channels.set_up()}
     refused = Q(slack_account__address=address_in_sql(), slack_account__problem__gt="")
     no_slack = refused if Medium.SLACK in media or not media else Q(pk__isnull=False)
-    no_email = Q(email="") | Q(Exists(_bounces())) if Medium.EMAIL in media else Q(pk__isnull=False)
-    people = needed_people(programmes).alias(address=address_in_sql())
+    no_email = Q(email="") | Q(refusals.exist()) if Medium.EMAIL in media else Q(pk__isnull=False)
+    people = needed_people(programmes)
     return people.filter(Q(is_active=False) | Q(email="", slack_id="") | no_slack & no_email)
 
 
@@ -31,8 +31,3 @@ def why_unreachable(person: Person) -> str:
     """A clause. It asks no server."""
     known = (each.problem_with(person) for each in channels.set_up() or channels.installed())
     return ", and ".join(dict.fromkeys(filter(None, known)))
-
-
-def _bounces() -> QuerySet[Delivery]:
-    failed = Delivery.objects.filter(status=Delivery.Status.FAILED, person=OuterRef("pk"))
-    return failed.filter(failed_address=OuterRef("address"))

@@ -15,7 +15,7 @@ from programmes.actions.playbooks import save_playbook
 from programmes.actions.programmes import new_programme, plan_from_playbook, start_programme
 from programmes.formats.assemble import Choices
 from programmes.formats.read import read_plans
-from programmes.models import Calendar, Person, Playbook, Programme, ProgrammeKind
+from programmes.models import Calendar, Firm, Person, Playbook, Programme, ProgrammeKind
 from programmes.scheduling.network import schedule
 from programmes.scheduling.plan import Method, Plan, Task
 from reviews.actions.changes import record_changes
@@ -51,6 +51,8 @@ def load_portfolio() -> None:
     first_date = today - WEEKS_OF_HISTORY * WEEK
     playbooks = _playbooks(fixture)
     calendar, _ = Calendar.objects.get_or_create(name="Monday to Friday")
+    for name, firm in fixture["firms"].items():
+        _employ(_person(name), firm)
     stories = [
         (_start(story, fixture, playbooks[story["playbook"]], calendar, first_date), story)
         for story in fixture["programmes"]
@@ -193,6 +195,11 @@ def _promise(programme: Programme, story: Story) -> None:
             promise=story["promise"],
             promise_date=timezone.localdate() + timedelta(4),
         )
+
+
+def _employ(person: Person, firm: str) -> None:
+    person.firm, person.prefers_email = Firm.objects.get_or_create(name=firm)[0], True
+    person.save(update_fields=["firm", "prefers_email"])
 
 
 def _person(name: str) -> Person:

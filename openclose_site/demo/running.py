@@ -1,11 +1,10 @@
 """The demo's worker and login."""
 
-import os
 import secrets
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from django.conf import settings
@@ -25,10 +24,10 @@ WAIT_SECONDS = 120
 
 
 @contextmanager
-def worker() -> Iterator[subprocess.Popen[bytes]]:
+def worker(environment: Mapping[str, str]) -> Iterator[subprocess.Popen[bytes]]:
     """A real `qcluster`, logging to the data folder, for as long as the block runs."""
     command = [sys.executable, "-m", "openclose_site", "qcluster"]
-    environment = os.environ | {"PYTHONPATH": str(settings.PACKAGE_DIR.parent)}
+    environment = {**environment, "PYTHONPATH": str(settings.PACKAGE_DIR.parent)}
     with (settings.DATA_DIR / "demo-worker.log").open("w") as log:
         process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
         try:

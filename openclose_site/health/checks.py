@@ -1,4 +1,4 @@
-"""What `/readyz` and `doctor` look at. No check calls Slack or a model, or changes anything."""
+"""What `/readyz` and `doctor` look at. No check calls a server, or changes anything."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,12 +12,13 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 from django_q.models import Schedule
 
+from openclose_site.email.channel import EmailChannel
 from openclose_site.install import SCHEDULES, unapplied_migrations
 from openclose_site.models import Pulse
 from programmes.models import Programme
 from programmes.scheduling.words import counted
-from reviews.messaging import queries
-from reviews.models import Delivery, ModelDay, Note, RunEntry
+from reviews.messaging import channels, queries
+from reviews.models import Delivery, Medium, ModelDay, Note, Outbox, RunEntry
 from reviews.readers import configured_client
 from reviews.rules.phrases import listed
 from reviews.timetable import due_slots
@@ -114,20 +115,22 @@ def _outbox() -> Finding:
     oldest_at = queries.oldest_waiting_at()
     if oldest_at and _older(oldest_at, LONGEST_WAIT):
         detail = f"A message has waited {timesince(oldest_at)}."
-        if not settings.SLACK_BOT_TOKEN:
-            return Finding(Status.WARNING, detail, "Set up Slack, or read messages in the admin.")
-        return Finding(Status.FAILED, detail, f"Run `slack_deliver` for the cause. {CHECK_WORKER}")
+        if not channels.set_up():
+            fix = "Set up Slack or email, or read messages in the admin."
+            return Finding(Status.WARNING, detail, fix)
+        return Finding(Status.FAILED, detail, f"Run `deliver` for the cause. {CHECK_WORKER}")
     unsent = queries.unsent(Programme.objects.all())
     if failed := unsent.filter(status=Delivery.Status.FAILED).count():
         detail = f"{counted(failed, 'escalation message')} could not be sent."
-        return Finding(Status.WARNING, detail, "Run `slack_check` to see who cannot be reached.")
+        fix = "See Deliveries, and People who cannot be reached, in the admin."
+        return Finding(Status.WARNING, detail, fix)
     return Finding(Status.OK, "Nothing has waited long.")
 
 
 def _slack() -> Finding:
     if not settings.SLACK_BOT_TOKEN:
-        return Finding(Status.WARNING, "Not set up, so nobody is told.", "Set SLACK_BOT_TOKEN.")
-    if reason := queries.queue_hold_reason():
+        return _not_set_up("Set SLACK_BOT_TOKEN, or set up email.")
+    if reason := Outbox.load(Medium.SLACK).hold_reason:
         return Finding(Status.FAILED, reason, "Mend the token or its scopes; run `slack_check`.")
     if not (settings.SLACK_SIGNING_SECRET or settings.SLACK_APP_TOKEN):
         fix = "Set SLACK_SIGNING_SECRET, or SLACK_APP_TOKEN for Socket Mode."
@@ -136,6 +139,27 @@ def _slack() -> Finding:
         detail = f"No programme has been chosen for {counted(waiting, 'note')} in over four days."
         return Finding(Status.WARNING, detail, "Ask everyone to look at the app's Home tab.")
     return Finding(Status.OK, "Set up. `slack_check` tries the token.")
+
+
+def _email() -> Finding:
+    if not EmailChannel().is_set_up():
+        return _not_set_up("Set EMAIL_URL and DEFAULT_FROM_EMAIL, or set up Slack.")
+    if reason := Outbox.load(Medium.EMAIL).hold_reason:
+        return Finding(Status.FAILED, reason, "Mend that, restart, and run `deliver`.")
+    if folder := settings.EMAIL_FILE_PATH:
+        detail = f"Emails are written to {folder}, and not sent."
+        return Finding(Status.WARNING, detail, "Empty OPENCLOSE_EMAIL_DIR.")
+    if not settings.SITE_URL:
+        detail = "Emails have no link, so nobody can answer from one."
+        return Finding(Status.WARNING, detail, "Set OPENCLOSE_SITE_URL.")
+    return Finding(Status.OK, f"Set up, to send through {settings.EMAIL_HOST}.")
+
+
+def _not_set_up(fix: str) -> Finding:
+    """Either channel is enough."""
+    if others := [channel.medium.label for channel in channels.set_up()]:
+        return Finding(Status.OK, f"Not used. {listed(others)} carries every message.")
+    return Finding(Status.WARNING, "Not set up, so nobody is told.", fix)
 
 
 def _model() -> Finding:
@@ -167,5 +191,6 @@ CHECKS: dict[str, Callable[[], Finding]] = {
     "notes": _notes,
     "outbox": _outbox,
     "slack": _slack,
+    "email": _email,
     "model": _model,
 }

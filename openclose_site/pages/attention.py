@@ -13,8 +13,9 @@ from programmes.access import AnyUser, writable_by_user
 from programmes.models import Programme
 from programmes.scheduling.words import counted
 from reviews.actions.changes import ENDED
+from reviews.messaging import channels
 from reviews.messaging.queries import queue_hold_reason, uncollected, unsent
-from reviews.models import Change, Escalation, Note, Question, RunEntry, Summary
+from reviews.models import Change, Escalation, Note, Outbox, Question, RunEntry, Summary
 from reviews.models.notes import NOT_READ
 
 MANAGER = "programme__manager"
@@ -89,7 +90,7 @@ def attention_for(
         *group("unread note", _unread_notes(doubted), wording.unread_note),
     ]
     if ids := _unsent_ids(running):
-        summary, held = counted(len(ids), "unsent escalation"), queue_hold_reason()
+        summary, held = counted(len(ids), "unsent escalation"), _common_hold(running)
         if held and len(ids) > 1:  # They have one cause, so they take one line.
             groups.append(Group(summary, 1, [wording.held_escalations(len(ids), held)]))
         else:
@@ -154,6 +155,13 @@ def _unsent_ids(running: QuerySet[Programme]) -> list[int]:
     waiting = unsent(running).order_by().values_list("escalation", flat=True)
     untaken = uncollected().filter(programme__in=running).order_by().values_list("pk", flat=True)
     return sorted({*waiting, *untaken}, reverse=True)
+
+
+def _common_hold(running: QuerySet[Programme]) -> str:
+    """Why nothing can go. A hold on one channel does not explain a message that is on another."""
+    media = [channel.medium for channel in channels.set_up()]
+    working = [medium for medium in media if not Outbox.load(medium).hold_reason]
+    return "" if unsent(running).filter(medium__in=working).exists() else queue_hold_reason()
 
 
 def _with_unsent_messages(ids: list[int], running: QuerySet[Programme]) -> QuerySet[Escalation]:

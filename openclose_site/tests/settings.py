@@ -7,7 +7,8 @@ import tempfile
 
 os.environ["OPENCLOSE_ENV_FILE"] = os.devnull
 for name in list(os.environ):
-    if name.startswith(("SLACK_", "OPENCLOSE_")) and name != "OPENCLOSE_ENV_FILE":
+    is_ours = name.startswith(("SLACK_", "OPENCLOSE_", "EMAIL_", "DEFAULT_FROM_EMAIL"))
+    if is_ours and name != "OPENCLOSE_ENV_FILE":
         del os.environ[name]
 os.environ["OPENCLOSE_DATA_DIR"] = tempfile.mkdtemp(prefix="openclose-test-")
 atexit.register(shutil.rmtree, os.environ["OPENCLOSE_DATA_DIR"], ignore_errors=True)

@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString
 
 from programmes.models import Person
 from reviews.messaging.briefs import Brief
+from reviews.messaging.troubles import NeedsOperator
 from reviews.models import Delivery, Medium
 from reviews.models.deliveries import ANSWERS
 
@@ -53,6 +54,10 @@ class Channel(ABC):
         """The least time between two posts to one recipient."""
         return timedelta()
 
+    def stops_all(self, trouble: NeedsOperator) -> bool:
+        """Whether a hold makes it pointless to try the messages for other people."""
+        return True
+
     def is_mended(self) -> bool:
         """Whether a hold can be lifted, when there is no message with which to try."""
         return True
@@ -72,7 +77,9 @@ def set_up() -> list[Channel]:
 def channel_of(delivery: Delivery) -> Channel:
     """The one by which it last went or was tried. With none on record, that is the first."""
     channels = installed()
-    return next((each for each in channels if each.medium == delivery.medium), channels[0])
+    # A link stands for whoever can read the mailbox, so it goes nowhere else.
+    medium = Medium.EMAIL if delivery.kind == Delivery.Kind.LINK else delivery.medium
+    return next((each for each in channels if each.medium == medium), channels[0])
 
 
 def routes_for(delivery: Delivery) -> list[Channel]:

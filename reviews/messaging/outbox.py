@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, F, IntegerField, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 from django_q.tasks import async_task
 
@@ -40,16 +40,23 @@ class Pass:
     # The media that it has given up on, and how many tries in a row have got nowhere by each.
     closed: set[str] = field(default_factory=set)
     silences: Counter[str] = field(default_factory=Counter)
+    # The deliveries that a hold stopped, with their media. None is tried twice in one pass.
+    held: dict[int, str] = field(default_factory=dict)
 
     def count(self, delivery: Delivery, trouble: Trouble | None) -> None:
         self.tried[delivery.pk] = delivery
-        medium = channels.channel_of(delivery).medium
+        channel = channels.channel_of(delivery)
+        medium = channel.medium
         is_silent = isinstance(trouble, NoClearAnswer | NotConnected | RateLimited)
         self.silences[medium] = self.silences[medium] + 1 if is_silent else 0
-        if isinstance(trouble, NeedsOperator) or self.silences[medium] >= MAX_SILENCES:
+        if isinstance(trouble, NeedsOperator):
+            self.held[delivery.pk] = medium
+        stops_all = isinstance(trouble, NeedsOperator) and channel.stops_all(trouble)
+        if stops_all or self.silences[medium] >= MAX_SILENCES:
             self.closed.add(medium)
         # A reply in place of a command goes with no token, so shows nothing about a hold.
-        if delivery.status == Status.SENT and (delivery.ts or medium != Medium.SLACK):
+        got_through = delivery.status == Status.SENT and (delivery.ts or medium != Medium.SLACK)
+        if got_through and medium not in self.held.values():
             lift_hold(medium)
 
 
@@ -60,21 +67,22 @@ def deliver(*, seconds: float | None = None) -> Pass:
         reason = "Neither Slack nor email is set up."
         Delivery.objects.filter(status=Status.WAITING).exclude(reason=reason).update(reason=reason)
         return done
+    _free_for_email(media)
     while usable := media - done.closed:
         pauses = _pauses(usable)
         closed = done.closed | set(pauses)
         left = PATIENCE_SECONDS if deadline is None else deadline - time.monotonic()
-        if media <= closed or not due(closed).exists():
+        if media <= closed or not due(closed).exclude(pk__in=done.held).exists():
             if not _waited_out(pauses.values(), left):
                 break
         elif left < 0:
             done.ran_out_of_time = True
             break
-        elif delivery := _claim_next(closed):
+        elif delivery := _claim_next(closed, done.held):
             done.count(delivery, sending.attempt(delivery, closed))
         else:
             time.sleep(0.1)
-    _lift_idle_holds(done.closed)
+    _lift_idle_holds(done.closed | set(done.held.values()))
     return done
 
 
@@ -129,10 +137,23 @@ def requeue(deliveries: QuerySet[Delivery]) -> int:
         reason="It is to be tried again.",
         due_at=timezone.now(),
         setbacks=0,
-        lost_posts=0,
+        # One that was only withdrawn may still have arrived, so has no more repeats than it had.
+        lost_posts=Case(
+            When(status=Status.WITHDRAWN, then=F("lost_posts")),
+            default=0,
+            output_field=IntegerField(),
+        ),
         failed_address="",
         dormant_since_at=None,
     )
+
+
+def _free_for_email(media: Collection[str]) -> None:
+    """Stop waiting for a Slack that is held, for those who have since come to prefer email."""
+    if Medium.EMAIL in media and Outbox.load(Medium.SLACK).hold_reason:
+        waiting = Delivery.objects.filter(status=Status.WAITING, medium=Medium.SLACK)
+        unposted = waiting.filter(posted_at=None, lost_posts=0).exclude(kind__in=ANSWERS)
+        unposted.filter(person__prefers_email=True).update(medium="")
 
 
 def _pauses(media: Collection[str]) -> dict[str, datetime]:
@@ -159,9 +180,9 @@ def _lift_idle_holds(closed: Collection[str]) -> None:
             lift_hold(channel.medium)
 
 
-def _claim_next(closed: Collection[str] = ()) -> Delivery | None:
+def _claim_next(closed: Collection[str] = (), held: Collection[int] = ()) -> Delivery | None:
     """Take a lease on the next message, with a conditional update that one worker alone wins."""
-    candidates = _not_too_soon(due(closed))
+    candidates = _not_too_soon(due(closed).exclude(pk__in=held))
     # Someone is watching for a reply, so it goes ahead of a review's worth of escalations.
     row = candidates.filter(kind__in=ANSWERS).first() or candidates.first()
     if row is None:
@@ -174,7 +195,7 @@ def _claim_next(closed: Collection[str] = ()) -> Delivery | None:
         due_at=timezone.now() + claims.lease(),
     )
     if not won:
-        return _claim_next(closed)
+        return _claim_next(closed, held)
     related = ("person__user", "programme", "escalation__programme", "note__programme", "change")
     return (
         Delivery.objects.select_related(*related).filter(claims=row.claims + 1, pk=row.pk).first()

@@ -27,7 +27,7 @@ from reviews.messaging.troubles import (
     Rejected,
     Trouble,
 )
-from reviews.models import Delivery, Outbox
+from reviews.models import Delivery, Medium, Outbox
 from reviews.models.deliveries import ANSWERS, HOLDERS
 
 logger = logging.getLogger(__name__)
@@ -101,6 +101,8 @@ def _send(
         else:
             _mark_sent(delivery, ts, delivery.posted_at or timezone.now())
             return
+    if any(channel.medium == Medium.EMAIL for channel in routes):
+        save(delivery, medium=Medium.EMAIL)  # So that `refusals` knows that email was tried.
     raise BadRecipient(", and ".join(dict.fromkeys(refusals)))
 
 
@@ -194,9 +196,9 @@ def _survive(delivery: Delivery, error: Exception) -> None:
 def _fail(delivery: Delivery, trouble: Trouble) -> None:
     person = delivery.person
     reason, address = f"It did not reach {delivery.recipient}: {trouble}.", ""
-    if delivery.posted_at:
+    if delivery.posted_at or (delivery.lost_posts and delivery.medium == Medium.EMAIL):
         reason = f"Whether it reached {delivery.recipient} cannot be told: {trouble}."
-    elif person and isinstance(trouble, BadRecipient):
+    if person and person.is_active and isinstance(trouble, BadRecipient) and not delivery.posted_at:
         address = address_of(person)
     save(delivery, status=Status.FAILED, reason=reason, failed_address=address)
     routing.go_to_the_next(delivery, f"{person} could not be reached: {trouble}.")

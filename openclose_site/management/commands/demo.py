@@ -9,7 +9,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.core.servers.basehttp import get_internal_wsgi_application, run
 
 from openclose_site.backends import DEMO_USERNAME
-from openclose_site.demo import running
+from openclose_site.demo import mail, running
 from openclose_site.demo.portfolio import demo_programmes, load_portfolio
 from programmes.refusals import Refused
 from reviews import report
@@ -39,16 +39,24 @@ class Command(BaseCommand):
         # However this process is told to stop, it stops its worker first.
         for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(stop, signal.default_int_handler)
-        with suppress(KeyboardInterrupt), running.worker() as worker:
+        port = options["port"] if options["no_serve"] else _free_port(options["port"])
+        site_url = f"http://{HOST}:{port}"
+        with (
+            suppress(KeyboardInterrupt),
+            mail.kept_on_this_machine(site_url) as environment,
+            running.worker(environment) as worker,
+        ):
             running.review_through(worker, demo_programmes())
             result = run_review(programmes=demo_programmes())
             report.print_table(self.stdout, result.readings, result.missing)
+            mail.send()
+            emails = "\n".join(mail.listing())
             login = f"Sign in as {DEMO_USERNAME} with the password {running.fresh_login()}"
             if options["no_serve"]:
-                self.stdout.write(f"\n{login}")
+                self.stdout.write(f"\n{login}\n\n{emails}")
                 return
-            port = _free_port(options["port"])
-            self.stdout.write(f"\nOpenclose is at http://{HOST}:{port}/\n{login}\nCtrl-C stops it.")
+            self.stdout.write(f"\nOpenclose is at {site_url}/\n{login}\n\n{emails}")
+            self.stdout.write("\nCtrl-C stops it.")
             self.stdout.flush()
             run(HOST, port, get_internal_wsgi_application(), threading=True)
 

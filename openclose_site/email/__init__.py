@@ -1,0 +1,1 @@
+"""Email as a channel. Import it by its full name: `email` alone is the standard library's."""

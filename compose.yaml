@@ -9,6 +9,10 @@ x-openclose: &openclose
     OPENCLOSE_ENV: production
     OPENCLOSE_PROXY_COUNT: ${OPENCLOSE_PROXY_COUNT:-1}
     DATABASE_URL: postgres://openclose:${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}@database/openclose
+    # Inside a container, localhost is the container: name the mail server's own host.
+    EMAIL_URL: ${EMAIL_URL:-}
+    DEFAULT_FROM_EMAIL: ${DEFAULT_FROM_EMAIL:-}
+    OPENCLOSE_BLOCK_WORKING_DAYS: ${OPENCLOSE_BLOCK_WORKING_DAYS:-3}
   init: true
   restart: unless-stopped
   depends_on:

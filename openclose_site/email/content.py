@@ -34,8 +34,11 @@ class Content:
     parts: Sequence[Part] = ()
     footnote: str = ""
     step: Step | None = None
+    # They follow the step, so that it is not lost beneath them.
+    later_parts: Sequence[Part] = ()
 
     @property
     def programmes(self) -> list[Programme]:
-        named = [self.programme, *(line.programme for part in self.parts for line in part.lines)]
+        parts = [*self.parts, *self.later_parts]
+        named = [self.programme, *(line.programme for part in parts for line in part.lines)]
         return list(dict.fromkeys(filter(None, named)))

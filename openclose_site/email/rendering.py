@@ -36,7 +36,7 @@ class Rendering:
     content: Content
 
     def text(self, own_link: str) -> str:
-        return re.sub(r"\n{3,}", "\n\n", self._render("email/message.txt", own_link)).lstrip()
+        return re.sub(r"\n{3,}", "\n\n", self._render("email/message.txt", own_link)).strip() + "\n"
 
     def html(self, own_link: str) -> str:
         return self._render("email/message.html", own_link)
@@ -67,6 +67,7 @@ class Rendering:
             "content": content,
             "person": person,
             "parts": [(part, self._passages(part)) for part in content.parts],
+            "later_parts": [(part, self._passages(part)) for part in content.later_parts],
             "own_link": own_link,
             "link_days": LIFETIME.days,
             "step_url": urls[step.page] if step else "",

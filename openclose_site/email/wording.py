@@ -85,9 +85,10 @@ def _check_in(check_in: CheckIn) -> Content:
     left_out = f"It does not cover {counted(check_in.left_out, 'more task')} of yours."
     return Content(
         check_in.headline,
-        parts=[Part("The plan says", _by_programme(rows)), *moved],
+        parts=[Part("The plan says", _by_programme(rows))],
         footnote=left_out if check_in.left_out else "",
         step=Step(Page.OWN, "Check in", how),
+        later_parts=moved,
     )
 
 

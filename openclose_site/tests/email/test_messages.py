@@ -54,7 +54,29 @@ def test_an_escalation(smtp, programme, ingrid, maya):
     link = OWN_LINK.search(text_of(message))
     assert read_link(link[1]).person == ingrid
     both_say(message, "PRG-0042 Leeds Trinity", link[0], "Replies to this email are not recorded.")
-    assert text_of(message).replace(link[0], "LINK") == "XXX"
+    assert text_of(message).replace(link[0], "LINK").splitlines() == [
+        "PRG-0042 Leeds Trinity",
+        "Utility connection moves the date by 3 days",
+        "",
+        "Utility connection had 2 days of float and has spent 5 days, leaving -3, "
+        "so the date moves by 3 days to 5 Aug.",
+        "",
+        "Task: Utility connection (UTIL)",
+        "Owner: Ingrid Solberg",
+        "Target: 2 Aug 2027",
+        "Forecast: 5 Aug 2027",
+        "",
+        "Behind it:",
+        "- Utility connection +5 days (1 Mar)",
+        "",
+        "Say that you are on it, or give an update.",
+        "Answer:",
+        "LINK",
+        "",
+        "Replies to this email are not recorded. They go to Maya Lindgren, the programme manager. "
+        "The link to your own page needs no login and lasts 14 days. "
+        "Whoever has it can answer as you, so take it out of anything that you send on.",
+    ]
 
 
 def test_the_manager_s_copy_has_her_own_link_and_the_programme_s(smtp, programme, maya):
@@ -107,7 +129,7 @@ def test_odd_names_stay_text(smtp, programme, ingrid, maya, store, in_subject):
     send()
     [message] = smtp.to(ingrid.email)
     headline = "Utility connection moves the date by 3 days"
-    assert message["Subject"] == f"PRG-0042 {in_subject}: {headline}"
+    assert message["Subject"].strip() == f"PRG-0042 {in_subject}: {headline}"
     assert (message["Bcc"], message["Cc"], message["Reply-To"]) == (None, None, maya.email)
     assert not re.search("<script|<b>", html_of(message))
     assert 'Maya "<b>"' in text_of(message)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import date
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from programmes.access import visible_to_person
@@ -55,7 +55,7 @@ def queue_soonest() -> None:
     for person in Person.objects.filter(pk__in=soon.values("person"), is_active=True):
         with transaction.atomic():
             rows = _theirs(person, soon)
-            if rows.exists() and (delivery := _todays_message(person)):
+            if rows.exists() and (delivery := _todays_message(person, rows)):
                 delivery.covers.add(*rows.values_list("programme", flat=True))
                 rows.update(delivery=delivery)
 
@@ -129,7 +129,7 @@ def _theirs(person: Person, rows: QuerySet[MovedStart]) -> QuerySet[MovedStart]:
     return rows.filter(person=person, programme__in=watched)
 
 
-def _todays_message(person: Person) -> Delivery | None:
+def _todays_message(person: Person, rows: QuerySet[MovedStart]) -> Delivery | None:
     """One that has yet to go, and cannot be claimed until this transaction ends."""
     theirs = person.deliveries.filter(kind=Delivery.Kind.MOVED_STARTS)
     if pending := theirs.filter(status__in=UNFINISHED).select_for_update().last():
@@ -139,7 +139,10 @@ def _todays_message(person: Person) -> Delivery | None:
     if last and hours.local_date(person, last.posted_at or last.created_at) >= today:
         return None
     key = f"moved:{person.pk}:{theirs.count() + 1}"
-    due_at = max(timezone.now(), hours.morning_for(person, today))
+    # What is left from yesterday, or is only a block's drift, is not worth a message at midnight.
+    changed_at = rows.aggregate(at=Max("programme__updated_at"))["at"]
+    is_fresh = hours.local_date(person, changed_at) >= today
+    due_at = timezone.now() if is_fresh else max(timezone.now(), hours.morning_for(person, today))
     return routing.queue(key, Delivery.Kind.MOVED_STARTS, person=person, due_at=due_at)
 
 

@@ -1,7 +1,7 @@
 """Who hears that their start, or the target, has moved."""
 
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
@@ -103,6 +103,16 @@ class TestStarts:
         assert moves(luis)[2:] == [
             "Signage install now starts on 8 Mar; it was 15 Mar. Why: Building permit -5 days."
         ]
+
+    def test_only_fresh_news_goes_before_the_morning(self, soon, luis, clock):
+        counts = []
+        for day, hour, slips in [(2, 1, True), (2, 2, True), (3, 1, False), (3, 6, False)]:
+            clock.move_to(datetime(2027, 3, day, hour, 1, tzinfo=UTC))
+            if slips:
+                record(soon, "slip", "PERMIT", 5)
+            jobs.deliver()
+            counts.append(len(luis.inbox))
+        assert counts == [1, 1, 1, 2]
 
     def test_one_that_is_undone_before_it_goes_is_never_told(self, soon, luis, clock):
         slip = record(soon, "slip", "PERMIT", 5)

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from openclose_site.personal.scope import Scope
 from programmes.models import Person
 from reviews.messaging.briefs import Assumption, CheckInRow
-from reviews.messaging.check_ins import MOST_ROWS, STALE_AFTER, rows_in
+from reviews.messaging.check_ins import MOST_ROWS, STALE_AFTER, answer_key, rows_in
 from reviews.models import Change, Delivery, Note
 
 
@@ -53,7 +53,7 @@ def current_check_in(scope: Scope) -> CheckIn | None:
     )
     if (delivery := fresh.exclude(status=Delivery.Status.WITHDRAWN).last()) is None:
         return None
-    shown_at, key = timezone.now(), _request_key(delivery, scope.person)
+    shown_at, key = timezone.now(), answer_key(delivery)
     answers = list(scope.notes.filter(request_key__startswith=f"{key}:").order_by("pk"))
     rows = [] if answers else [r for r in rows_in(delivery) if r.task.key[0] in scope.programmes]
     if not (rows or answers):
@@ -61,13 +61,6 @@ def current_check_in(scope: Scope) -> CheckIn | None:
     listed = rows[:MOST_ROWS]
     shown = Shown(key, shown_at, [row.assumption for row in listed])
     return CheckIn(delivery, listed, len(rows) - len(listed), shown, answers)
-
-
-def _request_key(delivery: Delivery, person: Person) -> str:
-    """As `confirm_check_in` makes it, so that an answer or an undo holds in every channel."""
-    stem = f"check-in:{delivery.pk}:"
-    recorded = Change.objects.filter(note__author=person, note__request_key__startswith=stem)
-    return f"{stem}{recorded.filter(status=Change.Status.VOIDED).count()}"
 
 
 def _signer(person: Person) -> signing.Signer:

@@ -13,7 +13,7 @@ from reviews.messaging.briefing import brief_of
 from reviews.messaging.briefs import Letter
 from reviews.messaging.escalations import NEEDS_NO_ANSWER
 from reviews.messaging.freshness import Overtaken, block_on
-from reviews.models import Delivery, Escalation
+from reviews.models import Delivery
 from reviews.rules import NoticeKind
 from reviews.rules.told import ABOUT_THE_SLIP
 
@@ -102,6 +102,4 @@ def _is_answered(delivery: Delivery) -> bool:
     if delivery.kind == Kind.RELAY:
         replies = escalation.deliveries.filter(kind=Kind.RELAY, note__author=delivery.person_id)
         return replies.filter(pk__gt=delivery.pk).exists()
-    if escalation.answer == Escalation.Answer.NOT_MINE:
-        return escalation.answered_by_id == delivery.person_id
     return routing.is_answered(delivery)

@@ -1,6 +1,7 @@
 """Answering an escalation in words, or by saying that it is someone else's."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from django.conf import settings
 from django.db import transaction
@@ -26,7 +27,7 @@ def answer_with_note(*, escalations: Sequence[Escalation], note: Note, actor: Ac
     if not (escalations and note.author and note.text):
         return
     if is_only_assent(note.text):
-        if not all(map(routing.is_taken_up, escalations)):
+        if any(_awaits_answer(each, note.written_date) for each in escalations):
             _remark(note, NOT_AN_ANSWER)
         return
     by_date = promised_date(note.text, note.written_date, day_first=settings.DAY_FIRST)
@@ -66,6 +67,10 @@ def say_not_mine(*, escalation: Escalation, person: Person, actor: Actor = None)
     ):
         outbox.wake()
     return escalation
+
+
+def _awaits_answer(escalation: Escalation, on: date) -> bool:
+    return not routing.is_taken_up(escalation) or (escalation.promise_date or on) < on
 
 
 def _remark(note: Note, text: str) -> None:

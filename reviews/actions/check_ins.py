@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from programmes.access import Action, Actor, require, visible_to_person
 from programmes.actions.programmes import lock
@@ -14,7 +13,7 @@ from programmes.models import Person, Programme
 from reviews.actions.changes import ENDED, follow_through, mark_voided
 from reviews.actions.notes import post_facts
 from reviews.messaging.briefs import ASSUMED_JSON, Assumption, CheckInRow
-from reviews.messaging.check_ins import row_of
+from reviews.messaging.check_ins import answer_key, changes_from, row_of
 from reviews.messaging.owned_tasks import OwnedTask, task_in
 from reviews.models import Change, Delivery, Note, Question
 from reviews.queries.snapshots import snapshot_of
@@ -75,13 +74,12 @@ def confirm_check_in(*, delivery: Delivery, source: str, actor: Actor = None) ->
     """The same, for a message as it was sent. It can be made again after an undo."""
     assert delivery.person
     assert delivery.posted_at
-    undone = _changes_from(delivery).filter(status=Change.Status.VOIDED).count()
     return confirm_as_planned(
         person=delivery.person,
         assumed=ASSUMED_JSON.validate_python(delivery.assumed),
         shown_at=delivery.posted_at,
         source=source,
-        request_key=f"check-in:{delivery.pk}:{undone}",
+        request_key=answer_key(delivery),
         actor=actor,
     )
 
@@ -89,17 +87,12 @@ def confirm_check_in(*, delivery: Delivery, source: str, actor: Actor = None) ->
 @transaction.atomic
 def undo_check_in(*, delivery: Delivery, actor: Actor = None) -> None:
     assert delivery.person
-    counting = _changes_from(delivery).filter(status=Change.Status.ACCEPTED)
+    counting = changes_from(delivery).filter(status=Change.Status.ACCEPTED)
     programmes = Programme.objects.filter(pk__in=counting.values("programme")).order_by("pk")
     for programme in map(lock, programmes):
         for change in counting.filter(programme=programme):
             mark_voided(programme, change, delivery.person, "Not all as planned.", actor)
         follow_through(programme)
-
-
-def _changes_from(delivery: Delivery) -> QuerySet[Change]:
-    ours = Change.objects.filter(programme__in=delivery.covers.all(), author=delivery.person)
-    return ours.filter(note__request_key__startswith=f"check-in:{delivery.pk}:")
 
 
 def _sorted(

@@ -9,6 +9,7 @@ from django.utils import timezone
 from programmes.access import Action, Actor, require
 from programmes.models import Person, Programme
 from reviews.actions.releasing import release_standing
+from reviews.messaging.routing import is_taken_up
 from reviews.models import Escalation, Question, Reading
 from reviews.models.escalations import NOTICE_JSON
 from reviews.queries.snapshots import Snapshot
@@ -87,10 +88,11 @@ def answer_escalation(
     promise_date: date | None = None,
     actor: Actor = None,
 ) -> Escalation:
-    """Record a recipient's answer. An update never replaces a promise or a "not mine"."""
+    """Record a recipient's answer. An update never replaces a promise or their own "not mine"."""
     require(actor, Action.REPORT, escalation.programme)
     escalation = Escalation.objects.select_for_update().get(pk=escalation.pk)
-    if answer == Escalation.Answer.UPDATED and escalation.answer:
+    stands = is_taken_up(escalation) or escalation.answered_by == person
+    if answer == Escalation.Answer.UPDATED and stands:
         return escalation
     escalation.answer, escalation.answered_by = answer, person
     escalation.answered_at = timezone.now()

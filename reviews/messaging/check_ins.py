@@ -9,7 +9,7 @@ from functools import cache
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from programmes.access import visible_to_person
@@ -19,7 +19,7 @@ from reviews.messaging import hours, moved_starts, routing, weeks
 from reviews.messaging.briefs import CheckIn, CheckInRow
 from reviews.messaging.freshness import Overtaken
 from reviews.messaging.owned_tasks import OwnedTask, open_tasks
-from reviews.models import CheckInRound, Delivery, Escalation, MovedStart, Outbox
+from reviews.models import Change, CheckInRound, Delivery, Escalation, MovedStart, Outbox
 from reviews.queries.summaries import BATCH_SIZE
 from reviews.rules import Fact, Kind, NoticeKind
 from reviews.rules.phrases import day
@@ -103,6 +103,17 @@ def row_of(task: OwnedTask) -> CheckInRow:
     started = "starts today" if start_date == on else f"started on {day(start_date, on)}"
     fact = Fact(Kind.STARTED, on, position.key, date=start_date)
     return CheckInRow(task, f"{started} and {finishes}", fact)
+
+
+def answer_key(delivery: Delivery) -> str:
+    """The same in every channel, so that it is answered once, and new after an undo."""
+    undone = changes_from(delivery).filter(status=Change.Status.VOIDED).count()
+    return f"{routing.CHECK_IN_ANSWER}{delivery.pk}:{undone}"
+
+
+def changes_from(delivery: Delivery) -> QuerySet[Change]:
+    ours = Change.objects.filter(programme__in=delivery.covers.all(), author=delivery.person)
+    return ours.filter(note__request_key__startswith=f"{routing.CHECK_IN_ANSWER}{delivery.pk}:")
 
 
 def has_asked(escalation: Escalation) -> bool:

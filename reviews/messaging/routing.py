@@ -11,13 +11,15 @@ from programmes.access import visible_to_person
 from programmes.models import Person, Programme
 from reviews.messaging import hours
 from reviews.messaging.answer_words import is_only_assent
-from reviews.models import Delivery, Escalation
+from reviews.models import Change, Delivery, Escalation
 from reviews.models.deliveries import HOLDERS, UNFINISHED
 from reviews.rules import FOLLOW_UPS, SITE, Notice, NoticeKind
 from reviews.rules.told import ABOUT_THE_SLIP
 
 Role, Status = Delivery.Role, Delivery.Status
 
+# How the request key of a note from "All as planned" begins.
+CHECK_IN_ANSWER = "check-in:"
 ALL_CLEARS = {NoticeKind.CLEARED, NoticeKind.WITHDRAWN}
 COPIED = {
     NoticeKind.BLOCKED,
@@ -243,25 +245,34 @@ def has_reached_nobody(escalation: Escalation) -> bool:
 
 
 def has_answered(escalation: Escalation, holder: Person) -> bool:
-    """Whether anyone has answered, or the holder has since reported on the task by other means."""
-    reported = escalation.programme.changes.filter(
-        author=holder, task=subject_of(escalation.notice), arrived_at__gt=escalation.created_at
-    )
-    has_left = escalation.answered_by is not None and not escalation.answered_by.is_active
-    return (bool(escalation.answer) and not has_left) or reported.exists()
+    """Whether it is in hand, or the holder has disowned it or since reported on the task."""
+    is_disowned = escalation.answer == Escalation.Answer.NOT_MINE
+    if is_taken_up(escalation) or (is_disowned and holder != escalation.programme.manager):
+        return True
+    return _has_reported(escalation, holder, escalation.created_at)
 
 
 def is_answered(delivery: Delivery) -> bool:
     """Whether a message that put an escalation to someone has had an answer."""
-    escalation, person = delivery.escalation, delivery.person
+    escalation, person, since = delivery.escalation, delivery.person, delivery.created_at
     assert escalation
     assert person
     if delivery.kind != Delivery.Kind.LAPSED:
         return has_answered(escalation, person)
-    programme, about = escalation.programme, subject_of(escalation.notice)
-    since = delivery.created_at
     if escalation.answered_at and escalation.answered_at > since:
         return True
-    said = programme.notes.filter(author=person, about_task=about, created_at__gt=since)
-    reported = programme.changes.filter(author=person, task=about, arrived_at__gt=since)
-    return reported.exists() or not all(is_only_assent(note.text) for note in said)
+    about = subject_of(escalation.notice)
+    said = escalation.programme.notes.filter(author=person, about_task=about, created_at__gt=since)
+    has_said = not all(is_only_assent(note.text) for note in said)
+    return has_said or _has_reported(escalation, person, since)
+
+
+def _has_reported(escalation: Escalation, person: Person, since: datetime) -> bool:
+    """One tap on a check-in is not news of this task in particular."""
+    reported = escalation.programme.changes.filter(
+        author=person,
+        task=subject_of(escalation.notice),
+        status=Change.Status.ACCEPTED,
+        arrived_at__gt=since,
+    )
+    return reported.exclude(note__request_key__startswith=CHECK_IN_ANSWER).exists()

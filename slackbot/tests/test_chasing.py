@@ -9,6 +9,7 @@ from programmes.actions.programmes import set_status
 from programmes.models import Person, Programme
 from programmes.tests.factories import PersonFactory, PlaybookFactory, UserFactory
 from reviews.actions.handover import hand_over
+from reviews.actions.weekly import review_programme
 from reviews.models import Delivery, Escalation
 from reviews.rules import Fact, Kind
 from reviews.tests.recording import read_as, record
@@ -250,3 +251,24 @@ def test_a_proposal_goes_when_its_programme_is_live_again(programme, maya, sam):
     set_status(programme=programme, status="live", author=maya.person)
     work()
     assert [buttons_of(each)[-1] for each in maya.inbox] == ["Reject"]
+
+
+def test_all_as_planned_is_no_answer_to_an_escalation(york, tom, maya, clock):
+    go_to(clock, march(4))
+    record(york, "slip", "PERMIT", 3)
+    review_programme(programme=york)
+    go_to(clock, march(5))
+    tom.click(tom.inbox[-1], "All as planned")
+    go_to(clock, march(9))
+    assert york.changes.last().kind == "started"
+    assert maya.person.deliveries.filter(role="manager", status="sent").count() == 1
+
+
+def test_the_managers_update_answers_what_an_owner_disowned(told, ingrid, maya):
+    ingrid.click(told, "Not mine")
+    work()
+    maya.say("I have asked the landlord to take it", thread=maya.inbox[-1])
+    assert Escalation.objects.values_list("answer", "answered_by").get() == (
+        "updated",
+        maya.person.pk,
+    )

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import httpx
 import pytest
 
 from openclose_site.tests.email.mail_server import SITE, MailServer, html_of, text_of
@@ -91,12 +92,12 @@ def test_the_demo_shows_its_emails_and_sends_none(tmp_path, server):
         site.environment |= server.environment()
         with site.running("demo", "--port", "18810") as demo:
             wait_until(lambda: "Ctrl-C" in log.read_text() or demo.poll() is not None, 600)
-        said = log.read_text()
-        address = re.search(r"Openclose is at (\S+)", said)[1]
-        latest = Path(unquote(urlsplit(re.search(r"The latest: (\S+)", said)[1]).path))
-        token = re.search(rf'href="{address}my/([^/]+)/"', latest.read_text())[1]
-        reading = f"from openclose_site.personal.links import *; print(read_link('{token}').person)"
-        assert site.python(reading) == "Callum Reid"
+            latest = re.search(r"The latest: (\S+)", log.read_text())[1]
+            html = Path(unquote(urlsplit(latest).path)).read_text()
+            link = re.search(r'href="(http://127\.0\.0\.1:\d+/my/[^"]+)"', html)[1]
+            with httpx.Client(transport=httpx.HTTPTransport(retries=5)) as browser:
+                page = browser.get(link, timeout=60)
 
-    assert "Callum Reid, Reid Shopfitting, has " in said
-    assert server.received == []
+    assert "Callum Reid, Reid Shopfitting, has " in log.read_text()
+    assert (page.status_code, server.received) == (200, [])
+    assert "Callum" in page.text

@@ -67,7 +67,7 @@ def letter(delivery: Delivery) -> Letter:
 
 
 def parts_of(delivery: Delivery) -> list[Part]:
-    """The moves that a message carries and that still hold, with a line for each cause."""
+    """The moves that a message carries and that still hold, by cause."""
     assert delivery.person
     rows = list(_theirs(delivery.person, delivery.moved_starts.all()).select_related("programme"))
     snapshots = {each.programme: each for each in snapshots_now({row.programme for row in rows})}
@@ -77,10 +77,7 @@ def parts_of(delivery: Delivery) -> list[Part]:
         task = next((each for each in snapshot.positions if each.key == row.task), None)
         if task and task.owner_id == row.person_id and _moved_to(task, row.old_date, snapshot):
             said[row.programme, row.why].append(_move(task, row.old_date, snapshot))
-    lines = [
-        Line(f"{' '.join(moves)} Why: {why}.", programme)
-        for (programme, why), moves in said.items()
-    ]
+    lines = [Line(text, each) for (each, why), moves in said.items() for text in _told(moves, why)]
     return [Part("Starts that have moved", lines)] if lines else []
 
 
@@ -144,6 +141,13 @@ def _todays_message(person: Person, rows: QuerySet[MovedStart]) -> Delivery | No
     is_fresh = hours.local_date(person, changed_at) >= today
     due_at = timezone.now() if is_fresh else max(timezone.now(), hours.morning_for(person, today))
     return routing.queue(key, Delivery.Kind.MOVED_STARTS, person=person, due_at=due_at)
+
+
+def _told(moves: list[str], why: str) -> list[str]:
+    """The cause comes before a list, where a message that runs out of room cannot lose it."""
+    if len(moves) == 1:
+        return [f"{moves[0]} Why: {why}."]
+    return [f"{len(moves)} of your tasks have moved. Why: {why}.", *moves]
 
 
 def _move(task: TaskPosition, old_date: date, snapshot: Snapshot) -> str:

@@ -101,8 +101,6 @@ def _send(
         else:
             _mark_sent(delivery, ts, delivery.posted_at or timezone.now())
             return
-    if any(channel.medium == Medium.EMAIL for channel in routes):
-        save(delivery, medium=Medium.EMAIL)  # So that `refusals` knows that email was tried.
     raise BadRecipient(", and ".join(dict.fromkeys(refusals)))
 
 

@@ -100,6 +100,8 @@ class Delivery(models.Model):
     marker = models.UUIDField(default=uuid.uuid4, editable=False)
     # The email and Slack id that could not be reached. It is tried again when they change.
     failed_address = models.CharField(max_length=300, blank=True)
+    # Set if the mail server refused it, though another channel may then have taken it.
+    refused_email = models.EmailField(blank=True)
     # Set if it was withdrawn for a reason that may pass: when its programme had last changed.
     dormant_since_at = models.DateTimeField(null=True, blank=True, db_index=True)
     pass_on_at = models.DateTimeField(

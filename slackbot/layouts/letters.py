@@ -1,6 +1,8 @@
 """A letter, with the buttons for whatever it asks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from reviews.messaging.briefs import Letter, Line, Part
 from reviews.models import Delivery
@@ -63,7 +65,7 @@ def _part(part: Part, room: int) -> list[str]:
     if part.run_in:
         return [f"{heading}\n{listed([safe(line.text, 80) for line in part.lines], MOST_NAMES)}"]
     texts = [heading]
-    for shown, line in enumerate(map(_line, part.lines)):
+    for shown, line in enumerate(_lines(part.lines)):
         room -= len(line)
         if shown and room < 0:
             texts[-1] += f"\n• and {len(part.lines) - shown:,} more"
@@ -75,9 +77,12 @@ def _part(part: Part, room: int) -> list[str]:
     return texts
 
 
-def _line(line: Line) -> str:
-    about = f"{title(line.programme)}: " if line.programme else ""
-    return clip(f"• {about}{safe(line.text, LINE_LENGTH)}", SECTION_LENGTH - 100)
+def _lines(lines: Sequence[Line]) -> Iterator[str]:
+    """A programme is named once for a run of lines about it."""
+    for programme, run in groupby(lines, attrgetter("programme")):
+        for at, line in enumerate(run):
+            lead = "•" if programme is None else "    ◦" if at else f"• {title(programme)}:"
+            yield clip(f"{lead} {safe(line.text, LINE_LENGTH)}", SECTION_LENGTH - 100)
 
 
 def _ways_to_answer(delivery: Delivery, said: Letter) -> list[Block]:

@@ -104,6 +104,16 @@ class TestStarts:
             "Signage install now starts on 8 Mar; it was 15 Mar. Why: Building permit -5 days."
         ]
 
+    def test_several_with_one_cause_are_listed_beneath_it(self, soon, luis):
+        record(soon, "plan_amended", amendment=SetOwner("FITOUT", "Luis Ferreira", luis.person.pk))
+        record(soon, "slip", "PERMIT", 5)
+        jobs.deliver()
+        assert lines_of(luis.inbox[0])[2:] == [
+            "• PRG-2 Bath: 2 of your tasks have moved. Why: Building permit +5 days.",
+            "    ◦ Fit-out construction now starts on 15 Mar; it was 8 Mar.",
+            "    ◦ Signage install now starts on 15 Mar; it was 8 Mar.",
+        ]
+
     def test_only_fresh_news_goes_before_the_morning(self, soon, luis, clock):
         counts = []
         for day, hour, slips in [(2, 1, True), (2, 2, True), (3, 1, False), (3, 6, False)]:

@@ -331,6 +331,14 @@ def test_command_keeps_failing_until_someone_has_been_told(slipped, ingrid, maya
 
 def test_quiet_history_messages_nobody(slipped, slack):
     slipped.escalations.update(released=False)
-    review_programme(programme=slipped)
     work()
     assert slack.calls == []
+
+
+def test_quiet_history_that_is_still_true_is_told_once_at_the_next_review(slipped, ingrid, clock):
+    slipped.escalations.update(released=False)
+    for _ in range(2):
+        clock.shift(timedelta(weeks=1))
+        review_programme(programme=slipped)
+        work()
+    assert len(ingrid.inbox) == 1

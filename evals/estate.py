@@ -116,9 +116,14 @@ def _copy_plans() -> None:
         )
 
 
-def _staffed_playbook() -> Plan:
+def opening_plan() -> Plan:
+    """The shipped opening playbook."""
     data = (settings.FIXTURES_DIR / "playbooks/opening.csv").read_bytes()
-    plan = read_plans(data, "opening.csv", day_first=True, choices=Choices(end="OPEN"))[0].plan
+    return read_plans(data, "opening.csv", day_first=True, choices=Choices(end="OPEN"))[0].plan
+
+
+def _staffed_playbook() -> Plan:
+    plan = opening_plan()
     roles = sorted({task.role for task in plan.tasks})
     owners = {role: Person.objects.create(name=f"{role} lead").pk for role in roles}
     tasks = tuple(replace(task, owner_id=owners[task.role]) for task in plan.tasks)

@@ -14,13 +14,14 @@ from evals.subcommands import (
     notes,
     probe,
     run,
+    season,
     show,
 )
 from evals.subcommands.terminal import Terminal
 from programmes.refusals import Refused
 from reviews.reader.cases import BadCases
 
-_MODULES = (run, check, build, probe, cadence, cost, show, compare, bands, export, notes)
+_MODULES = (run, check, build, probe, cadence, season, cost, show, compare, bands, export, notes)
 SUBCOMMANDS = {module.__name__.rpartition(".")[2]: module for module in _MODULES}
 
 

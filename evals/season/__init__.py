@@ -1,0 +1,1 @@
+"""A season played through the real product, against progress that it cannot see."""

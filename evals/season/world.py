@@ -44,7 +44,7 @@ HABITS_IN_TEN = {Habit.VOLUNTEERS: 2, Habit.ANSWERS: 5, Habit.LATE: 2, Habit.NEV
 class Size:
     seed: int = 1
     programmes: int = 6
-    weeks: int = 10
+    weeks: int = 8
 
     @property
     def days(self) -> list[date]:

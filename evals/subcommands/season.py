@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
             help="Default %(default)s.",
         )
     parser.add_argument(
-        "--arm", action="append", choices=ARMS, help="May be repeated. Default: both."
+        "--arm", action="append", choices=ARMS, help="May be repeated. Default: product."
     )
     parser.add_argument(
         "--transcript",
@@ -40,7 +40,7 @@ def run(options: Options, terminal: Terminal) -> None:
     size = Size(options["seed"], options["programmes"], options["weeks"])
     seasons = []
     with scratch_database():
-        for name in dict.fromkeys(options["arm"] or ARMS):
+        for name in dict.fromkeys(options["arm"] or ["product"]):
             with terminal.progress(name, len(size.days)) as advance:
                 seasons.append(play(size, ARMS[name], advance))
     for table, title in TABLES.items():

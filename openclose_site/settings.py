@@ -83,6 +83,7 @@ if env.text("OPENCLOSE_EMAIL_DIR"):
 # Messages
 
 MESSAGE_CHANNELS = ["slackbot.channel.SlackChannel", "openclose_site.email.channel.EmailChannel"]
+MIDWEEK_CHECK_IN = env.flag("OPENCLOSE_MIDWEEK_CHECK_IN", default=True)
 BLOCK_WORKING_DAYS = env.number("OPENCLOSE_BLOCK_WORKING_DAYS", 3, least=1, most=60)
 ANSWER_WORKING_DAYS = env.number("OPENCLOSE_ANSWER_WORKING_DAYS", 2, least=1, most=60)
 SHORT_FLOAT_DAYS = env.number("OPENCLOSE_SHORT_FLOAT_DAYS", 0, most=365)

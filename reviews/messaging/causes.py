@@ -30,7 +30,7 @@ class Causes:
 
     def of(self, key: str, *, since_at: datetime | None) -> str:
         """The reports that moved it since then, and whatever else has: a void, a block, a plan."""
-        snapshot, upstream = self.snapshot, self.upstream(key) | {SITE}
+        snapshot, upstream = self.snapshot, self._upstream(key) | {SITE}
 
         def is_new(at: datetime | None) -> bool:
             return at is not None and (since_at is None or at > since_at)
@@ -61,7 +61,12 @@ class Causes:
             said.insert(0, "the programme was re-baselined")
         return "; ".join(list(dict.fromkeys(said))[-MOST_NAMED:]) or "earlier work has moved"
 
-    def upstream(self, key: str) -> set[str]:
+    def is_open_ended(self, key: str) -> bool:
+        """Whether it waits for work that a block holds."""
+        held = {task for block in self.snapshot.outcome.blocks for task in block.held}
+        return bool(held and held & self._upstream(key))
+
+    def _upstream(self, key: str) -> set[str]:
         """The task, and all that it waits for."""
         tasks = self.snapshot.current_plan.tasks
         places = {task.key: at for at, task in enumerate(tasks)}

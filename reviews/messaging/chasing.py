@@ -43,9 +43,9 @@ def lapsed_letter(delivery: Delivery) -> Letter:
     about = "the stoppage" if routing.subject_of(notice) == SITE else notice.task_name or "this"
     by, is_theirs = day(promise_date, snapshot.on), delivery.person == promiser
     said = Letter(
-        f"You were on {about} by {by}. Where does it stand?"
+        f"Your promise on {about} was for {by}. Where does it stand?"
         if is_theirs
-        else f"{promiser} was on {about} by {by}, and it is still open",
+        else f"{promiser}'s promise on {about} was for {by}, and it is still open",
         snapshot.programme,
         f"{'You' if is_theirs else 'They'} said: “{escalation.promise}” {notice.text}",
         passed_because=delivery.passed_because,

@@ -2,28 +2,26 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
-from functools import cache
+from datetime import date, timedelta
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from programmes.access import visible_to_person
-from programmes.models import Calendar, Person, Programme
-from programmes.scheduling.calendars import WorkCalendar
-from reviews.messaging import hours, moved_starts, routing, weeks
+from programmes.models import Person, Programme
+from reviews.messaging import moved_starts, rounds, routing, weeks
 from reviews.messaging.briefs import CheckIn, CheckInRow
 from reviews.messaging.freshness import Overtaken
 from reviews.messaging.owned_tasks import OwnedTask, open_tasks
-from reviews.models import Change, CheckInRound, Delivery, Escalation, MovedStart, Outbox
+from reviews.messaging.rounds import Occasion, Round
+from reviews.models import Change, Delivery, Escalation, MovedStart
 from reviews.queries.summaries import BATCH_SIZE
 from reviews.rules import Fact, Kind, NoticeKind
 from reviews.rules.phrases import day
-from reviews.timetable import WEEK, Slot, scheduled, slots_of
+from reviews.timetable import WEEK
 
 logger = logging.getLogger(__name__)
 
@@ -33,31 +31,27 @@ Status = Delivery.Status
 MOST_ROWS = 40
 # After this, the next one is nearly due.
 STALE_AFTER = timedelta(days=4)
-
-
-@dataclass(frozen=True)
-class Round:
-    """The review that a programme's check-ins are for."""
-
-    review_date: date
-    # It missed its day, by starting late or through an outage, so follows the review instead.
-    is_late: bool
+# Nobody is asked at midweek so soon after a check-in, or after news of the task.
+TOO_SOON = timedelta(days=2)
+# How the key of one that follows its review ends.
+LATE = ":late"
 
 
 @dataclass
 class _List:
     tasks: list[tuple[int, str]] = field(default_factory=list)
     moved: list[MovedStart] = field(default_factory=list)
-    # A task that float covers is listed beside others, but nobody is written to for it.
-    is_needed: bool = False
+    # The programmes that are a reason to write. A task that float covers is only listed.
+    needed_for: set[int] = field(default_factory=set)
 
 
 def draw_up() -> None:
-    owed = _rounds_owed()
-    for is_late in (False, True):
-        rounds = {pk: each.review_date for pk, each in owed.items() if each.is_late == is_late}
-        if rounds and not (is_late and weeks.review_is_under_way()):
-            _queue(rounds, is_late=is_late)
+    owed = rounds.owed()
+    late = {pk: each for pk, each in owed.items() if each.occasion == Occasion.LATE}
+    if timely := {pk: each for pk, each in owed.items() if pk not in late}:
+        _queue(timely, "")
+    if late and not weeks.review_is_under_way():
+        _queue(late, LATE)
 
 
 def brief(delivery: Delivery) -> CheckIn:
@@ -125,103 +119,85 @@ def has_asked(escalation: Escalation) -> bool:
     ).exclude(status__in=[Status.FAILED, Status.WITHDRAWN])
     return any(
         [escalation.programme_id, escalation.task] in each.tasks[:MOST_ROWS]
-        and (each.key.endswith(":late") or due_date <= timezone.localdate(each.created_at))
+        and (each.key.endswith(LATE) or due_date <= timezone.localdate(each.created_at))
         for each in recent
     )
 
 
-def _rounds_owed() -> dict[int, Round]:
-    now, listed_week = timezone.now(), Outbox.load().listed_week_date
-
-    @cache
-    def opens_at(calendar_id: int | None, review_date: date) -> datetime:
-        stored = Calendar.objects.filter(pk=calendar_id).first() if calendar_id else None
-        calendar = stored.as_work_calendar() if stored else WorkCalendar()
-        # In the site's own zone, so that stores in several make one message.
-        return hours.morning_of(calendar.add_working_days(review_date, -1), settings.TIME_ZONE)
-
-    def round_of(slot: Slot, calendar_id: int | None) -> Round | None:
-        today = slot.today(now)
-        coming = slot.week_start(today) + WEEK
-        if slot.is_unread(coming) and now >= opens_at(calendar_id, coming):
-            return Round(coming, is_late=False)
-        if slot.last_read_date is None or slot.is_unread(today):
-            return None
-        read = slot.week_start(slot.last_read_date)
-        return None if listed_week and read < listed_week + WEEK else Round(read, is_late=True)
-
-    rows = scheduled().values_list("pk", "calendar", "check_in_round__review_date")
-    known = {pk: (calendar_id, last or date.min) for pk, calendar_id, last in rows}
-    owed = {}
-    for slot in slots_of(scheduled()):
-        calendar_id, last = known.get(slot.programme_id, (None, date.max))
-        if (found := round_of(slot, calendar_id)) and found.review_date > last:
-            owed[slot.programme_id] = found
-    return owed
-
-
-def _queue(rounds: dict[int, date], *, is_late: bool) -> None:
-    lists = _lists(rounds, is_late=is_late)
-    wanted = [pk for pk, each in lists.items() if each.is_needed]
+def _queue(owed: dict[int, Round], suffix: str) -> None:
+    lists = _lists(owed)
+    wanted = [pk for pk, each in lists.items() if each.needed_for]
     for person in Person.objects.filter(pk__in=wanted, is_active=True):
-        key = f"check-in:{timezone.localdate()}:{person.pk}{':late' if is_late else ''}"
-        _queue_one(key, person, lists[person.pk], rounds)
-    CheckInRound.objects.bulk_create(
-        [CheckInRound(programme_id=pk, review_date=on) for pk, on in sorted(rounds.items())],
-        update_conflicts=True,
-        unique_fields=["programme"],
-        update_fields=["review_date"],
-        batch_size=BATCH_SIZE,
-    )
+        key = f"check-in:{timezone.localdate()}:{person.pk}{suffix}"
+        _queue_one(key, person, lists[person.pk], owed)
+    rounds.record(owed)
 
 
 @transaction.atomic
-def _queue_one(key: str, person: Person, theirs: _List, rounds: dict[int, date]) -> None:
-    allowed = set(visible_to_person(person).values_list("pk", flat=True))
-    tasks = [each for each in theirs.tasks if each[0] in allowed]
-    moved = [each for each in theirs.moved if each.programme_id in allowed]
-    covers = {pk for pk, _ in tasks} | {each.programme_id for each in moved}
-    if covers and not Delivery.objects.filter(key=key).exists():
-        review_date = max(rounds[pk] for pk in covers)
-        fields = {"person": person, "week_date": review_date, "tasks": tasks}
+def _queue_one(key: str, person: Person, theirs: _List, owed: dict[int, Round]) -> None:
+    named = {pk for pk, _ in theirs.tasks} | {each.programme_id for each in theirs.moved}
+    covers = set(visible_to_person(person).filter(pk__in=named).values_list("pk", flat=True))
+    if covers & theirs.needed_for and not Delivery.objects.filter(key=key).exists():
+        tasks = [each for each in theirs.tasks if each[0] in covers]
+        fields = {"person": person, "week_date": max(owed[pk].on for pk in covers), "tasks": tasks}
         delivery = routing.queue(key, Delivery.Kind.TASK_LIST, covers, **fields)
-        MovedStart.objects.filter(pk__in=[each.pk for each in moved]).update(delivery=delivery)
+        moved = [each.pk for each in theirs.moved if each.programme_id in covers]
+        MovedStart.objects.filter(pk__in=moved).update(delivery=delivery)
 
 
-def _lists(rounds: dict[int, date], *, is_late: bool) -> dict[int, _List]:
+def _lists(owed: dict[int, Round]) -> dict[int, _List]:
     """By owner. A task that has a message of its own today, or a block, is left out."""
-    today_at = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-    fresh = Q(created_at__gte=today_at) | Q(reading__review_date__gte=min(rounds.values()))
-    escalated = Escalation.objects.filter(fresh, released=True).exclude(kind=NoticeKind.UNCONFIRMED)
-    told = set(escalated.values_list("person", "programme", "task"))
+    told, is_worth_asking = _escalated(owed), _worth_asking(owed)
     lists: dict[int, _List] = defaultdict(_List)
     found = []
-    for task in _tasks_at_review(rounds, is_late=is_late):
+    for task in _tasks_of(owed):
         owner_id = task.position.owner_id
         is_due = task.threatens_date or task.unconfirmed
         if owner_id and is_due and not task.block and (owner_id, *task.key) not in told:
             found.append((task.urgency, owner_id, task.key))
-            lists[owner_id].is_needed |= task.threatens_date
+            if is_worth_asking(task):
+                lists[owner_id].needed_for.add(task.key[0])
     for _, owner_id, key in sorted(found):
         lists[owner_id].tasks.append(key)
     for row in MovedStart.objects.unqueued().filter(is_soon=False):
-        if row.programme_id in rounds:
+        if (its := owed.get(row.programme_id)) is not None:
             lists[row.person_id].moved.append(row)
-            lists[row.person_id].is_needed = True
+            if its.occasion != Occasion.MIDWEEK:
+                lists[row.person_id].needed_for.add(row.programme_id)
     return lists
 
 
-def _tasks_at_review(rounds: dict[int, date], *, is_late: bool) -> Iterator[OwnedTask]:
+def _escalated(owed: dict[int, Round]) -> set[tuple[int, int, str]]:
+    first_date = min(each.on for each in owed.values())
+    today_at = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+    fresh = Q(created_at__gte=today_at) | Q(reading__review_date__gte=first_date)
+    escalated = Escalation.objects.filter(fresh, released=True).exclude(kind=NoticeKind.UNCONFIRMED)
+    return set(escalated.values_list("person", "programme", "task"))
+
+
+def _worth_asking(owed: dict[int, Round]) -> Callable[[OwnedTask], bool]:
+    since_date = timezone.localdate() - TOO_SOON
+    check_ins = Delivery.objects.filter(kind=Delivery.Kind.TASK_LIST, week_date__gte=since_date)
+    asked = set(check_ins.filter(created_at__date__gt=since_date).values_list("person", flat=True))
+
+    def is_worth_asking(task: OwnedTask) -> bool:
+        if not task.threatens_date or owed[task.key[0]].occasion != Occasion.MIDWEEK:
+            return task.threatens_date
+        news = (each for each in task.snapshot.new_changes if each.task == task.position.key)
+        has_news = any(each.reported_date > since_date for each in news)
+        return not has_news and task.position.owner_id not in asked
+
+    return is_worth_asking
+
+
+def _tasks_of(owed: dict[int, Round]) -> Iterator[OwnedTask]:
     by_date = defaultdict(list)
-    for pk, review_date in rounds.items():
-        by_date[None if is_late else review_date].append(pk)
+    for pk, each in owed.items():
+        by_date[each.on if each.occasion == Occasion.EVE else None].append(pk)
     for on, ids in by_date.items():
         for start in range(0, len(ids), BATCH_SIZE):
-            yield from _open_tasks(_programmes(ids[start : start + BATCH_SIZE]), on)
-
-
-def _programmes(ids: Collection[int]) -> list[Programme]:
-    return list(Programme.objects.filter(pk__in=ids))
+            batch = Programme.objects.filter(pk__in=ids[start : start + BATCH_SIZE])
+            yield from _open_tasks(list(batch), on)
 
 
 def _open_tasks(programmes: Sequence[Programme], on: date | None) -> list[OwnedTask]:

@@ -1,13 +1,12 @@
 """A head of programme's week: what changed, what needs a decision, and who has not answered."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from programmes.models import Person, Programme
+from programmes.models import Programme
 from programmes.scheduling.words import count_days
 from reviews import rules, wording
 from reviews.messaging import digests, routing, weeks
@@ -19,6 +18,7 @@ from reviews.models.deliveries import HOLDERS
 from reviews.queries.summaries import snapshot_now, summaries_of
 from reviews.rules import SITE, Verdict
 from reviews.rules.phrases import day
+from reviews.timetable import WEEK
 
 Kind = Delivery.Kind
 LOOKS_BACK = timedelta(days=28)
@@ -46,7 +46,7 @@ def letter(delivery: Delivery) -> Letter:
     parts = [
         Part("What changed", list(_changes(summaries, programmes, week)) or [Line("Nothing.")]),
         Part("Needs a decision", decisions or [Line("Nothing.")]),
-        Part("Has not answered", _silences(live) or [Line("Nobody.")]),
+        Part("Has not answered", _silences(live, summaries) or [Line("Nobody.")]),
     ]
     return Letter(
         f"Your programmes, week of {week.day} {week:%b %Y}",
@@ -67,7 +67,10 @@ def _changes(
         if then is None and now.badge.tone != "good":
             yield Line(f"{label}, at its first reading.", now.programme)
         elif then and _gist(then) != _gist(now):
-            yield Line(". ".join([label, *wording.differences(then, now)]) + ".", now.programme)
+            said = [
+                e for e in wording.differences(then, now) if e != f"Was {then.binding_task_name}"
+            ]
+            yield Line(". ".join([label, *said]) + ".", now.programme)
 
 
 def _gist(standing: Reading | Summary) -> tuple[object, ...]:
@@ -81,28 +84,33 @@ def _decisions(summaries: Sequence[Summary]) -> Iterator[Line]:
 
 
 def _need_of(summary: Summary) -> str:
-    on = summary.as_of_date
+    """A slip or a block that someone is on, by a day still to come, needs nothing yet."""
+    on, promise = summary.as_of_date, _last_promise(summary)
     if summary.is_review_overdue:
         return "It has not been read this week."
+    if not summary.is_judged:
+        return summary.rationale
+    if not (summary.blocked or days_late(summary)):
+        is_moved = summary.verdict == Verdict.DATE_MOVED
+        return "The date has moved, and the plan needs re-baselining." if is_moved else ""
+    lapsed = ""
+    if promise and promise.promise_date:
+        if promise.promise_date >= on:
+            return ""
+        lapsed = f" {promise.answered_by}'s promise for {day(promise.promise_date, on)} has lapsed."
     if summary.blocked:
         block = summary.open_blocks[0]
         what = "The site" if block.task == SITE else block.name
-        return f"{what} has been blocked since {day(block.since_date, on)}.{_promise(summary)}"
-    if days := days_late(summary):
-        cause = f" ({summary.binding_task_name}, {summary.owner_name})"
-        return f"Win back {count_days(days)}{cause} or move the date.{_promise(summary)}"
-    if summary.verdict == Verdict.DATE_MOVED:
-        return "The date has moved, and the plan needs re-baselining."
-    return "" if summary.is_judged else summary.rationale
+        return f"{what} has been blocked since {day(block.since_date, on)}.{lapsed}"
+    cause = summary.cause_name or summary.binding_task_name
+    return f"Win back {count_days(days_late(summary))}, or move the date. Cause: {cause}.{lapsed}"
 
 
-def _promise(summary: Summary) -> str:
-    promised = Escalation.objects.filter(baseline=summary.baseline_id, noticed__cause=summary.cause)
-    last = promised.filter(answer=Escalation.Answer.ON_IT).order_by("answered_at").last()
-    if not (last and last.promise_date):
-        return ""
-    verb = "is" if last.promise_date >= summary.as_of_date else "was"
-    return f" {last.answered_by} {verb} on it by {day(last.promise_date, summary.as_of_date)}."
+def _last_promise(summary: Summary) -> Escalation | None:
+    cause = summary.open_blocks[0].task if summary.blocked else summary.cause
+    raised = Escalation.objects.filter(baseline=summary.baseline_id, noticed__cause=cause)
+    promised = raised.filter(answer=Escalation.Answer.ON_IT, answered_by__is_active=True)
+    return promised.order_by("answered_at").last()
 
 
 def _proposals(live: QuerySet[Programme]) -> Iterator[Line]:
@@ -113,27 +121,47 @@ def _proposals(live: QuerySet[Programme]) -> Iterator[Line]:
         yield Line(f"“{what}” waits for {programme.manager} to confirm.", programme)
 
 
-def _silences(live: QuerySet[Programme]) -> list[Line]:
-    now, owed = timezone.now(), defaultdict(list)
+def _silences(live: QuerySet[Programme], summaries: Sequence[Summary]) -> list[Line]:
     sent = Delivery.objects.filter(status=Delivery.Status.SENT, person__is_active=True)
-    sent = sent.select_related("person__firm")
-    asked = sent.filter(programme__in=live, sent_at__gt=now - LOOKS_BACK)
-    for delivery in asked.filter(role__in=HOLDERS) | asked.filter(kind=Kind.LAPSED):
-        if _is_overdue(delivery):
-            assert delivery.escalation
-            assert delivery.programme
-            name = delivery.escalation.notice.task_name or "the plan"
-            owed[delivery.person].append(f"{name} at {delivery.programme}, {_sent(delivery)}")
-    check_ins = sent.filter(kind=Kind.TASK_LIST, sent_at__gt=now - timedelta(days=7))
-    for delivery in check_ins.filter(covers__in=live).exclude(assumed=[]).distinct():
-        notes = Note.objects.filter(author=delivery.person, created_at__gt=delivery.sent_at)
-        is_due = (delivery.week_date or date.max) <= timezone.localdate()
-        is_fresh = delivery.sent_at and now - delivery.sent_at < timedelta(hours=12)
-        if is_due and not is_fresh and not notes.filter(programme__in=delivery.covers.all()):
-            owed[delivery.person].append(f"the check-in, {_sent(delivery)}")
-    return [
-        Line(f"{_named(person)}: {'; '.join(each)}.") for person, each in owed.items() if person
+    sent = sent.select_related("person__firm", "programme", "escalation__programme")
+    asked = sent.filter(programme__in=live, sent_at__gt=timezone.now() - LOOKS_BACK)
+    lines = [
+        Line(
+            f"{_named(each)} on {each.escalation.notice.task_name or 'the plan'}, {_sent(each)}.",
+            each.programme,
+        )
+        for each in asked.filter(Q(role__in=HOLDERS) | Q(kind=Kind.LAPSED)).order_by(
+            "programme", "pk"
+        )
+        if each.escalation and _is_overdue(each)
     ]
+    ignored = _ignored_check_ins(sent.filter(covers__in=live))
+    named = set()
+    for summary in summaries:
+        for task in summary.unconfirmed_tasks:
+            if task.moves_target and (check_in := ignored.get(task.owner_id or 0)):
+                text = (
+                    f"{_named(check_in)} on whether {task.name} is as planned, {_sent(check_in)}."
+                )
+                lines.append(Line(text, summary.programme))
+                named.add(task.owner_id)
+    if others := len(ignored.keys() - named):
+        lines.append(Line(f"Check-ins with no date at stake: {others:,}."))
+    return lines
+
+
+def _ignored_check_ins(sent: QuerySet[Delivery]) -> dict[int, Delivery]:
+    """By person, the latest of the past week to which they have had a day to answer."""
+    now = timezone.now()
+    recent = sent.filter(
+        kind=Kind.TASK_LIST, sent_at__range=(now - WEEK, now - timedelta(hours=12))
+    )
+    since = Note.objects.filter(author=OuterRef("person"), created_at__gt=OuterRef("sent_at"))
+    return {
+        each.person_id: each
+        for each in recent.exclude(assumed=[]).exclude(Exists(since))
+        if each.person_id
+    }
 
 
 def _is_overdue(delivery: Delivery) -> bool:
@@ -155,5 +183,6 @@ def _sent(delivery: Delivery) -> str:
     return f"sent on {day(timezone.localdate(delivery.sent_at), timezone.localdate())}"
 
 
-def _named(person: Person) -> str:
-    return f"{person} ({person.firm})" if person.firm else person.name
+def _named(delivery: Delivery) -> str:
+    firm = delivery.person and delivery.person.firm
+    return f"{delivery.recipient} ({firm})" if firm else delivery.recipient

@@ -46,8 +46,9 @@ def morning_of(day: date, time_zone: str) -> datetime:
     return datetime.combine(day, time(settings.REVIEW_HOUR), ZoneInfo(time_zone))
 
 
-def morning_for(person: Person, day: date) -> datetime:
-    return morning_of(day, _zone(person).key)
+def working_morning(person: Person, day: date) -> datetime:
+    """That of this day or, if it is at a weekend, of the Monday."""
+    return morning_of(WorkCalendar().add_working_days(day - timedelta(1), 1), _zone(person).key)
 
 
 def local_date(person: Person, at: datetime) -> date:

@@ -106,18 +106,23 @@ def _record(
     snapshot = causes.snapshot
     programme, calendar = snapshot.programme, snapshot.current_plan.calendar
     near_date = calendar.add_working_days(snapshot.on, SOON_WORKING_DAYS)
-    # A crew that was booked for tomorrow must hear today, however far off its new day is.
-    is_soon = min(old_date, new_date) <= near_date or not programme.on_schedule
-    if row and (row.new_date, row.person_id, row.is_soon) == (new_date, task.owner_id, is_soon):
+    if row and (row.new_date, row.person_id) == (new_date, task.owner_id) and row.is_soon:
         return
+    told = (
+        programme.moved_starts.filter(task=task.key).exclude(pk__in=[row.pk] if row else []).last()
+    )
+    why = causes.of(task.key, since_at=told.updated_at if told else None)
+    # A crew that was booked for tomorrow must hear today, however far off its new day is.
+    is_near = min(old_date, new_date) <= near_date or not programme.on_schedule
+    # They know that it is "no earlier than", so a block's drift can wait for their check-in.
+    is_drift = told is not None and (told.why, told.person_id) == (why, task.owner_id)
+    is_soon = is_near and not (is_drift and causes.is_open_ended(task.key))
     if row is None or (row.person_id, row.is_soon) != (task.owner_id, is_soon):
         # With no delivery, since it now belongs in another message.
         pk = row.pk if row else None
         row = MovedStart(pk=pk, programme=programme, task=task.key, old_date=old_date)
-    told = programme.moved_starts.filter(task=task.key).exclude(pk=row.pk).last()
     assert task.owner_id
-    row.person_id, row.new_date, row.is_soon = task.owner_id, new_date, is_soon
-    row.why = causes.of(task.key, since_at=told.updated_at if told else None)
+    row.person_id, row.new_date, row.is_soon, row.why = task.owner_id, new_date, is_soon, why
     row.save()
 
 
@@ -136,10 +141,11 @@ def _todays_message(person: Person, rows: QuerySet[MovedStart]) -> Delivery | No
     if last and hours.local_date(person, last.posted_at or last.created_at) >= today:
         return None
     key = f"moved:{person.pk}:{theirs.count() + 1}"
-    # What is left from yesterday, or is only a block's drift, is not worth a message at midnight.
+    # What is left from yesterday, or is only a block's drift, waits for a working morning.
     changed_at = rows.aggregate(at=Max("programme__updated_at"))["at"]
-    is_fresh = hours.local_date(person, changed_at) >= today
-    due_at = timezone.now() if is_fresh else max(timezone.now(), hours.morning_for(person, today))
+    due_at = timezone.now()
+    if hours.local_date(person, changed_at) < today:
+        due_at = max(due_at, hours.working_morning(person, today))
     return routing.queue(key, Delivery.Kind.MOVED_STARTS, person=person, due_at=due_at)
 
 
@@ -152,7 +158,6 @@ def _told(moves: list[str], why: str) -> list[str]:
 
 def _move(task: TaskPosition, old_date: date, snapshot: Snapshot) -> str:
     assert task.start_date
-    held = {key for block in snapshot.outcome.blocks for key in block.held}
-    when = "no earlier than" if held and held & Causes(snapshot).upstream(task.key) else "on"
+    when = "no earlier than" if Causes(snapshot).is_open_ended(task.key) else "on"
     new, old = day(task.start_date, snapshot.on), day(old_date, snapshot.on)
     return f"{task.name or task.key} now starts {when} {new}; it was {old}."

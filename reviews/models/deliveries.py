@@ -177,7 +177,7 @@ class Outbox(models.Model):
 
 
 class CheckInRound(models.Model):
-    """The latest review day for which a programme's check-ins have been drawn up."""
+    """The latest day, of a review or at midweek, for which check-ins have been drawn up."""
 
     programme = models.OneToOneField(
         Programme, models.CASCADE, primary_key=True, related_name="check_in_round"

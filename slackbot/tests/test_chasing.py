@@ -18,8 +18,8 @@ from slackbot.tests.running import escalate, go_to, headline, work
 from slackbot.tests.slack_user import buttons_of, text_of
 
 SLIP = "Utility connection moves the date by 3 days"
-ASKED = "You were on Utility connection by 5 Mar. Where does it stand?"
-PASSED = "Ingrid Solberg was on Utility connection by 5 Mar, and it is still open"
+ASKED = "Your promise on Utility connection was for 5 Mar. Where does it stand?"
+PASSED = "Ingrid Solberg's promise on Utility connection was for 5 Mar, and it is still open"
 
 
 def march(day):

@@ -48,10 +48,11 @@ def start(maya, tom):
 
 
 @pytest.fixture
-def friday(tom, clock):
+def friday(tom, clock, settings):
     """Read the programmes on Monday, go on to Friday, and give Tom's check-in."""
 
     def arrived():
+        settings.MIDWEEK_CHECK_IN = False
         run_review()
         jobs.deliver()
         tom.inbox.clear()
@@ -74,6 +75,21 @@ def test_it_goes_on_the_working_day_before_the_review_and_once(start, tom, clock
         jobs.deliver()
         counts.append(len(tom.inbox) - sent)
     assert counts == [0, 0, 1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("is_on", "news", "days"),
+    [(True, False, [1, 3, 5]), (True, True, [1, 5]), (False, False, [1, 5])],
+)
+def test_a_task_with_no_float_and_no_news_is_asked_about_at_midweek(
+    start, tom, clock, settings, is_on, news, days
+):
+    settings.MIDWEEK_CHECK_IN, york = is_on, start("York", short_plan(20))
+    go_to(clock, date(2027, 3, 2))
+    if news:
+        record(york, "percent", "PERMIT", percent=10)
+    go_to(clock, date(2027, 3, 9))
+    assert [each.sent_at.day for each in tom.person.deliveries.all()] == days
 
 
 def test_a_holiday_brings_it_forward(start, tom, clock):

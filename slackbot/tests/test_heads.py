@@ -6,9 +6,11 @@ from datetime import date
 import pytest
 
 from programmes.models import Firm, Head, Person
-from programmes.tests.factories import ProgrammeFactory, allowance_plan
+from programmes.tests.factories import ProgrammeFactory, allowance_plan, network_plan
+from reviews.actions.escalations import answer_escalation
 from reviews.actions.weekly import run_review
 from reviews.messaging.collect import collect
+from reviews.models import Escalation
 from reviews.rules import Fact, Kind
 from reviews.tests.recording import read_as, record
 from slackbot import jobs
@@ -103,8 +105,8 @@ def test_the_digest_says_what_changed_what_to_decide_and_who_is_silent(start, ha
         "• YORK York: Utility connection has been blocked since 2 Mar. Manager: Maya Lindgren.",
         "• BATH Bath: “Target date moved to 1 Sep” waits for Maya Lindgren to confirm.",
         "*Has not answered*",
-        "• Ingrid Solberg (Volt): Utility connection at YORK York, sent on 2 Mar.",
-        "• Maya Lindgren: Utility connection at YORK York, sent on 4 Mar.",
+        "• YORK York: Ingrid Solberg (Volt) on Utility connection, sent on 2 Mar.",
+        "    ◦ Maya Lindgren on Utility connection, sent on 4 Mar.",
     ]
 
 
@@ -115,3 +117,31 @@ def test_one_digest_covers_all_their_regions(start, hana):
     jobs.deliver()
     jobs.deliver()
     assert [each["text"].split(". ")[1] for each in hana.inbox] == ["2 programmes: 2 quiet."]
+
+
+def test_a_slip_needs_a_decision_only_once_its_promise_has_lapsed(start, hana, ingrid, clock):
+    record(start("York"), "slip", "UTIL", 5)
+    run_review()
+    answer_escalation(
+        escalation=Escalation.objects.get(),
+        person=ingrid.person,
+        answer="on_it",
+        promise_date=date(2027, 3, 3),
+    )
+    go_to(clock, date(2027, 3, 8))
+    assert [
+        lines[lines.index("*Needs a decision*") + 1] for lines in map(lines_of, hana.inbox)
+    ] == [
+        "• Nothing.",
+        "• YORK York: Win back 3 days, or move the date. Cause: Utility connection. "
+        "Ingrid Solberg's promise for 3 Mar has lapsed. Manager: Maya Lindgren.",
+    ]
+
+
+def test_an_ignored_check_in_is_named_once_a_date_is_at_stake(start, hana, tom, clock):
+    start("York", plan=network_plan())
+    go_to(clock, date(2027, 3, 29))
+    assert [lines_of(each)[-1] for each in hana.inbox[-2:]] == [
+        "• Check-ins with no date at stake: 1.",
+        "• YORK York: Tom Vasquez on whether Building permit is as planned, sent on 26 Mar.",
+    ]

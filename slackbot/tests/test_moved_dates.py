@@ -151,6 +151,12 @@ class TestStarts:
             "Why: Building permit has been blocked since 1 Mar (reason: authority)."
         ]
 
+    def test_a_blocks_drift_is_then_left_to_the_check_in(self, soon, luis, clock):
+        record(soon, "blocked", "PERMIT")
+        go_to(clock, date(2027, 3, 26))
+        kinds = [each.kind for each in luis.person.deliveries.filter(status="sent")]
+        assert kinds == ["moved_starts", "task_list", "task_list"]
+
     def test_a_re_baselining_does_not_tell_it_twice(self, soon, maya, luis, clock):
         record(soon, "slip", "PERMIT", 5)
         jobs.deliver()

@@ -1,4 +1,4 @@
-"""Under an escalation, "on it, by Friday" is a promise to act, and not the task's finish."""
+"""Of a slip or a block, "on it, by Friday" is a promise to act, and not the task's finish."""
 
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ def read_without_errand(reader: Reader, note: Note, snapshot: Snapshot) -> ReadN
     """The reader is not shown such a day. Its writer can make it the finish with one tap."""
     words = note_to_read(note, snapshot)
     errand = errand_in(words.text, words.written_date, day_first=words.day_first)
-    if not (errand and errand.date and _is_under_an_escalation(note)):
+    if not (errand and errand.date and _was_asked_about(note, snapshot)):
         return reader.read(words)
     start, end = errand.span.start, errand.span.end
     read = reader.read(replace(words, text=words.text[:start].ljust(end) + words.text[end:]))
@@ -29,6 +29,9 @@ def read_without_errand(reader: Reader, note: Note, snapshot: Snapshot) -> ReadN
     return replace(read, passed_over=(*read.passed_over, offer))
 
 
-def _is_under_an_escalation(note: Note) -> bool:
+def _was_asked_about(note: Note, snapshot: Snapshot) -> bool:
+    if not note.about_task:
+        return False
     about = Q(task=note.about_task) | Q(noticed__cause=note.about_task)
-    return bool(note.about_task) and note.programme.escalations.filter(about).exists()
+    is_blocked = snapshot.state.open_block(note.about_task) is not None
+    return is_blocked or note.programme.escalations.filter(about).exists()

@@ -8,7 +8,9 @@ from django.utils import timezone
 
 from programmes.access import Action, Actor, require
 from programmes.models import Person, Programme
+from programmes.refusals import Refused
 from reviews.actions.releasing import release_standing
+from reviews.messaging.answer_words import LONGEST_PROMISE
 from reviews.messaging.routing import is_taken_up
 from reviews.models import Escalation, Question, Reading
 from reviews.models.escalations import NOTICE_JSON
@@ -90,6 +92,8 @@ def answer_escalation(
 ) -> Escalation:
     """Record a recipient's answer. An update never replaces a promise or their own "not mine"."""
     require(actor, Action.REPORT, escalation.programme)
+    if promise_date and promise_date > escalation.programme.today() + LONGEST_PROMISE:
+        raise Refused("Give a day within the next year.")
     escalation = Escalation.objects.select_for_update().get(pk=escalation.pk)
     stands = is_taken_up(escalation) or escalation.answered_by == person
     if answer == Escalation.Answer.UPDATED and stands:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from reviews.reader.dates import NamedDate, find_dates
 from reviews.splitting.words import is_only_courtesy
+
+LONGEST_PROMISE = timedelta(days=366)
 
 _ASSENT = re.compile(
     r"\b(?:(?:i|we)(?:['’]?(?:m|re)| am| are)? )?"
@@ -34,6 +36,7 @@ _THE_WORK = re.compile(
 )
 # The rest of a sentence, and the next if that gives the day, as in "On it. By Friday."
 _SENTENCE = re.compile(r"[^.!\n]*(?:[.!\n] *by [^.!\n]*)?", re.IGNORECASE)
+_HEDGE = re.compile(r"\b(?:by|before|hopefully|probably|should be|i think)\b", re.IGNORECASE)
 _BY = re.compile(r"\b(?:by|before)(?: (?:the )?(?:end of|eod|cob|close of play|noon))?(?: on)? $")
 
 
@@ -57,13 +60,19 @@ def errand_in(text: str, written_date: date, *, day_first: bool) -> NamedDate | 
 
 
 def _promised(text: str, today: date, day_first: bool) -> NamedDate | None:
-    if _REFUSAL.search(text) or not (commitment := _COMMITMENT.search(text)):
+    if _REFUSAL.search(text):
         return None
     named = find_dates(text, written_date=today, day_first=day_first)
+    if not (commitment := _COMMITMENT.search(text)):
+        return _the_one([each for each in named if _is_all_it_says(each, text)], today)
     # A day that comes before the commitment, or in a later sentence, is other news.
     rest = _SENTENCE.match(text, commitment.end())
     within = [each for each in named if rest and rest.start() <= each.span.start < rest.end()]
     return _the_one(_deadlines(within, text) or within, today)
+
+
+def _is_all_it_says(named: NamedDate, text: str) -> bool:
+    return is_only_assent(_HEDGE.sub(" ", f"{text[: named.span.start]} {text[named.span.end :]}"))
 
 
 def _deadlines(named: Sequence[NamedDate], text: str) -> list[NamedDate]:
@@ -71,4 +80,5 @@ def _deadlines(named: Sequence[NamedDate], text: str) -> list[NamedDate]:
 
 
 def _the_one(named: Sequence[NamedDate], today: date) -> NamedDate | None:
-    return named[0] if len(named) == 1 and (named[0].date or date.min) >= today else None
+    is_clear = len(named) == 1 and today <= (named[0].date or date.min) <= today + LONGEST_PROMISE
+    return named[0] if is_clear else None

@@ -1,33 +1,30 @@
 """Following up: silence, a promise whose day has passed, and a block that has no date."""
 
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from programmes.models import Person, Programme
 from programmes.scheduling.words import count_days
 from reviews.messaging import escalations, hours, routing
+from reviews.messaging.answer_words import promised_date
 from reviews.messaging.briefs import Letter
 from reviews.messaging.freshness import Overtaken, block_on, check_live, current_notice
 from reviews.messaging.owned_tasks import task_in
 from reviews.messaging.weeks import GRACE
 from reviews.models import Change, Delivery, Escalation
+from reviews.queries.snapshots import Snapshot
 from reviews.queries.summaries import snapshot_now, summaries_of
-from reviews.rules import SITE, NoticeKind, OpenBlock
+from reviews.rules import SITE, Notice, NoticeKind, OpenBlock
 from reviews.rules.phrases import day
 from reviews.rules.rationale import stopped
 from reviews.rules.told import ABOUT_THE_SLIP
 
 Kind, Status = Delivery.Kind, Delivery.Status
-
-
-def chase() -> None:
-    _ask_about_promises()
-    _pass_on_silence()
-    _ask_about_blocks()
 
 
 def lapsed_letter(delivery: Delivery) -> Letter:
@@ -39,7 +36,7 @@ def lapsed_letter(delivery: Delivery) -> Letter:
     snapshot, latest = snapshot_now(escalation.programme), _as_it_has_grown(escalation)
     if latest != escalation and latest.answer == Escalation.Answer.ON_IT:
         raise Overtaken("A later promise has taken its place.")
-    notice = current_notice(latest, snapshot)
+    notice = _still_true(latest, snapshot)
     about = "the stoppage" if routing.subject_of(notice) == SITE else notice.task_name or "this"
     by, is_theirs = day(promise_date, snapshot.on), delivery.person == promiser
     said = Letter(
@@ -89,7 +86,7 @@ def _cost(block: OpenBlock, on: date) -> str:
     return "It cannot move the date."
 
 
-def _pass_on_silence() -> None:
+def pass_on_silence() -> None:
     silent = Delivery.objects.filter(pass_on_at__lte=timezone.now())
     waited = count_days(settings.ANSWER_WORKING_DAYS, "working")
     for delivery in silent.select_related("escalation__programme__manager", "person__deputy"):
@@ -101,7 +98,7 @@ def _pass_on_silence() -> None:
             Delivery.objects.filter(pk=delivery.pk).update(pass_on_at=None)
 
 
-def _ask_about_promises() -> None:
+def ask_about_promises() -> None:
     """On the morning of the first working day after the one that was promised."""
     asked = Delivery.objects.filter(
         kind=Kind.LAPSED, escalation=OuterRef("pk"), created_at__gte=OuterRef("answered_at")
@@ -109,6 +106,7 @@ def _ask_about_promises() -> None:
     promised = Escalation.objects.filter(
         ~Exists(asked),
         answer=Escalation.Answer.ON_IT,
+        answered_by__is_active=True,
         promise_date__lte=timezone.localdate(),
         programme__status=Programme.Status.LIVE,
     )
@@ -121,7 +119,7 @@ def _ask_about_promises() -> None:
             routing.ask_about_promise(escalation, promiser if can_answer else programme.manager)
 
 
-def _ask_about_blocks() -> None:
+def ask_about_blocks() -> None:
     blocked = Programme.objects.filter(
         status=Programme.Status.LIVE, on_schedule=True, summary__blocks__0__isnull=False
     )
@@ -147,12 +145,21 @@ def _ask_about_block(programme: Programme, block: OpenBlock) -> None:
     news = programme.changes.filter(task=block.task, status=Change.Status.ACCEPTED)
     moments = [each.posted_at or each.created_at for each in messages if each.person == person]
     moments += news.values_list("arrived_at", flat=True)
-    promises = filter(None, raised.values_list("promise_date", flat=True))
-    last_date = max([block.since_date, *promises, *(hours.date_at(programme, m) for m in moments)])
-    if _has_come(programme, last_date, settings.BLOCK_WORKING_DAYS):
+    last_date = max([block.since_date, *(hours.date_at(programme, at) for at in moments)])
+    promise_date = max(_promises(programme, block, raised), default=date.min)
+    is_lapsed = promise_date < last_date or _has_come(programme, promise_date, 1)
+    if is_lapsed and _has_come(programme, last_date, settings.BLOCK_WORKING_DAYS):
         key = f"block:{programme.pk}:{block.task}:{programme.today()}:{person.pk}"
         fields = {"programme": programme, "person": person, "escalation": raised.last()}
         routing.queue(key, Kind.BLOCK, tasks=tasks, **fields)
+
+
+def _promises(programme: Programme, block: OpenBlock, raised: QuerySet[Escalation]) -> list[date]:
+    """A block that moves nothing has no escalation, so a day for it is only in a note's words."""
+    days = list(raised.filter(answered_by__is_active=True).values_list("promise_date", flat=True))
+    notes = programme.notes.filter(about_task=block.task, written_date__gte=block.since_date)
+    days += [promised_date(n.text, n.written_date, day_first=settings.DAY_FIRST) for n in notes]
+    return [each for each in days if each]
 
 
 def _who_to_ask(programme: Programme, block: OpenBlock, messages: list[Delivery]) -> Person:
@@ -164,12 +171,29 @@ def _who_to_ask(programme: Programme, block: OpenBlock, messages: list[Delivery]
 
 
 def _has_come(programme: Programme, after: date, working_days: int) -> bool:
+    if after >= programme.today():
+        return False
     due_date = hours.calendar_of(programme).add_working_days(after, working_days)
     return timezone.now() >= hours.morning_of(due_date, programme.time_zone)
 
 
 def _is_answered_since(escalation: Escalation, at: datetime) -> bool:
     return escalation.answered_at is not None and escalation.answered_at > at
+
+
+def _still_true(escalation: Escalation, snapshot: Snapshot) -> Notice:
+    """A promise stands while its task is past its float, though a larger slip now sets the date."""
+    try:
+        return current_notice(escalation, snapshot)
+    except Overtaken:
+        check_live(snapshot.programme)
+        task, notice = task_in(snapshot, escalation.task), escalation.notice
+        is_outdone = snapshot.outcome.cause not in ("", notice.cause)
+        is_current = snapshot.baseline.pk == escalation.baseline_id
+        if not (is_outdone and is_current and task and (task.position.float_days or 0) < 0):
+            raise
+        over = count_days(-(task.position.float_days or 0), task.position.day_kind)
+        return replace(notice, text=f"{task.name} is still {over} past its float.")
 
 
 def _as_it_has_grown(escalation: Escalation) -> Escalation:

@@ -13,7 +13,7 @@ from django.utils import timezone
 from programmes.access import visible_to_person
 from programmes.models import Person, Programme
 from reviews.messaging import moved_starts, rounds, routing, weeks
-from reviews.messaging.briefs import CheckIn, CheckInRow
+from reviews.messaging.briefs import ASSUMED_JSON, CheckIn, CheckInRow
 from reviews.messaging.freshness import Overtaken
 from reviews.messaging.owned_tasks import OwnedTask, open_tasks
 from reviews.messaging.rounds import Occasion, Round
@@ -33,8 +33,6 @@ MOST_ROWS = 40
 STALE_AFTER = timedelta(days=4)
 # Nobody is asked at midweek so soon after a check-in, or after news of the task.
 TOO_SOON = timedelta(days=2)
-# How the key of one that follows its review ends.
-LATE = ":late"
 
 
 @dataclass
@@ -51,7 +49,7 @@ def draw_up() -> None:
     if timely := {pk: each for pk, each in owed.items() if pk not in late}:
         _queue(timely, "")
     if late and not weeks.review_is_under_way():
-        _queue(late, LATE)
+        _queue(late, ":late")
 
 
 def brief(delivery: Delivery) -> CheckIn:
@@ -117,11 +115,15 @@ def has_asked(escalation: Escalation) -> bool:
     recent = escalation.person.deliveries.filter(
         kind=Delivery.Kind.TASK_LIST, week_date__gt=raised_date - WEEK
     ).exclude(status__in=[Status.FAILED, Status.WITHDRAWN])
-    return any(
-        [escalation.programme_id, escalation.task] in each.tasks[:MOST_ROWS]
-        and (each.key.endswith(LATE) or due_date <= timezone.localdate(each.created_at))
-        for each in recent
-    )
+    return any(_asks_about(each, escalation, due_date) for each in recent)
+
+
+def _asks_about(check_in: Delivery, escalation: Escalation, due_date: date) -> bool:
+    key = (escalation.programme_id, escalation.task)
+    if not check_in.assumed:  # It has yet to be worded.
+        return list(key) in check_in.tasks[:MOST_ROWS]
+    shown = ASSUMED_JSON.validate_python(check_in.assumed)
+    return any((e.programme_id, e.task) == key and (e.date or date.min) >= due_date for e in shown)
 
 
 def _queue(owed: dict[int, Round], suffix: str) -> None:

@@ -1,5 +1,7 @@
 """Turning the rows that other apps leave into deliveries. Any step may run twice, or at once."""
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from datetime import date, timedelta
 
 from django.conf import settings
@@ -34,27 +36,41 @@ CATCH_UP = timedelta(minutes=10)
 
 def collect() -> None:
     """Queue every message that is owed. It needs no server, so staff can preview them without."""
-    collect_news()
-    known_dates.compare()
-    moved_starts.queue_soonest()
-    check_ins.draw_up()
-    if not weeks.review_is_under_way():
-        _ask_about_unconfirmed()
-    week = weeks.current_week()
-    _queue_digests(week)
-    head_digests.queue(week)
-    chasing.chase()
-    _revive()
-    for channel in channels.installed():
-        channel.collect()
+    _run_all(
+        collect_news,
+        known_dates.compare,
+        moved_starts.queue_soonest,
+        check_ins.draw_up,
+        _ask_about_unconfirmed,
+        _queue_digests,
+        head_digests.queue,
+        chasing.ask_about_promises,
+        chasing.pass_on_silence,
+        chasing.ask_about_blocks,
+        _revive,
+        *(channel.collect for channel in channels.installed()),
+    )
 
 
 def collect_news() -> None:
     """The part of `collect` that someone may be waiting for."""
+    _run_all(_route_escalations, _queue_proposals, _ask_managers, head_alerts.alert)
+
+
+def _run_all(*steps: Callable[[], None]) -> None:
+    """One that fails holds up no other, and its error is raised at the end."""
+    with ExitStack() as stack:
+        for step in reversed(steps):
+            stack.callback(step)
+
+
+def _route_escalations() -> None:
     waiting = queries.uncollected().exclude(kind=NoticeKind.UNCONFIRMED)
     for escalation in waiting.select_related("programme__manager", "person"):
         routing.route(escalation)
 
+
+def _queue_proposals() -> None:
     told = Delivery.objects.filter(change=OuterRef("pk"), person=OuterRef("programme__manager"))
     proposals = Change.objects.filter(
         ~Exists(told),
@@ -66,12 +82,12 @@ def collect_news() -> None:
         manager = change.programme.manager
         fields = {"person": manager, "programme": change.programme, "change": change}
         queue(f"proposal:{change.pk}:{manager.pk}", Delivery.Kind.PROPOSAL, **fields)
-    _ask_managers()
-    head_alerts.alert()
 
 
 def _ask_about_unconfirmed() -> None:
     """An unconfirmed task gets a message of its own only if its owner is not otherwise asked."""
+    if weeks.review_is_under_way():
+        return
     waiting = queries.uncollected().filter(kind=NoticeKind.UNCONFIRMED)
     for escalation in waiting.select_related("programme__manager", "person"):
         with transaction.atomic():
@@ -94,7 +110,8 @@ def _why_not_ask(escalation: Escalation) -> str:
     return ""
 
 
-def _queue_digests(week: date) -> None:
+def _queue_digests() -> None:
+    week = weeks.current_week()
     digests = Delivery.objects.filter(kind=Delivery.Kind.DIGEST, week_date=week)
     gone = set(digests.values_list("person", flat=True))
     audiences = [each for each in weeks.audiences(week) if each.manager_id not in gone]

@@ -53,6 +53,12 @@ def letter(delivery: Delivery) -> Letter:
     last = _check_recipient(delivery, escalation, notice)
     if escalation.kind in ABOUT_THE_SLIP:
         notice = replace(notice, kind=_kind_for(escalation, notice, last))
+    return replace(worded(delivery, escalation, notice, snapshot), follows=last)
+
+
+def worded(
+    delivery: Delivery, escalation: Escalation, notice: Notice, snapshot: Snapshot
+) -> Letter:
     headline = _headline(escalation, notice, snapshot)
     text = wording.in_question(notice.text) if snapshot.is_queried else notice.text
     said = Letter(
@@ -60,7 +66,6 @@ def letter(delivery: Delivery) -> Letter:
         snapshot.programme,
         re.sub(rf"^{re.escape(headline)}( \(reason: \w+\))?\.", "", text).strip(),
         passed_because=delivery.passed_because,
-        follows=last,
     )
     if notice.kind in NEEDS_NO_ANSWER:
         return said

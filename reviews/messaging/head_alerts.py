@@ -10,7 +10,7 @@ from programmes.models import Head, Person, Programme
 from programmes.scheduling.words import count_days
 from reviews.messaging import routing
 from reviews.messaging.briefs import Letter
-from reviews.messaging.freshness import Overtaken, check_live
+from reviews.messaging.freshness import Overtaken
 from reviews.models import Delivery, Escalation, Summary
 from reviews.queries.summaries import summaries_of, summary_of
 from reviews.rules import Verdict
@@ -77,11 +77,10 @@ def alert_letter(delivery: Delivery) -> Letter:
 def all_clear_letter(delivery: Delivery) -> Letter:
     programme = delivery.programme
     assert programme
-    check_live(programme)
     alerts = programme.deliveries.filter(kind=Kind.HEAD_ALERT, person=delivery.person)
     last, summary = alerts.exclude(status=Status.WITHDRAWN).last(), summary_of(programme)
     if not _has_cleared(summary):
-        raise Overtaken("The slip has come back.")
+        raise Overtaken("The slip has come back, or the programme is no longer live.")
     was_met = not summary.drift_days
     return Letter(
         "The slip has cleared" if was_met else "The forecast now meets a target that has moved",

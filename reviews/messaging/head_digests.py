@@ -24,8 +24,9 @@ Kind = Delivery.Kind
 LOOKS_BACK = timedelta(days=28)
 
 
-def queue(week: date) -> None:
+def queue() -> None:
     """After the week's last review. A programme that could not be read is named, not waited for."""
+    week = weeks.current_week()
     gone = Delivery.objects.filter(kind=Kind.HEAD_DIGEST, week_date=week).values("person")
     for head in heads().exclude(pk__in=gone):
         audience = weeks.audience_of(programmes_of(head), week)

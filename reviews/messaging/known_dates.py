@@ -8,7 +8,7 @@ from django.db.models import F, Q, QuerySet
 
 from programmes.models import Programme
 from reviews.messaging import moved_starts, new_targets
-from reviews.models import KnownDates
+from reviews.models import KnownDates, MovedStart
 from reviews.queries.snapshots import Snapshot
 from reviews.queries.summaries import BATCH_SIZE, locked, snapshots_now
 
@@ -30,6 +30,7 @@ def _changed() -> QuerySet[Programme]:
     return Programme.objects.filter(
         Q(known_dates__seen_at=None)
         | ~Q(known_dates__seen_at=F("updated_at"))
+        | Q(pk__in=MovedStart.objects.withdrawn().values("programme"))
         | drifts & Q(known_dates__seen_date__lt=F("summary__worked_out_date")),
         status=Programme.Status.LIVE,
     )

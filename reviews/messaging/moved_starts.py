@@ -31,6 +31,7 @@ def starts_of(snapshot: Snapshot) -> dict[str, str]:
 
 def notice(snapshot: Snapshot, starts: dict[str, str]) -> None:
     """Bring a programme's untold moves up to date, and with them `starts`, the known dates."""
+    snapshot.programme.moved_starts.withdrawn().update(delivery=None)
     untold = {row.task: row for row in snapshot.programme.moved_starts.untold()}
     causes = Causes(snapshot)
     for task in snapshot.positions:
@@ -85,7 +86,7 @@ def _moved_to(task: TaskPosition, old_date: date, snapshot: Snapshot) -> date | 
     """Its start, if that is still to come and has moved by the playbook's threshold."""
     if task.done or task.started_date or not (task.owner_id and task.start_date):
         return None
-    if snapshot.state.complete_date or task.start_date < snapshot.on:
+    if snapshot.state.complete_date or max(task.start_date, old_date) < snapshot.on:
         return None
     if task.blocked_since_date:
         return None  # Its start is only "today, if the block ends", and it may have begun already.
@@ -136,6 +137,8 @@ def _todays_message(person: Person, rows: QuerySet[MovedStart]) -> Delivery | No
     theirs = person.deliveries.filter(kind=Delivery.Kind.MOVED_STARTS)
     if pending := theirs.filter(status__in=UNFINISHED).select_for_update().last():
         return pending if pending.status == Status.WAITING else None
+    if unreached := theirs.filter(status=Status.FAILED).exclude(failed_address="").last():
+        return unreached  # It goes, with all that has moved since, once their address is mended.
     today = hours.local_date(person, timezone.now())
     last = theirs.exclude(status=Status.WITHDRAWN).last()
     if last and hours.local_date(person, last.posted_at or last.created_at) >= today:
@@ -160,4 +163,6 @@ def _move(task: TaskPosition, old_date: date, snapshot: Snapshot) -> str:
     assert task.start_date
     when = "no earlier than" if Causes(snapshot).is_open_ended(task.key) else "on"
     new, old = day(task.start_date, snapshot.on), day(old_date, snapshot.on)
+    if task.start_date < snapshot.on:
+        return f"{task.name or task.key} was free to start on {new}; it was to be {old}."
     return f"{task.name or task.key} now starts {when} {new}; it was {old}."

@@ -1,9 +1,11 @@
 """Which programmes are owed a round of check-ins now."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from enum import Enum, auto
+from functools import cache
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.utils import timezone
@@ -39,13 +41,22 @@ def owed() -> dict[int, Round]:
     calendars = {each.pk: each.as_work_calendar() for each in Calendar.objects.all()}
     rows = scheduled().values_list("pk", "calendar", "check_in_round__review_date")
     known = {pk: (calendar_id, last or date.min) for pk, calendar_id, last in rows}
-    rounds = {}
-    for slot in slots_of(scheduled()):
+    slots, rounds = slots_of(scheduled()), {}
+    zones = {slot.time_zone for slot in slots}
+
+    @cache
+    def has_begun(day: date) -> bool:
+        """At every store, so that all of a person's make one message, and "today" is true in it."""
+        midnights = (datetime.combine(day, time(), ZoneInfo(zone)) for zone in zones)
+        return now >= max(hours.morning_of(day, settings.TIME_ZONE), *midnights)
+
+    for slot in slots:
         calendar_id, last = known.get(slot.programme_id, (None, date.max))
         if listed_week:
             last = max(last, slot.week_start(listed_week + timedelta(days=6)))
         calendar = calendars.get(calendar_id or 0, WorkCalendar())
-        if found := next((each for each in _open(slot, calendar, now) if each.on > last), None):
+        begun = _begun(slot, calendar, slot.today(now), has_begun)
+        if found := next((each for each in begun if each.on > last), None):
             rounds[slot.programme_id] = found
     return rounds
 
@@ -60,18 +71,18 @@ def record(rounds: Mapping[int, Round]) -> None:
     )
 
 
-def _open(slot: Slot, calendar: WorkCalendar, now: datetime) -> list[Round]:
-    """Those whose time has come. It is the site's, so that stores in several zones make one."""
-    today = slot.today(now)
+def _begun(
+    slot: Slot, calendar: WorkCalendar, today: date, has_begun: Callable[[date], bool]
+) -> list[Round]:
     this, coming = slot.week_start(today), slot.week_start(today) + WEEK
     eve = calendar.add_working_days(coming, -1)
-    if slot.is_unread(coming) and now >= hours.morning_of(eve, settings.TIME_ZONE):
+    if slot.is_unread(coming) and has_begun(eve):
         return [Round(Occasion.EVE, coming)]
     if slot.last_read_date is None or slot.is_unread(today):
         return []
     rounds = [Round(Occasion.LATE, slot.week_start(slot.last_read_date))]
     midweek = calendar.add_working_days(this, MIDWEEK_WORKING_DAYS)
-    is_midweek = today == midweek and now >= hours.morning_of(midweek, settings.TIME_ZONE)
+    is_midweek = today == midweek and has_begun(midweek)
     if settings.MIDWEEK_CHECK_IN and is_midweek and slot.last_read_date < midweek:
         rounds.append(Round(Occasion.MIDWEEK, midweek))
     return rounds

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from itertools import takewhile
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -121,11 +122,20 @@ def followed_by(escalation: Escalation) -> list[Escalation]:
     return story[::-1]
 
 
+def _ended_by(escalation: Escalation) -> list[Escalation]:
+    """An all-clear ends every slip since the last one, whatever its cause."""
+    if escalation.kind != NoticeKind.CLEARED:
+        return []
+    before = escalation.baseline.escalations.filter(pk__lt=escalation.pk).reverse()
+    since = takewhile(lambda each: each.kind != NoticeKind.CLEARED, before)
+    return [each for each in since if each.notice.cause and each.impact_days]
+
+
 def earlier_messages(escalation: Escalation) -> QuerySet[Delivery]:
     """What has gone out about the slip or the block that a follow-up follows."""
     return Delivery.objects.filter(
         kind=Delivery.Kind.ESCALATION,
-        escalation__in=followed_by(escalation),
+        escalation__in=[*followed_by(escalation), *_ended_by(escalation)],
         status__in=[Status.SENT, Status.SENDING, Status.UNCERTAIN],
         posted_at__isnull=False,
     )

@@ -32,11 +32,18 @@ class KnownDates(models.Model):
 
 
 class MovedStartQuerySet(models.QuerySet["MovedStart"]):
+    def withdrawn(self) -> Self:
+        """Their message did not go, so they are compared again before another is queued."""
+        return self.filter(delivery__status=Delivery.Status.WITHDRAWN)
+
     def unqueued(self) -> Self:
-        return self.filter(Q(delivery=None) | Q(delivery__status=Delivery.Status.WITHDRAWN))
+        return self.filter(delivery=None)
 
     def untold(self) -> Self:
-        return self.unqueued() | self.filter(delivery__status=Delivery.Status.WAITING)
+        unsent = (Delivery.Status.WAITING, Delivery.Status.WITHDRAWN, Delivery.Status.FAILED)
+        return self.filter(
+            Q(delivery=None) | Q(delivery__status__in=unsent, delivery__posted_at=None)
+        )
 
 
 class MovedStart(models.Model):

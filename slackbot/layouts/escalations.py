@@ -2,8 +2,12 @@
 
 from datetime import date
 
-from reviews.models import Escalation
+from reviews.messaging import escalations
+from reviews.models import Delivery, Escalation
+from reviews.queries.snapshots import Snapshot
+from reviews.rules import Notice
 from reviews.rules.phrases import day
+from slackbot.layouts import letters
 from slackbot.layouts.blocks import Block, Message, context, safe
 
 
@@ -22,3 +26,12 @@ def with_answer(message: Block, row: Escalation) -> Message:
     """A message as it was sent, and beneath it the latest answer."""
     said = context(answer(row, row.programme.today())) | {"block_id": "answer"}
     return Message(message["text"], [*message.get("blocks", []), said])
+
+
+# Released names.
+HEADLINES, NEEDS_NO_ANSWER = escalations.HEADLINES, escalations.NEEDS_NO_ANSWER
+NOTES_SHOWN = escalations.NOTES_SHOWN
+
+
+def escalation(delivery: Delivery, row: Escalation, notice: Notice, ledger: Snapshot) -> Message:
+    return letters.letter(delivery, escalations.worded(delivery, row, notice, ledger))

@@ -122,3 +122,12 @@ def _float_and_delay(task: OwnedTask) -> str:
     if said := [f"{count_days(days, kind)} {how}" for how, days in lost.items() if days > 0]:
         return f"{spare}, with {' and '.join(said)}"
     return f"{spare}, waiting on earlier work" if position.is_late else spare
+
+
+# Released names.
+def weekly_list(tasks: Sequence[OwnedTask]) -> Message:
+    count = (
+        "One of your tasks threatens" if len(tasks) == 1 else f"{len(tasks)} of your tasks threaten"
+    )
+    text = f"{count} a date this week."
+    return Message(text, fitting([[section(f"*{text}*")], *map(_task, tasks)]))

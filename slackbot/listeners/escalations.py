@@ -1,6 +1,7 @@
 """The buttons on an escalation."""
 
 from programmes.access import Action, can
+from programmes.models import Person
 from programmes.refusals import Refused
 from reviews.actions.answers import say_not_mine
 from reviews.actions.escalations import answer_escalation
@@ -65,3 +66,9 @@ def _show_answer(request: Request, escalation: Escalation) -> None:
     theirs = posted.exclude(kind=Delivery.Kind.RELAY).last()
     if theirs and theirs.message:
         request.show(escalations.with_answer(theirs.message, escalation))
+
+
+# Released names.
+def count_as_answer(escalation: Escalation, person: Person) -> None:
+    answer = Escalation.Answer.UPDATED
+    answer_escalation(escalation=escalation, person=person, answer=answer, actor=person)

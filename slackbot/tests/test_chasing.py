@@ -84,6 +84,23 @@ class TestPromises:
         go_to(clock, march(12))
         assert (sent_days(ingrid, "lapsed"), sent_days(maya, "lapsed")) == ([8, 12], [])
 
+    def test_it_stands_though_a_larger_slip_takes_the_lead(
+        self, promised, programme, ingrid, clock
+    ):
+        record(programme, "slip", "LEASE", 8)
+        go_to(clock, march(9))
+        assert "Utility connection is still 3 days past its float." in text_of(ingrid.inbox[1])
+
+    def test_one_for_the_far_future_is_refused_and_stalls_nothing(self, york, slack, tom, clock):
+        record(york, "blocked", "PERMIT")
+        work()
+        tom.click(tom.inbox[0], "I'm on it")
+        refusal = tom.submit(slack.views[-1], text="Soon", date="3027-03-05")
+        assert list(refusal.values()) == ["Give a day within the next year."]
+        Escalation.objects.update(answer="on_it", answered_by=tom.person, promise_date=date.max)
+        go_to(clock, march(5))
+        assert sent_days(tom, "block") == []
+
     def test_nobody_is_chased_on_hold(self, promised, programme, ingrid, maya, clock):
         set_status(programme=programme, status=Programme.Status.ON_HOLD, author=maya.person)
         go_to(clock, march(12))
@@ -125,6 +142,16 @@ class TestBlocks:
         assert sent_days(luis, "block") == [4, 9, 12]
         assert headline(luis.inbox[0]) == "When will Signage install be working again?"
         assert buttons_of(luis.inbox[0]) == ["Working again", "Done", "New date"]
+
+    @pytest.mark.parametrize("words", ["I'll chase the supplier by 11 March", "11 March hopefully"])
+    def test_a_day_in_reply_pauses_the_asking_and_ends_no_block(self, york, join, clock, words):
+        luis = join("Luis Ferreira")
+        record(york, "blocked", "SIGN")
+        go_to(clock, march(4))
+        luis.say(words, thread=luis.inbox[0])
+        work()
+        go_to(clock, march(12))
+        assert (york.changes.get().kind, sent_days(luis, "block")) == ("blocked", [4, 12])
 
     def test_a_date_ends_the_asking(self, york, slack, tom, clock):
         record(york, "blocked", "PERMIT")
@@ -188,6 +215,18 @@ def test_all_who_were_told_of_a_slip_get_its_all_clear(programme, slack, ingrid,
         assert (headline(last), last["thread_ts"]) == ("The slip has cleared", first["ts"])
 
 
+def test_so_does_the_owner_of_a_slip_that_a_larger_one_overtook(told, programme, ingrid):
+    Programme.objects.update(playbook=PlaybookFactory(same_day_notice=True))
+    for kind, task, days in [
+        ("slip", "LEASE", 8),
+        ("recovery", "UTIL", 5),
+        ("recovery", "LEASE", 8),
+    ]:
+        record(programme, kind, task, days)
+        work()
+    assert headlines(ingrid) == [SLIP, "The slip has cleared"]
+
+
 def test_a_slip_does_not_come_back_to_someone_who_never_heard_that_it_went(programme, ingrid):
     Programme.objects.update(playbook=PlaybookFactory(same_day_notice=True))
     record(programme, "slip", "UTIL", 5)
@@ -214,6 +253,7 @@ def test_a_successor_hears_at_once_and_nobody_waits_for_the_leaver(
     assert "Ingrid Solberg has left, and you have taken over from them." in text_of(sam.inbox[0])
     go_to(clock, march(12))
     passed = [each.passed_because for each in maya.person.deliveries.exclude(passed_because="")]
+    assert sent_days(maya, "lapsed") == []
     assert (headlines(sam), passed) == ([SLIP], ["Sam Carter has not answered in 2 working days."])
 
 

@@ -92,6 +92,16 @@ def test_a_task_with_no_float_and_no_news_is_asked_about_at_midweek(
     assert [each.sent_at.day for each in tom.person.deliveries.all()] == days
 
 
+def test_it_waits_until_the_day_has_begun_at_every_store(start, tom, clock):
+    start("York"), start("Fresno", time_zone="America/Los_Angeles")
+    clock.move_to(datetime(2027, 3, 5, 7, tzinfo=UTC))
+    jobs.deliver()
+    assert tom.inbox == []
+    clock.shift(timedelta(hours=1))
+    jobs.deliver()
+    assert text_of(tom.inbox).count("*Building permit* is done today") == 2
+
+
 def test_a_holiday_brings_it_forward(start, tom, clock):
     england = Calendar.objects.create(name="England", country="GB", region="ENG")
     start("York", short_plan(30), calendar=england)

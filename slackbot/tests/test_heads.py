@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from programmes.actions.programmes import set_status
 from programmes.models import Firm, Head, Person
 from programmes.tests.factories import ProgrammeFactory, allowance_plan, network_plan
 from reviews.actions.escalations import answer_escalation
@@ -145,3 +146,15 @@ def test_an_ignored_check_in_is_named_once_a_date_is_at_stake(start, hana, tom, 
         "• Check-ins with no date at stake: 1.",
         "• YORK York: Tom Vasquez on whether Building permit is as planned, sent on 26 Mar.",
     ]
+
+
+def test_an_all_clear_that_waits_out_a_hold_goes_once(start, hana, maya):
+    york = start("York")
+    record(york, "slip", "UTIL", 20)
+    work()
+    record(york, "recovery", "UTIL", 20)
+    collect()
+    for status in ("on_hold", "live"):
+        set_status(programme=york, status=status, author=maya.person)
+        jobs.deliver()
+    assert alerts(hana)[1:] == ["The slip has cleared"]

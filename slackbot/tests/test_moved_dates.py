@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from programmes.actions.programmes import set_status
-from programmes.models import Programme
+from programmes.models import Person, Programme
 from programmes.scheduling.amendments import SetOwner
 from programmes.tests.factories import ProgrammeFactory, network_plan
 from reviews.actions.baselines import rebaseline
@@ -156,6 +156,28 @@ class TestStarts:
         go_to(clock, date(2027, 3, 26))
         kinds = [each.kind for each in luis.person.deliveries.filter(status="sent")]
         assert kinds == ["moved_starts", "task_list", "task_list"]
+
+    def test_a_start_that_comes_forward_is_told_though_it_has_passed(self, soon, luis, clock):
+        slip = record(soon, "slip", "PERMIT", 6)
+        clock.shift(timedelta(weeks=1))
+        jobs.deliver()
+        void(slip)
+        jobs.deliver()
+        go_to(clock, date(2027, 3, 9))
+        assert "was free to start on 8 Mar; it was to be 16 Mar." in lines_of(luis.inbox[-1])[-1]
+        assert luis.person.deliveries.filter(kind="moved_starts").count() == 2
+
+    def test_moves_that_could_not_be_sent_go_as_one_once_they_can(self, soon, luis, clock):
+        Person.objects.filter(pk=luis.person.pk).update(email="")
+        for _ in range(3):
+            record(soon, "slip", "PERMIT", 5)
+            jobs.deliver()
+            clock.shift(timedelta(days=1))
+        Person.objects.filter(pk=luis.person.pk).update(email="luis@example.com")
+        jobs.deliver()
+        assert [each.split(". ")[0] for each in moves(luis)] == [
+            "Signage install now starts on 29 Mar; it was 8 Mar"
+        ]
 
     def test_a_re_baselining_does_not_tell_it_twice(self, soon, maya, luis, clock):
         record(soon, "slip", "PERMIT", 5)

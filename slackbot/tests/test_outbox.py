@@ -342,3 +342,10 @@ def test_quiet_history_that_is_still_true_is_told_once_at_the_next_review(slippe
         review_programme(programme=slipped)
         work()
     assert len(ingrid.inbox) == 1
+
+
+def test_a_step_that_fails_holds_up_no_other(slipped, ingrid, maya, monkeypatch):
+    monkeypatch.setattr("reviews.messaging.known_dates.compare", lambda: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        call_command("deliver")
+    assert (len(ingrid.inbox), maya.inbox[-1]["text"][:7]) == (1, "Week of")

@@ -24,8 +24,10 @@ class Command(BaseCommand):
         parser.add_argument("--json", action="store_true", help="Print one JSON object a message.")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        collect.collect()
-        tried = list(outbox.deliver().tried.values())
+        try:
+            collect.collect()
+        finally:  # What is already queued goes, whatever went wrong with the rest.
+            tried = list(outbox.deliver().tried.values())
         for delivery in tried:
             self.stdout.write(_as_json(delivery) if options["json"] else _as_line(delivery))
         counts = Counter(delivery.status for delivery in tried)

@@ -1,3 +1,3 @@
 """Released names."""
 
-from reviews.management.commands.deliver import Command  # noqa: F401
+from reviews.management.commands.deliver import *  # noqa: F403

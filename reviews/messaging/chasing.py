@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from programmes.models import Person, Programme
+from programmes.models import Person, Programme, StatusChange
 from programmes.scheduling.words import count_days
 from reviews.messaging import escalations, hours, routing
 from reviews.messaging.answer_words import promised_date
@@ -44,7 +44,8 @@ def lapsed_letter(delivery: Delivery) -> Letter:
         if is_theirs
         else f"{promiser}'s promise on {about} was for {by}, and it is still open",
         snapshot.programme,
-        f"{'You' if is_theirs else 'They'} said: “{escalation.promise}” {notice.text}",
+        notice.text,
+        facts=[("You said" if is_theirs else "They said", f"“{escalation.promise}”")],
         passed_because=delivery.passed_because,
         follows=routing.last_message(escalation, delivery),
     )
@@ -87,15 +88,25 @@ def _cost(block: OpenBlock, on: date) -> str:
 
 
 def pass_on_silence() -> None:
-    silent = Delivery.objects.filter(pass_on_at__lte=timezone.now())
-    waited = count_days(settings.ANSWER_WORKING_DAYS, "working")
+    """Nobody is expected to answer during a hold, so the wait starts again when it ends."""
+    now, waited = timezone.now(), count_days(settings.ANSWER_WORKING_DAYS, "working")
+    silent = Delivery.objects.filter(pass_on_at__lte=now)
+    silent = silent.exclude(programme__status=Programme.Status.ON_HOLD)
     for delivery in silent.select_related("escalation__programme__manager", "person__deputy"):
+        row = Delivery.objects.filter(pk=delivery.pk)
+        resumptions = StatusChange.objects.filter(
+            programme=delivery.programme, status=Programme.Status.LIVE
+        )
+        resumed = resumptions.last()
+        if resumed and (due_at := routing.answer_by(delivery, resumed.created_at)) > now:
+            row.update(pass_on_at=due_at)
+            continue
         with transaction.atomic():
             if not routing.is_answered(delivery):
                 is_here = delivery.person and delivery.person.is_active
                 what = f"has not answered in {waited}" if is_here else "has left"
                 routing.go_to_the_next(delivery, f"{delivery.person} {what}.")
-            Delivery.objects.filter(pk=delivery.pk).update(pass_on_at=None)
+            row.update(pass_on_at=None)
 
 
 def ask_about_promises() -> None:

@@ -61,7 +61,7 @@ def brief(delivery: Delivery) -> CheckIn:
         raise Overtaken("None of its tasks is open and theirs any longer.")
     shown = rows[:MOST_ROWS]
     asked = "is this task" if len(shown) == 1 else f"are these {len(shown)} tasks"
-    headline = f"Check-in: {asked} as planned?" if rows else "Check-in: your dates have moved"
+    headline = f"Check-in: {asked} as planned?" if rows else moved_starts.HEADLINE
     return CheckIn(headline, shown, len(rows) - len(shown), moved)
 
 
@@ -161,7 +161,7 @@ def _lists(owed: dict[int, Round]) -> dict[int, _List]:
                 lists[owner_id].needed_for.add(task.key[0])
     for _, owner_id, key in sorted(found):
         lists[owner_id].tasks.append(key)
-    for row in MovedStart.objects.unqueued().filter(is_soon=False):
+    for row in MovedStart.objects.unqueued():
         if (its := owed.get(row.programme_id)) is not None:
             lists[row.person_id].moved.append(row)
             if its.occasion != Occasion.MIDWEEK:

@@ -39,8 +39,8 @@ def collect() -> None:
     _run_all(
         collect_news,
         known_dates.compare,
+        check_ins.draw_up,  # It takes the moved starts that there are, to save a second message.
         moved_starts.queue_soonest,
-        check_ins.draw_up,
         _ask_about_unconfirmed,
         _queue_digests,
         head_digests.queue,

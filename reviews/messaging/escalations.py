@@ -26,6 +26,7 @@ from reviews.rules.told import ABOUT_THE_SLIP
 Role = Delivery.Role
 
 NOTES_SHOWN = 4
+MOVE_NOTHING = (Kind.PERCENT, Kind.RISK, Kind.RISK_CLOSED)
 HEADLINES = {
     NoticeKind.SLIP: "{task} moves the date by {days}",
     NoticeKind.GROWN: "The slip has grown: {task} now moves the date by {days}",
@@ -170,6 +171,10 @@ def _notes_behind(notice: Notice, snapshot: Snapshot) -> list[str]:
         relevant |= Q(kind=Kind.BLOCKED, task=block.task, reported_date__gte=block.since_date)
     changes = snapshot.programme.changes.filter(
         relevant, status=Change.Status.ACCEPTED, task__in=causes - {""}
+    )
+    changes = changes.exclude(kind__in=MOVE_NOTHING).exclude(
+        Q(kind=Kind.PLAN_AMENDED, amendment__op="set_owner")
+        | Q(note__request_key__startswith=routing.CHECK_IN_ANSWER)
     )
     latest = list(changes.select_related("author").reverse()[:NOTES_SHOWN])
     lines = []

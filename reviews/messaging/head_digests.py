@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from programmes.models import Programme
+from programmes.models import Person, Programme, StatusChange
 from programmes.scheduling.words import count_days
 from reviews import rules, wording
 from reviews.messaging import digests, routing, weeks
@@ -44,8 +44,9 @@ def letter(delivery: Delivery) -> Letter:
         raise Overtaken("None of its programmes is theirs to see any longer.")
     live = programmes.filter(status=Programme.Status.LIVE)
     decisions = [*_decisions(summaries), *_proposals(live)]
+    changes = [*_changes(summaries, programmes, week), *_set_aside(delivery.person)]
     parts = [
-        Part("What changed", list(_changes(summaries, programmes, week)) or [Line("Nothing.")]),
+        Part("What changed", changes or [Line("Nothing.")]),
         Part("Needs a decision", decisions or [Line("Nothing.")]),
         Part("Has not answered", _silences(live, summaries) or [Line("Nobody.")]),
     ]
@@ -72,6 +73,18 @@ def _changes(
                 e for e in wording.differences(then, now) if e != f"Was {then.binding_task_name}"
             ]
             yield Line(". ".join([label, *said]) + ".", now.programme)
+
+
+def _set_aside(head: Person) -> Iterator[Line]:
+    """A programme that is no longer read would otherwise leave the digest without a word."""
+    stopped = StatusChange.objects.filter(
+        programme__in=programmes_of(head),
+        status__in=[Programme.Status.ON_HOLD, Programme.Status.CANCELLED],
+        programme__status=F("status"),
+        created_at__gt=timezone.now() - WEEK,
+    )
+    for programme, each in {each.programme: each for each in stopped}.items():
+        yield Line(f"{each.get_status_display()}. {each.reason}".strip(), programme)
 
 
 def _gist(standing: Reading | Summary) -> tuple[object, ...]:

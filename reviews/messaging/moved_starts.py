@@ -22,6 +22,7 @@ from reviews.rules.phrases import day
 
 Status = Delivery.Status
 
+HEADLINE = "Your dates have moved"
 SOON_WORKING_DAYS = 10
 
 
@@ -64,7 +65,7 @@ def queue_soonest() -> None:
 def letter(delivery: Delivery) -> Letter:
     if not (parts := parts_of(delivery)):
         raise Overtaken("The dates have moved back, or the tasks are no longer theirs.")
-    return Letter("Your dates have moved", parts=parts)
+    return Letter(HEADLINE, parts=parts)
 
 
 def parts_of(delivery: Delivery) -> list[Part]:

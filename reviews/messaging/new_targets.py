@@ -72,10 +72,14 @@ def letter(delivery: Delivery) -> Letter:
 
 
 def _dates_of(task: TaskPosition, on: date) -> str:
-    start_date = None if task.started_date else task.start_date
-    dates = {"starts": start_date, "is due": task.finish_date}
-    said = " and ".join(f"{verb} on {day(each, on)}" for verb, each in dates.items() if each)
-    return f"{task.name or task.key} {said or 'has no dates on file'}."
+    said = []
+    if task.start_date and not task.started_date and task.start_date >= on:
+        said.append(f"starts on {day(task.start_date, on)}")
+    if task.finish_date:
+        said.append(
+            f"{'is' if task.finish_date >= on else 'was'} due on {day(task.finish_date, on)}"
+        )
+    return f"{task.name or task.key} {' and '.join(said) or 'has no dates on file'}."
 
 
 def _was_loaded_quietly(snapshot: Snapshot) -> bool:

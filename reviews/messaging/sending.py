@@ -67,7 +67,9 @@ def _advance(delivery: Delivery, closed: Collection[str]) -> None:
         return
     brief, now = brief_of(delivery), timezone.now()
     if delivery.person and not delivery.person.is_active:
-        raise BadRecipient("they have left")
+        if delivery.role in HOLDERS:
+            raise BadRecipient("they have left")  # So that it is passed on.
+        raise Overtaken(f"{delivery.person} has left.")
     if delivery.person and delivery.kind not in ANSWERS:
         calendar = hours.calendar_of(delivery.programme)
         start_at = hours.next_working_moment(delivery.person, calendar, now)

@@ -7,6 +7,7 @@ import pytest
 from programmes import roles
 from programmes.actions.programmes import set_status
 from programmes.models import Person, Programme
+from programmes.scheduling.amendments import SetOwner
 from programmes.tests.factories import PersonFactory, PlaybookFactory, UserFactory
 from reviews.actions.handover import hand_over
 from reviews.actions.weekly import review_programme
@@ -55,7 +56,7 @@ class TestPromises:
         assert (sent_days(ingrid, "lapsed"), sent_days(maya, "lapsed")) == ([8], [10])
         assert (headlines(ingrid), headlines(maya)) == ([SLIP, ASKED], [SLIP, PASSED])
         assert ingrid.inbox[1]["thread_ts"] == promised["ts"]
-        assert "You said: “Second crew”" in text_of(ingrid.inbox[1])
+        assert "*You said*\n“Second crew”" in text_of(ingrid.inbox[1])
 
     def test_one_that_was_kept_is_not_chased(self, promised, programme, ingrid, clock):
         record(programme, "recovery", "UTIL", 5)
@@ -312,3 +313,30 @@ def test_the_managers_update_answers_what_an_owner_disowned(told, ingrid, maya):
         "updated",
         maya.person.pk,
     )
+
+
+def test_a_hold_does_not_count_against_the_time_to_answer(told, programme, maya, clock):
+    set_status(programme=programme, status="on_hold", author=maya.person)
+    go_to(clock, march(9))
+    set_status(programme=programme, status="live", author=maya.person)
+    go_to(clock, march(12))
+    assert [each.sent_at.day for each in maya.person.deliveries.filter(role="manager")] == [11]
+
+
+def test_an_all_clear_for_a_leaver_is_no_failure(told, programme, ingrid, sam, clock):
+    administrator = PersonFactory(user=UserFactory(role=roles.ADMINISTRATOR))
+    hand_over(leaver=ingrid.person, successor=sam.person, author=administrator)
+    work()
+    record(programme, "recovery", "UTIL", 5)
+    go_to(clock, march(8))
+    assert headlines(sam) == [SLIP, "The slip has cleared"]
+    assert not Delivery.objects.filter(status="failed").exists()
+
+
+def test_what_is_behind_a_slip_is_only_what_moved_it(york, tom):
+    record(york, "slip", "PERMIT", 3)
+    record(york, "risk", "PERMIT")
+    record(york, "plan_amended", amendment=SetOwner("PERMIT", "Tom Vasquez", tom.person.pk))
+    review_programme(programme=york)
+    work()
+    assert "*Behind it*\n• Building permit +3 days (1 Mar)\n*Waiting" in text_of(tom.inbox[0])

@@ -158,3 +158,11 @@ def test_an_all_clear_that_waits_out_a_hold_goes_once(start, hana, maya):
         set_status(programme=york, status=status, author=maya.person)
         jobs.deliver()
     assert alerts(hana)[1:] == ["The slip has cleared"]
+
+
+def test_a_programme_that_is_put_on_hold_does_not_just_vanish(start, hana, maya):
+    start("Calm")
+    set_status(programme=start("York"), status="on_hold", author=maya.person, reason="No lease")
+    run_review()
+    jobs.deliver()
+    assert lines_of(hana.inbox[0])[2:4] == ["*What changed*", "• YORK York: On hold. No lease"]

@@ -76,7 +76,7 @@ class TestStarts:
         go_to(clock, date(2027, 3, 4))
         assert luis.inbox == []
         go_to(clock, date(2027, 3, 5))
-        assert [each["text"] for each in luis.inbox] == ["Check-in: your dates have moved"]
+        assert [each["text"] for each in luis.inbox] == [MOVED]
         assert moves(luis) == [
             "Signage install now starts on 13 Apr; it was 5 Apr. Why: Building permit +6 days."
         ]

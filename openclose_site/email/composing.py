@@ -38,7 +38,7 @@ class Copy:
 
 
 def copy_for(delivery: Delivery, brief: Brief) -> Copy:
-    content = content_of(brief)
+    content = content_of(delivery, brief)
     text = Rendering(delivery, content).text(IN_PLACE_OF_LINK if settings.SITE_URL else "")
     subject, references = _subject(content), []
     if earlier := Copy.of(brief.follows if isinstance(brief, Letter) else None):
@@ -52,7 +52,7 @@ def copy_for(delivery: Delivery, brief: Brief) -> Copy:
 def message_for(delivery: Delivery, brief: Brief, copy: Copy) -> EmailMultiAlternatives:
     """Its headers hold bare addresses, so that nothing in a name can alter them."""
     assert delivery.person
-    rendering, link = Rendering(delivery, content_of(brief)), link_for(delivery.person)
+    rendering, link = Rendering(delivery, content_of(delivery, brief)), link_for(delivery.person)
     headers = {
         "Message-ID": copy.message_id,
         "Auto-Submitted": "auto-generated",

@@ -19,7 +19,9 @@ from reviews.messaging.briefs import (
     Proposal,
     Unanswered,
 )
-from reviews.models import Summary
+from reviews.messaging.escalations import NEEDS_NO_ANSWER
+from reviews.messaging.relays import owner_to_write_to
+from reviews.models import Delivery, Summary
 from reviews.rules import NoticeKind
 from reviews.rules.phrases import listed
 
@@ -28,10 +30,10 @@ MOST_LINES = 60
 MOST_NAMES = 12
 
 
-def content_of(brief: Brief) -> Content:
+def content_of(delivery: Delivery, brief: Brief) -> Content:
     match brief:
         case Letter():
-            return _letter(brief)
+            return _letter(delivery, brief)
         case CheckIn():
             return _check_in(brief)
         case Digest():
@@ -50,7 +52,7 @@ def content_of(brief: Brief) -> Content:
             assert_never(brief)
 
 
-def _letter(letter: Letter) -> Content:
+def _letter(delivery: Delivery, letter: Letter) -> Content:
     return Content(
         letter.headline,
         letter.programme,
@@ -59,7 +61,7 @@ def _letter(letter: Letter) -> Content:
         letter.facts,
         [_shortened(part) for part in letter.parts],
         letter.footnote,
-        _way_to_answer(letter),
+        _way_to_answer(letter) or _way_on(delivery),
     )
 
 
@@ -71,6 +73,17 @@ def _way_to_answer(letter: Letter) -> Step | None:
     if letter.task or letter.block:
         return Step(Page.OWN, "Give an update")
     return None
+
+
+def _way_on(delivery: Delivery) -> Step | None:
+    """For a letter that asks nothing of its reader."""
+    escalation = delivery.escalation
+    if not escalation or delivery.role != Delivery.Role.COPY or escalation.kind in NEEDS_NO_ANSWER:
+        return None
+    if (owner := owner_to_write_to(delivery)) is None:
+        return None
+    how = "What you write on your page is passed on to them, and does not count as an answer."
+    return Step(Page.OWN, f"Write to {owner.name}", how)
 
 
 def _check_in(check_in: CheckIn) -> Content:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from openclose_site.personal.forms.answers import answer_forms
+from openclose_site.personal.forms.answers import answer_forms, writing_forms
 from openclose_site.personal.forms.base import PersonalForm
 from openclose_site.personal.forms.notes import Undo, question_forms
 from openclose_site.personal.forms.progress import site_form, task_forms
@@ -41,6 +41,10 @@ def of_message(scope: Scope, message: Message) -> MessageCard:
     if letter.block and letter.block.task == SITE:
         reports = [site_form(scope, scope.snapshot(message.programme.pk))]
     return MessageCard(message, answer_forms(scope, message), reports)
+
+
+def of_copy(scope: Scope, message: Message) -> MessageCard:
+    return MessageCard(message, writing_forms(scope, message), ())
 
 
 def of_task(scope: Scope, task: OwnedTask) -> TaskCard:

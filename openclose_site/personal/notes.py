@@ -60,6 +60,7 @@ class ReadBack:
     asked: Sequence[Asked]
     remark: str
     effect: str
+    is_managers: bool
 
     @property
     def is_waiting(self) -> bool:
@@ -79,6 +80,7 @@ def read_back(note: Note, scope: Scope, *, with_effect: bool = False) -> ReadBac
         [q for q in questions if q.is_theirs or q.question.ask.about != Unclear.EARLIER_WORK],
         veil.sentences(note.remark),
         capfirst(veil.over(veil.snapshot.effect_of(note))) if with_effect else "",
+        is_managers=veil.snapshot.programme.manager_id == scope.person.pk,
     )
 
 
@@ -93,6 +95,8 @@ def ask_of(question: Question, veil: Veil) -> Asked:
     if is_anothers or (ask.about == Unclear.EARLIER_WORK and len(options) < len(ask.options)):
         return Asked(question, "", {})
     text = veil.sentences(ask.text) if ask.about == Unclear.TASK else veil.over(ask.text)
+    if not text and any(fact.task for at in options for fact in ask.options[at].facts):
+        text = "Which task is this about?"  # Its own words named someone else's as well.
     return Asked(question, text, options, veil.over(question.ending))
 
 

@@ -16,7 +16,7 @@ from openclose_site.personal.forms.progress import site_form
 from openclose_site.personal.links import LIFETIME
 from openclose_site.personal.notes import read_back
 from openclose_site.personal.scope import Scope
-from openclose_site.personal.waiting import Message, standing
+from openclose_site.personal.waiting import Message, standing, standing_copies
 from programmes.models import Programme
 from reviews.messaging.freshness import block_on
 from reviews.messaging.owned_tasks import OwnedTask
@@ -46,6 +46,7 @@ def home(scope: Scope, shown: Note | None) -> dict[str, Any]:
     context = {
         "waiting": [cards.of_message(scope, each) for each in messages if not each.is_answered],
         "answered": [cards.of_message(scope, each) for each in messages if each.is_answered],
+        "copies": [cards.of_copy(scope, each) for each in standing_copies(scope, messages)],
         "asking": asking,
         **_check_in(scope),
     }

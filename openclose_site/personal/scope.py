@@ -51,6 +51,14 @@ class Scope:
         related = theirs.select_related("programme__manager", "escalation__programme", "note")
         return list(related.reverse())
 
+    @cached_property
+    def copies(self) -> list[Delivery]:
+        """Of other people's escalations, on the programmes that they manage, newest first."""
+        managed = [pk for pk, each in self.programmes.items() if each.manager_id == self.person.pk]
+        theirs = self.person.deliveries.filter(role=Delivery.Role.COPY, programme__in=managed)
+        kept = theirs.exclude(status=Delivery.Status.WITHDRAWN)
+        return list(kept.select_related("programme__manager", "escalation__programme").reverse())
+
     def load(self, ids: Iterable[int]) -> None:
         """Fetch several snapshots in one go."""
         if wanted := [self.programmes[pk] for pk in set(ids) - self._snapshots.keys()]:
@@ -76,7 +84,8 @@ class Scope:
         return pk in self.joined or pk in asked or bool(self.open_tasks(pk))
 
     def veil(self, pk: int) -> Veil:
-        asked = {subject_in(each) for each in self.messages if each.programme_id == pk}
+        sent = (*self.messages, *self.copies)
+        asked = {subject_in(each) for each in sent if each.programme_id == pk}
         owned = {task.position.key for task in self.owned(pk)}
         return Veil(self.snapshot(pk), self.person, frozenset({SITE, *asked, *owned}))
 

@@ -1,6 +1,7 @@
 """The messages to a person that still stand, with only as much of each as they may see."""
 
 from collections.abc import Hashable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 
 from django.utils import timezone
@@ -36,7 +37,42 @@ class Message:
 
 def standing(scope: Scope, programme_id: int | None = None) -> list[Message]:
     """The newest on each subject, on one programme or on all."""
-    sent = [each for each in scope.messages if programme_id in (None, each.programme_id)]
+    return _newest([e for e in scope.messages if programme_id in (None, e.programme_id)], scope)
+
+
+def standing_copies(
+    scope: Scope, own: Sequence[Message], programme_id: int | None = None
+) -> list[Message]:
+    """A manager's copies, on the subjects of which none of their `own` messages stands."""
+    sent = [each for each in scope.copies if programme_id in (None, each.programme_id)]
+    taken, current = {_subject(each.delivery) for each in own}, []
+    for delivery in sent:
+        if (subject := _subject(delivery)) not in taken:
+            taken.add(subject)
+            current.append(_brought_up_to_date(delivery))
+    return _newest(current, scope)
+
+
+def thread_of(message: Message, messages: Sequence[Message]) -> list[Message]:
+    """Those that one reply answers together, as it would in Slack."""
+    about = message.delivery.escalation_id
+    return [each for each in messages if about and each.delivery.escalation_id == about]
+
+
+def _brought_up_to_date(delivery: Delivery) -> Delivery:
+    """A manager gets no copy when a slip grows, so the first one stands for what has followed."""
+    first = delivery.escalation
+    assert first
+    later = first.programme.escalations.filter(pk__gt=first.pk, kind__in=ABOUT_THE_SLIP)
+    latest = later.last()
+    if latest is None or first not in routing.followed_by(latest):
+        return delivery
+    current = copy(delivery)
+    current.escalation = latest
+    return current
+
+
+def _newest(sent: Sequence[Delivery], scope: Scope) -> list[Message]:
     scope.load(each.programme_id for each in sent if each.programme_id)
     found: dict[Hashable, Message] = {}
     tried = set()
@@ -47,12 +83,6 @@ def standing(scope: Scope, programme_id: int | None = None) -> list[Message]:
             if _may_stand(delivery, scope) and (message := _as_it_stands(delivery, scope)):
                 found[subject] = message
     return list(found.values())
-
-
-def thread_of(message: Message, messages: Sequence[Message]) -> list[Message]:
-    """Those that one reply answers together, as it would in Slack."""
-    about = message.delivery.escalation_id
-    return [each for each in messages if about and each.delivery.escalation_id == about]
 
 
 def _subject(delivery: Delivery) -> Hashable:

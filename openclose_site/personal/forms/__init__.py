@@ -8,6 +8,7 @@ _ALL: list[type[PersonalForm]] = [
     answers.Update,
     answers.Reply,
     answers.NotMine,
+    answers.WriteToOwner,
     check_ins.AllAsPlanned,
     check_ins.UndoCheckIn,
     notes.WriteNote,

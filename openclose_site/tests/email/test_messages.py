@@ -85,6 +85,7 @@ def test_the_manager_s_copy_has_her_own_link_and_the_programme_s(smtp, programme
     send()
     [message] = smtp.to(maya.email)
     both_say(message, "A copy. It is for Ingrid Solberg to answer.", PAGE)
+    both_say(message, "Write to Ingrid Solberg", "does not count as an answer.")
     assert read_link(OWN_LINK.search(html_of(message))[1]).person == maya
 
 

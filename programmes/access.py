@@ -33,7 +33,7 @@ class Action(Enum):
     DECIDE_ALIAS = "You need the playbook editor role to accept or dismiss an alias."
     EDIT_CALENDAR = "Only an administrator can edit a calendar."
     HAND_OVER = "Only an administrator can hand over a leaver."
-    REVOKE_LINKS = "You can revoke the links only of those who work on your programmes."
+    REVOKE_LINKS = "You can send or revoke the links only of those who work on your programmes."
     RESEND = "Only an administrator can retry a message that is on no one programme."
 
 

@@ -60,6 +60,7 @@ class StatusFilter(admin.SimpleListFilter):
 class PersonAdmin(people.PersonAdmin):
     def detail_buttons(self, request: HttpRequest, obj: Person) -> Iterator[Button]:
         if obj.is_active and can(request.user, *revoking(obj, request.user)):
+            yield Button.to("Email them their link", "send-link", obj.pk)
             yield Button.to("Revoke their links", "revoke-links", obj.pk)
         if can(request.user, Action.HAND_OVER) and obj.user_id != request.user.pk:
             yield Button.to("They are leaving: hand over", "hand-over", obj.pk)

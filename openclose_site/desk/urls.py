@@ -39,5 +39,6 @@ urlpatterns = [
     _page("questions/<int:pk>/", changes.AnswerQuestion, "answer-question"),
     _page("notes/<int:pk>/retry/", changes.RetryNote, "retry-note"),
     _page("people/<int:pk>/hand-over/", handover.HandOver, "hand-over"),
+    _page("people/<int:pk>/send-link/", links.SendLink, "send-link"),
     _page("people/<int:pk>/revoke-links/", links.RevokeLinks, "revoke-links"),
 ]

@@ -28,6 +28,10 @@ from reviews.rules.phrases import listed
 # Gmail hides the end of a message of more than about 100 kB.
 MOST_LINES = 60
 MOST_NAMES = 12
+WHAT_THE_PAGE_IS = (
+    "Your page lists your tasks at each store, and is where you say that one has started, "
+    "is done or is held up, write a note, or report that the site has stopped."
+)
 
 
 def content_of(delivery: Delivery, brief: Brief) -> Content:
@@ -44,8 +48,8 @@ def content_of(delivery: Delivery, brief: Brief) -> Content:
             return _unanswered(brief)
         case Answer():
             return Content(
-                "Here is your new link",
-                paragraphs=["It was asked for from a link of yours that had expired."],
+                "Here is the link to your page",
+                paragraphs=[WHAT_THE_PAGE_IS],
                 step=Step(Page.OWN, "Open your page"),
             )
         case _:

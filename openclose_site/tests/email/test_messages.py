@@ -207,6 +207,6 @@ def test_an_unanswered_question_is_answered_on_the_programme_s_page(
 def test_a_new_link(smtp, ingrid):
     Delivery.objects.create(key="link", kind="link", person=ingrid, medium="email")
     send()
-    message = titled(smtp, ingrid, "Here is your new link")
+    message = titled(smtp, ingrid, "Here is the link to your page")
     assert read_link(OWN_LINK.search(text_of(message))[1]).person == ingrid
-    both_say(message, "Replies to this email are not recorded.")
+    both_say(message, "Your page lists your tasks at each store", "Open your page")

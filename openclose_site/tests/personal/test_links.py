@@ -102,7 +102,7 @@ def test_link_stays_ended_when_an_email_is_changed_back(tom, by):
         (roles.ADMINISTRATOR, False, True),
     ],
 )
-def test_who_may_revoke(store, tom, role, manages, may):
+def test_who_may_revoke_and_send(email, store, tom, role, manages, may):
     path, client = path_for(tom), signed_in(store.manager if manages else PersonFactory(), role)
     details = client.get(reverse("admin:programmes_person_change", args=[tom.pk]))
 
@@ -110,6 +110,29 @@ def test_who_may_revoke(store, tom, role, manages, may):
 
     seen = ("Revoke their links" in details.text, response.status_code, open_link(path).status)
     assert seen == ((True, 302, 404) if may else (False, 403, 200))
+
+    statuses = {client.post(reverse("send-link", args=[tom.pk])).status_code for _ in range(2)}
+
+    queued = list(Delivery.objects.values_list("kind", "medium", "person"))
+    seen = ("Email them their link" in details.text, statuses, queued)
+    assert seen == ((True, {302}, [("link", "email", tom.pk)]) if may else (False, {403}, []))
+    assert ("Email them their link" in open_link(path).text) == may
+
+
+@pytest.mark.parametrize(
+    ("site", "refusal"),
+    [
+        ("", "A link can be sent only once EMAIL_URL and OPENCLOSE_SITE_URL are set."),
+        ("https://openclose.example", "Al Roy cannot be emailed: no email is on file."),
+    ],
+)
+def test_link_that_could_not_go_is_refused(email, settings, site, refusal):
+    settings.SITE_URL, al = site, PersonFactory(name="Al Roy", email="")
+
+    client = signed_in(PersonFactory(), roles.ADMINISTRATOR)
+    form = client.post(reverse("send-link", args=[al.pk])).context["form"]
+
+    assert (form.non_field_errors(), Delivery.objects.count()) == ([refusal], 0)
 
 
 def test_expired_link_emails_a_new_one_but_cannot_flood(clock, email, tom):

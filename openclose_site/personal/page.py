@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from django.utils import timezone
@@ -22,10 +22,12 @@ from reviews.messaging.freshness import block_on
 from reviews.messaging.owned_tasks import OwnedTask
 from reviews.models import Note, Question
 from reviews.rules import SITE, OpenBlock
+from reviews.rules.spending import UNDER_WAY_FOR
 
 # Past these, the rest are links to pages of their own.
 MOST_PROGRAMMES, MOST_TASKS = 3, 12
 RECENT_NOTES = 5
+SOON = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Section:
     programme: Programme
     stoppage: OpenBlock | None
     tasks: Sequence[cards.TaskCard]
-    later_tasks: Sequence[OwnedTask]
+    other_tasks: Sequence[OwnedTask]
     note_form: PersonalForm
     site_form: PersonalForm
     notes: Sequence[cards.NoteCard]
@@ -97,15 +99,25 @@ def _due_date(task: OwnedTask | None) -> date:
     return (task and (task.position.start_date or task.position.finish_date)) or date.max
 
 
+def _is_current(task: OwnedTask) -> bool:
+    it = task.position
+    if it.started_date or task.is_overdue or task.is_blocked_by_name:
+        return True
+    start_date = it.start_date or (it.finish_date and it.finish_date - UNDER_WAY_FOR)
+    return start_date is not None and start_date <= task.snapshot.on + SOON
+
+
 def _section(scope: Scope, programme: Programme, above: Sequence[Note | None]) -> Section:
     snapshot, tasks = scope.snapshot(programme.pk), _by_date(scope, programme)
     recent = scope.notes.filter(programme=programme, created_at__gt=timezone.now() - LIFETIME)
     recent = recent.exclude(pk__in=[note.pk for note in above if note])[:RECENT_NOTES]
+    current = [task for task in tasks if _is_current(task)][:MOST_TASKS]
+    keys = {task.key for task in current}
     return Section(
         programme,
         block_on(SITE, snapshot),
-        [cards.of_task(scope, task) for task in tasks[:MOST_TASKS]],
-        tasks[MOST_TASKS:],
+        [cards.of_task(scope, task) for task in current],
+        [task for task in tasks if task.key not in keys],
         WriteNote(scope, programme=programme.pk),
         site_form(scope, snapshot),
         [cards.of_note(scope, read_back(note, scope)) for note in recent],

@@ -240,3 +240,29 @@ def test_forty_programmes_are_a_list_drawn_in_few_queries(
     assert (page.headings, page.forms) == (["Your tasks", "Your 40 stores"], [])
     after = page.follow("Store 7 ").tap("Started")
     assert after.headings[1:] == ["What you said", "Store 7", "Building permit"]
+
+
+def test_note_box_comes_first_and_a_later_task_is_a_line_that_opens_it(callum):
+    page = open_page(callum)
+
+    assert [form.label for form in page.forms] == ["Send the note", "The site has stopped"]
+    assert list(page.links) == ["Fit-out construction starts 29 Mar"]
+    page.follow("Fit-out").tap("New start date", date="2027-03-31")
+    assert counted() == [("will_start", "FITOUT", date(2027, 3, 31), "", callum)]
+
+
+@pytest.mark.parametrize(
+    ("day", "news", "has_buttons"),
+    [(21, "", False), (22, "", True), (1, "started", True), (1, "blocked", True)],
+)
+def test_task_has_buttons_once_it_is_near_begun_or_blocked(
+    store, callum, on, day, news, has_buttons
+):
+    on(3, day)
+    if news:
+        record(store, news, "FITOUT")
+
+    page = open_page(callum)
+
+    assert page.buttons("Leeds") == ["Send the note", "The site has stopped"]
+    assert page.headings[-1] == ("Fit-out construction" if has_buttons else "Leeds")

@@ -8,6 +8,7 @@ from django.utils.text import capfirst
 from openclose_site.personal.scope import Scope
 from openclose_site.personal.veil import Veil
 from reviews import rules
+from reviews.errands import is_offer, split_remark
 from reviews.models import Change, Note, Question
 from reviews.reader.interface import Unclear
 from reviews.rules import Field
@@ -41,6 +42,10 @@ class Asked:
         return self.is_theirs and self.question.answered_at is None
 
     @property
+    def is_offer(self) -> bool:
+        return is_offer(self.question)
+
+    @property
     def lacks_options(self) -> bool:
         return len(self.options) < len(self.question.ask.options)
 
@@ -58,6 +63,7 @@ class ReadBack:
     note: Note
     recorded: Sequence[Recorded]
     asked: Sequence[Asked]
+    promise: str
     remark: str
     effect: str
     is_managers: bool
@@ -73,12 +79,14 @@ def read_back(note: Note, scope: Scope, *, with_effect: bool = False) -> ReadBac
     changes = list(note.changes.all())
     # The effect of news of someone else's task would give away that task's float.
     with_effect = with_effect and all(each.task in veil.tasks for each in changes)
+    promise, remark = split_remark(note.remark)
     return ReadBack(
         note,
         [_recorded(change, veil, note) for change in changes],
         # Earlier work that is someone else's comes from the plan, and not from their words.
         [q for q in questions if q.is_theirs or q.question.ask.about != Unclear.EARLIER_WORK],
-        veil.sentences(note.remark),
+        promise,
+        veil.sentences(remark),
         capfirst(veil.over(veil.snapshot.effect_of(note))) if with_effect else "",
         is_managers=veil.snapshot.programme.manager_id == scope.person.pk,
     )

@@ -10,10 +10,10 @@ from programmes.access import Action, Actor, require
 from programmes.models import Person
 from programmes.refusals import Refused
 from reviews.actions.escalations import answer_escalation
+from reviews.errands import promise_remark
 from reviews.messaging import outbox, relays, routing
 from reviews.messaging.answer_words import is_only_assent, promised_date
 from reviews.models import Delivery, Escalation, Note
-from reviews.rules.phrases import day
 
 Answer = Escalation.Answer
 NOT_AN_ANSWER = (
@@ -42,7 +42,7 @@ def answer_with_note(*, escalations: Sequence[Escalation], note: Note, actor: Ac
             actor=actor,
         )
     if by_date:
-        _remark(note, f"You are down as on it by {day(by_date, note.written_date)}.")
+        _remark(note, promise_remark(by_date, note.written_date))
 
 
 @transaction.atomic

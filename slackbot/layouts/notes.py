@@ -6,6 +6,7 @@ from programmes.models import Person, Programme
 from programmes.scheduling.words import counted
 from reviews import rules
 from reviews.actions.notes import FORM
+from reviews.errands import is_offer, split_remark
 from reviews.messaging.briefs import Unanswered
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import Snapshot, snapshot_of
@@ -36,6 +37,7 @@ from slackbot.layouts.tasks import working_again
 
 COULD_NOT_READ = "Your note is saved, but I could not read it. Staff can see it."
 NOT_READ = "If it has news that I missed, such as a start, a block or a risk, give it here."
+ONLY_SAVED = "Your note is saved. It changes nothing in the plan."
 MOST_BUTTONS = 3
 MOST_TAPS = 5
 MOST_CHOICES = 12
@@ -59,9 +61,12 @@ def reply(
     others = (row.answered_by for row in rows if row.answered_by_id != note.author_id)
     other = next(filter(None, others), None)
     summary = _summary(note, changes, snapshot, other, asking=bool(waiting), is_long=is_long)
+    promise, remark = split_remark(note.remark)
+    if promise:
+        summary = promise if summary == ONLY_SAVED else f"{promise} {summary}"
     head = [section(f"*{title(note.programme)}*\n{summary}")]
-    if note.remark:
-        head.append(context(safe(note.remark, 600)))
+    if remark:
+        head.append(context(safe(remark, 600)))
     if note.programme.status == Programme.Status.ON_HOLD:
         head.append(context("The programme is on hold, so nobody is told until it is live again."))
     if note.reader not in ("", FORM) and not (changes or waiting or other):
@@ -95,6 +100,9 @@ def question(row: Question) -> list[Block]:
         elements = [
             button(text, f"answer:{at}", f"{row.pk}:{at}") for at, text in enumerate(labels)
         ]
+    if is_offer(row):
+        no = button("No", "answer:none", f"{row.pk}:")
+        return [section(f"{safe(ask.text, 300)} You need not answer."), actions(*elements, no)]
     elements.append(button("Something else" if labels else "Answer", "answer_by_form", row.pk))
     if not row.offers_no_change:
         elements.append(button("No change", "answer:none", f"{row.pk}:"))
@@ -140,7 +148,8 @@ def _small_print(row: Question) -> list[Block]:
 
 
 def _closed(row: Question) -> list[Block]:
-    about = f"“{safe(row.ask.quote, 150)}”" if row.is_passed_over else safe(row.ask.text, 150)
+    is_quoted = row.is_passed_over and not is_offer(row)
+    about = f"“{safe(row.ask.quote, 150)}”" if is_quoted else safe(row.ask.text, 150)
     return [context(f"{about} {safe(row.ending, 250)}")]
 
 
@@ -184,7 +193,7 @@ def _summary(
         return f"{'Undone' if is_undone else 'Rejected'}. Nothing from this note counts now."
     if other:
         return f"{safe(other)} has answered, and the plan stays as it was."
-    return "Your note is saved. It changes nothing in the plan."
+    return ONLY_SAVED
 
 
 def _other_ways(note: Note, snapshot: Snapshot) -> list[Block]:

@@ -115,6 +115,17 @@ class TestPromises:
         assert "You are down as on it by 5 Mar." in text_of(ingrid.inbox[-1])
         assert programme.notes.get().status == "read"
 
+    def test_its_card_leads_with_it_and_the_offer_is_a_plain_question(self, told, ingrid):
+        ingrid.say("on it, by Friday", thread=told)
+        work()
+        card = Delivery.objects.get(kind="reply").message["blocks"]
+        said = [each["text"]["text"] for each in card if each["type"] == "section"]
+        assert [each.rpartition("\n")[2] for each in said] == [
+            "You are down as on it by 5 Mar.",
+            "Is 5 Mar also when Utility connection will finish? You need not answer.",
+        ]
+        assert [each["text"]["text"] for each in card[-1]["elements"]] == ["Yes", "No"]
+
     def test_its_day_is_no_finish_and_ends_no_block_unless_they_say_so(self, york, tom):
         record(york, "blocked", "PERMIT")
         work()

@@ -114,10 +114,12 @@ def question_forms(scope: Scope, asked: Asked) -> list[PersonalForm]:
     pk = asked.question.pk
     labels: list[tuple[int | None, str]] = [*asked.options.items()]
     if not asked.question.offers_no_change:
-        labels.append((None, NO_CHANGE.label))
+        labels.append((None, "No" if asked.is_offer else NO_CHANGE.label))
     offered: list[PersonalForm] = []
     for option, label in labels:
         offered.append(ChooseOption(scope, question=pk, option=option))
         offered[-1].label = label
+    if asked.is_offer:
+        return offered
     fill_ins = (form for form in (GiveDate, GiveDays) if form.blank == asked.blank)
     return [*offered, *(form(scope, question=pk) for form in fill_ins)]

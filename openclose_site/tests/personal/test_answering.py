@@ -152,3 +152,13 @@ def test_managers_reply_is_shown_and_answered(store, slip, tom):
     assert "It is being passed on to Mina Patel." in page.text
     assert "Waiting for you" not in page.headings
     assert "“Yes, he has the drawings”" in open_page(store.manager).text
+
+
+def test_typed_promise_leads_and_its_day_is_offered_as_the_finish(slip, tom):
+    page = open_page(tom).tap("Give an update", text="on it, by 9 April")
+
+    assert page.text.partition("What you said ")[2].partition(" Nothing is waiting")[0] == (
+        "You are down as on it by 9 Apr. on it, by 9 April "
+        "Is 9 Apr also when Building permit will finish? You need not answer. Yes No"
+    )
+    assert "Recorded: Building permit" in page.tap("Yes").text

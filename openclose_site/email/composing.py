@@ -17,6 +17,8 @@ from reviews.models import Delivery, Medium
 
 IN_PLACE_OF_LINK = "[their own link, which is not kept]"
 MOST_REFERENCES = 10
+# Not a digest, whose lines may name only one of the many that it covers.
+ACROSS_STORES = (Delivery.Kind.TASK_LIST, Delivery.Kind.MOVED_STARTS)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Copy:
 def copy_for(delivery: Delivery, brief: Brief) -> Copy:
     content = content_of(delivery, brief)
     text = Rendering(delivery, content).text(IN_PLACE_OF_LINK if settings.SITE_URL else "")
-    subject, references = _subject(content), []
+    subject, references = _subject(delivery, content), []
     if earlier := Copy.of(brief.follows if isinstance(brief, Letter) else None):
         # Gmail and Outlook start a new conversation when the subject changes.
         subject = f"Re: {earlier.subject.removeprefix('Re: ')}"
@@ -78,9 +80,12 @@ def _message_id(delivery: Delivery) -> str:
     return f"<{delivery.marker}@{addresses.bare(settings.DEFAULT_FROM_EMAIL).rpartition('@')[2]}>"
 
 
-def _subject(content: Content) -> str:
+def _subject(delivery: Delivery, content: Content) -> str:
     headline = _one_line(content.headline, 120)
-    return f"{_one_line(str(content.programme), 80)}: {headline}" if content.programme else headline
+    programme = content.programme
+    if delivery.kind in ACROSS_STORES and len(content.programmes) == 1:
+        [programme] = content.programmes
+    return f"{_one_line(str(programme), 80)}: {headline}" if programme else headline
 
 
 def _one_line(text: str, most: int) -> str:

@@ -28,6 +28,11 @@ from reviews.rules.phrases import listed
 # Gmail hides the end of a message of more than about 100 kB.
 MOST_LINES = 60
 MOST_NAMES = 12
+FOR_A_HEAD: dict[str, Step] = {
+    Delivery.Kind.HEAD_DIGEST: Step(Page.PORTFOLIO, "Open the portfolio"),
+    Delivery.Kind.HEAD_ALERT: Step(Page.PROGRAMME, "Open the programme"),
+    Delivery.Kind.HEAD_CLEAR: Step(Page.PROGRAMME, "Open the programme"),
+}
 WHAT_THE_PAGE_IS = (
     "Your page lists your tasks at each store, and is where you say that one has started, "
     "is done or is held up, write a note, or report that the site has stopped."
@@ -81,6 +86,9 @@ def _way_to_answer(letter: Letter) -> Step | None:
 
 def _way_on(delivery: Delivery) -> Step | None:
     """For a letter that asks nothing of its reader."""
+    if step := FOR_A_HEAD.get(delivery.kind):
+        has_login = delivery.person and delivery.person.user_id
+        return step if has_login else replace(step, how="Ask whoever runs Openclose for a login.")
     escalation = delivery.escalation
     if not escalation or delivery.role != Delivery.Role.COPY or escalation.kind in NEEDS_NO_ANSWER:
         return None

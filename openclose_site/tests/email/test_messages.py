@@ -210,3 +210,34 @@ def test_a_new_link(smtp, ingrid):
     message = titled(smtp, ingrid, "Here is the link to your page")
     assert read_link(OWN_LINK.search(text_of(message))[1]).person == ingrid
     both_say(message, "Your page lists your tasks at each store", "Open your page")
+
+
+@pytest.mark.parametrize("has_login", [True, False])
+def test_a_head_is_sent_to_the_programme_and_the_portfolio(smtp, programme, has_login):
+    head = PersonFactory(user=UserFactory() if has_login else None)
+    Head.objects.create(person=head)
+    record(programme, "slip", "UTIL", 20)
+    run_review()
+    jobs.deliver()
+
+    alert, digest = titled(smtp, head, "is slipping"), titled(smtp, head, "Your programmes")
+    assert f"Open the programme (you will need to sign in):\n{PAGE}\n" in text_of(alert)
+    assert f"Open the portfolio (you will need to sign in):\n{SITE}/\n" in text_of(digest)
+    assert [OWN_LINK.search(html_of(each)) for each in (alert, digest)] == [None, None]
+    assert ("Ask whoever runs Openclose for a login." in text_of(alert)) != has_login
+
+
+def test_an_email_about_one_store_names_it_in_the_subject(smtp, clock):
+    tom, callum = PersonFactory(name="Tom Vasquez"), PersonFactory(name="Callum Reid")
+    york = ProgrammeFactory(reference="PRG-1", store="York", plan=network_plan())
+    run_review()
+    clock.move_to(datetime(2027, 3, 5, 9, tzinfo=UTC))
+    jobs.deliver()
+    assert [each["Subject"] for each in smtp.to(tom.email)] == [
+        "PRG-1 York: Check-in: is this task as planned?"
+    ]
+
+    clock.move_to(datetime(2027, 3, 23, 9, tzinfo=UTC))
+    record(york, "slip", "PERMIT", 5)
+    jobs.deliver()
+    assert titled(smtp, callum, "moved")["Subject"] == "PRG-1 York: Your dates have moved"

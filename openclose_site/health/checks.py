@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from django.conf import settings
 from django.db import DatabaseError, connection
-from django.db.models import Min
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 from django.utils.timesince import timesince
 from django_q.models import Schedule
@@ -118,7 +118,10 @@ def _outbox() -> Finding:
         if not channels.set_up():
             fix = "Set up Slack or email, or read messages in the admin."
             return Finding(Status.WARNING, detail, fix)
-        return Finding(Status.FAILED, detail, f"Run `deliver` for the cause. {CHECK_WORKER}")
+        if stuck := _set_back().first():
+            fix = "Mend that, and run `deliver`. Deliveries, in the admin, has each one's reason."
+            return Finding(Status.FAILED, f"{detail} {stuck.reason}", fix)
+        return Finding(Status.FAILED, f"{detail} No try has failed.", CHECK_WORKER)
     unsent = queries.unsent(Programme.objects.all())
     if failed := unsent.filter(status=Delivery.Status.FAILED).count():
         detail = f"{counted(failed, 'escalation message')} could not be sent."
@@ -146,6 +149,10 @@ def _email() -> Finding:
         return _not_set_up("Set EMAIL_URL and DEFAULT_FROM_EMAIL, or set up Slack.")
     if reason := Outbox.load(Medium.EMAIL).hold_reason:
         return Finding(Status.FAILED, reason, "Mend that, restart, and run `deliver`.")
+    if stuck := _set_back().filter(medium=Medium.EMAIL).first():
+        status = Status.FAILED if _older(stuck.created_at, LONGEST_WAIT) else Status.WARNING
+        fix = f"Check the mail server at {settings.EMAIL_HOST} and EMAIL_URL, and run `deliver`."
+        return Finding(status, f"An email has not gone. {stuck.reason}", fix)
     if folder := settings.EMAIL_FILE_PATH:
         detail = f"Emails are written to {folder}, and not sent."
         return Finding(Status.WARNING, detail, "Empty OPENCLOSE_EMAIL_DIR.")
@@ -153,6 +160,11 @@ def _email() -> Finding:
         detail = "Emails have no link, so nobody can answer from one."
         return Finding(Status.WARNING, detail, "Set OPENCLOSE_SITE_URL.")
     return Finding(Status.OK, f"Set up, to send through {settings.EMAIL_HOST}.")
+
+
+def _set_back() -> QuerySet[Delivery]:
+    """The messages whose last try failed, oldest first."""
+    return queries.overdue().filter(setbacks__gt=0).exclude(status=Delivery.Status.SENDING)
 
 
 def _not_set_up(fix: str) -> Finding:

@@ -7,6 +7,7 @@ import pytest
 import trustme
 
 from openclose_site.email.channel import EmailChannel
+from openclose_site.health.checks import findings
 from openclose_site.tests.email.mail_server import MailServer, text_of
 from openclose_site.tests.email.running import last_to, send
 from reviews.messaging import outbox
@@ -227,3 +228,26 @@ def test_a_rejected_message_fails_alone_and_its_link_is_not_kept(smtp, ingrid, m
     cause = "the mail server rejected the message (554 5.7.1 Spam: [link])"
     assert state(ingrid) == ("failed", f"It did not reach Ingrid Solberg: {cause}.")
     assert (last_to(maya).status, EmailChannel().problem_with(ingrid)) == ("sent", "")
+
+
+def test_doctor_gives_the_cause_while_the_server_is_down(smtp, clock):
+    def seen():
+        found = dict(findings())
+        return [(found[name].status, found[name].detail) for name in ("outbox", "email")]
+
+    cause = f"It will be tried again: {LATER} (421 Busy)."
+    smtp.fail("GREETING", *["421 Busy"] * 4)
+    send()
+    assert seen() == [
+        ("ok", "Nothing has waited long."),
+        ("warning", f"An email has not gone. {cause}"),
+    ]
+
+    send(clock, minutes=40)
+    assert seen() == [
+        ("failed", f"A message has waited 40\xa0minutes. {cause}"),
+        ("failed", f"An email has not gone. {cause}"),
+    ]
+
+    send(clock, minutes=1)
+    assert [status for status, _ in seen()] == ["ok", "ok"]

@@ -103,8 +103,6 @@ def ask_of(question: Question, veil: Veil) -> Asked:
     if is_anothers or (ask.about == Unclear.EARLIER_WORK and len(options) < len(ask.options)):
         return Asked(question, "", {})
     text = veil.sentences(ask.text) if ask.about == Unclear.TASK else veil.over(ask.text)
-    if not text and any(fact.task for at in options for fact in ask.options[at].facts):
-        text = "Which task is this about?"  # Its own words named someone else's as well.
     return Asked(question, text, options, veil.over(question.ending))
 
 

@@ -40,6 +40,7 @@ class Veil:
         hidden |= {task.name or task.key: ANOTHER_TASK for task in tasks}
         shown = [self.person.name, self.snapshot.programme.manager.name, self.words]
         shown += [task.name or task.key for task in tasks if task.key in self.tasks]
+        shown += [task.owner for task in self.snapshot.current_plan.tasks if task.key in self.tasks]
         shown += [name for name in hidden if name.casefold() in self.words.casefold()]
         return {name: to for name, to in (hidden | {each: each for each in shown}).items() if name}
 

@@ -46,7 +46,9 @@ def answer_with_note(*, escalations: Sequence[Escalation], note: Note, actor: Ac
 
 
 @transaction.atomic
-def pass_reply_on(*, note: Note, thread: Sequence[Delivery], to_owner: bool = False, actor: Actor = None) -> None:
+def pass_reply_on(
+    *, note: Note, thread: Sequence[Delivery], to_owner: bool = False, actor: Actor = None
+) -> None:
     """Send a reply on to the owner or the manager, if it was written in a thread of theirs."""
     require(actor, Action.REPORT, note.programme)
     if reader := relays.relay(note, list(thread), to_owner=to_owner):

@@ -81,7 +81,12 @@ def test_not_mine_puts_it_on_the_managers_page(store, slip, tom):
 
     theirs = open_page(store.manager)
     assert theirs.headings == ["Your tasks", "Waiting for you", HEADLINE, "Leeds"]
-    assert theirs.buttons(HEADLINE) == ["I'm on it", "Give an update", "Write to Tom Vasquez", *OF_A_TASK]
+    assert theirs.buttons(HEADLINE) == [
+        "I'm on it",
+        "Give an update",
+        "Write to Tom Vasquez",
+        *OF_A_TASK,
+    ]
     assert slip.deliveries.filter(role=Delivery.Role.MANAGER).count() == 1
 
 

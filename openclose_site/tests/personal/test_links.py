@@ -127,7 +127,8 @@ def test_who_may_revoke_and_send(email, store, tom, role, manages, may):
     ],
 )
 def test_link_that_could_not_go_is_refused(email, settings, site, refusal):
-    settings.SITE_URL, al = site, PersonFactory(name="Al Roy", email="")
+    settings.SITE_URL, al = site, PersonFactory(name="Al Roy")
+    Person.objects.filter(pk=al.pk).update(email="")
 
     client = signed_in(PersonFactory(), roles.ADMINISTRATOR)
     form = client.post(reverse("send-link", args=[al.pk])).context["form"]

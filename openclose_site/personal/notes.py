@@ -14,6 +14,9 @@ from reviews.reader.interface import Unclear
 from reviews.rules import Field
 
 STANDING = (Change.Status.ACCEPTED, Change.Status.PROPOSED)
+# The reader does not know who wrote a note.
+ONLY_THE_MANAGER = "Only the manager can change the plan."
+FOR_THE_MANAGER = "To change the plan, sign in and use the programme's page."
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,8 @@ def ask_of(question: Question, veil: Veil) -> Asked:
     if is_anothers or (ask.about == Unclear.EARLIER_WORK and len(options) < len(ask.options)):
         return Asked(question, "", {})
     text = veil.sentences(ask.text) if ask.about == Unclear.TASK else veil.over(ask.text)
+    if veil.snapshot.programme.manager_id == veil.person.pk:
+        text = text.replace(ONLY_THE_MANAGER, FOR_THE_MANAGER)
     return Asked(question, text, options, veil.over(question.ending))
 
 

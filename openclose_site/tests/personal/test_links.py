@@ -126,9 +126,9 @@ def test_who_may_revoke_and_send(email, store, tom, role, manages, may):
         ("https://openclose.example", "Al Roy cannot be emailed: no email is on file."),
     ],
 )
-def test_link_that_could_not_go_is_refused(email, settings, site, refusal):
-    settings.SITE_URL, al = site, PersonFactory(name="Al Roy")
-    Person.objects.filter(pk=al.pk).update(email="")
+def test_link_that_could_not_go_is_refused(settings, site, refusal):
+    settings.SITE_URL, al = site, PersonFactory(name="Al Roy", email="")
+    settings.EMAIL_HOST = "127.0.0.1"
 
     client = signed_in(PersonFactory(), roles.ADMINISTRATOR)
     form = client.post(reverse("send-link", args=[al.pk])).context["form"]

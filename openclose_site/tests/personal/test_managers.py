@@ -45,7 +45,7 @@ def test_writing_does_not_answer_what_was_passed_to_her(store, slip, tom):
     slip.refresh_from_db()
     assert (relayed(), slip.answer) == ([("Tom Vasquez", WORDS)], "")
     assert page.headings == ["Your tasks", "What you said", "Waiting for you", HEADLINE, "Leeds"]
-    assert "programme's manager" not in page.text
+    assert ("manager" in page.text, "To change the plan, sign in" in page.text) == (False, True)
 
 
 def test_writing_does_not_answer_a_lapsed_promise(store, slip, tom):

@@ -127,11 +127,18 @@ def test_lapsed_promise_takes_the_escalations_place(slip, tom, on):
     on(3, 3)
 
     page = open_page(tom)
-    asked = "You were on Building permit by 2 Mar. Where does it stand?"
-    assert page.headings[1:4] == ["Waiting for you", asked, "Leeds"]
-    assert "You said: “Ask Callum Reid”" in page.text
+    asked = "Your promise on Building permit was for 2 Mar. Where does it stand?"
+    assert page.headings[1:4] == ["Waiting for you", asked, "Check-in"]
+    assert "You said“Ask Callum Reid”" in page.text
     page = page.tap("I'm on it", text="Go there", date="2027-03-04")
-    assert page.headings == ["Your tasks", HEADLINE, "Leeds", "Building permit"]
+    assert page.headings == [
+        "Your tasks",
+        "Check-in",
+        "Is this as planned?",
+        HEADLINE,
+        "Leeds",
+        "Building permit",
+    ]
 
 
 def test_question_about_a_block_stands_until_it_has_a_date(store, callum, on):

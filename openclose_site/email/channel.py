@@ -41,6 +41,7 @@ class EmailChannel(Channel):
         person = delivery.person
         assert person
         if problem := _problem_on_file(person):
+            refusals.record(delivery)
             raise BadRecipient(problem)
         copy = composing.copy_for(delivery, brief)
         message = composing.message_for(delivery, brief, copy)

@@ -12,7 +12,6 @@ from django.urls import reverse
 
 from openclose_site.email import addresses
 from openclose_site.email.content import Content, Page
-from openclose_site.email.wording import FOR_A_HEAD
 from openclose_site.personal.links import LIFETIME
 from programmes.models import Person, Programme
 from reviews.messaging.briefs import Part
@@ -56,8 +55,6 @@ class Rendering:
 
     def _render(self, template: str, own_link: str) -> str:
         content, person, step = self.content, self.delivery.person, self.content.step
-        if self.delivery.kind in FOR_A_HEAD:  # Their own page has nothing of it.
-            own_link = ""
         programme_url = self._url_of(content.programme)
         urls = {
             Page.OWN: own_link,

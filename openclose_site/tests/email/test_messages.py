@@ -223,7 +223,7 @@ def test_a_head_is_sent_to_the_programme_and_the_portfolio(smtp, programme, has_
     alert, digest = titled(smtp, head, "is slipping"), titled(smtp, head, "Your programmes")
     assert f"Open the programme (you will need to sign in):\n{PAGE}\n" in text_of(alert)
     assert f"Open the portfolio (you will need to sign in):\n{SITE}/\n" in text_of(digest)
-    assert [OWN_LINK.search(html_of(each)) for each in (alert, digest)] == [None, None]
+    assert all(OWN_LINK.search(html_of(each)) for each in (alert, digest))
     assert ("Ask whoever runs Openclose for a login." in text_of(alert)) != has_login
 
 

@@ -251,7 +251,7 @@ def test_the_history_says_who_changed_a_reason(client, manager, network):
 
     response = client.get(page("programme-history", network))
 
-    assert "(reason: authority) Change the reason Void" in text_of(response)
+    assert "(reason: authority) Change the reason Correct Void" in text_of(response)
     assert "Mina Patel changed the reason from landlord to authority on 1 Mar 2027." in text_of(
         response
     )

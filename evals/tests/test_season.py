@@ -90,9 +90,9 @@ def test_command_prints_figures_and_a_transcript_and_keeps_nothing(db, monkeypat
     call_command("evals", "season", *sizes, "--json", "--transcript=Head")
     out, err = capsys.readouterr()
     rows = {(r["table"], r.get("group")): r for r in map(json.loads, out.splitlines())}
-    # Set-up overruns on a Monday, and its owner says so on Friday's check-in.
-    assert [rows["notice", "told"][name] for name in ("slips", "median_days")] == [1, 4]
-    assert rows["notice", "manager or head told"]["median_days"] == 4
+    # Set-up overruns on a Monday, and its owner says so on Wednesday's check-in.
+    assert [rows["notice", "told"][name] for name in ("slips", "median_days")] == [1, 2]
+    assert rows["notice", "manager or head told"]["median_days"] == 2
     assert rows["burden", "head"]["messages_a_week"] == 1
     assert err.count("[head_digest]") == 3
     assert Programme.objects.count() == 0

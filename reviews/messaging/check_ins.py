@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from itertools import islice
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -31,6 +32,9 @@ Status = Delivery.Status
 MOST_ROWS = 40
 # After this, the next one is nearly due.
 STALE_AFTER = timedelta(days=4)
+# Each takes about 7 ms, and a pass that outlasts its job would start again for ever.
+MOST_PER_PASS = 2000
+WAIT_FOR_THE_REST = timedelta(minutes=10)
 # Nobody is asked at midweek so soon after a check-in, or after news of the task.
 TOO_SOON = timedelta(days=2)
 
@@ -44,12 +48,23 @@ class _List:
 
 
 def draw_up() -> None:
+    """A large estate takes several passes, and its check-ins wait until they are whole."""
     owed = rounds.owed()
-    late = {pk: each for pk, each in owed.items() if each.occasion == Occasion.LATE}
-    if timely := {pk: each for pk, each in owed.items() if pk not in late}:
+    if weeks.review_is_under_way():
+        owed = {pk: each for pk, each in owed.items() if each.occasion != Occasion.LATE}
+    taken = dict(islice(owed.items(), MOST_PER_PASS))
+    late = {pk: each for pk, each in taken.items() if each.occasion == Occasion.LATE}
+    if timely := {pk: each for pk, each in taken.items() if pk not in late}:
         _queue(timely, "")
-    if late and not weeks.review_is_under_way():
+    if late:
         _queue(late, ":late")
+    if taken and len(taken) == len(owed):
+        _unclaimed().update(due_at=timezone.now())
+
+
+def are_still_to_come() -> bool:
+    """Whether any is owed for a review that has been made."""
+    return any(each.occasion == Occasion.LATE for each in rounds.owed().values())
 
 
 def brief(delivery: Delivery) -> CheckIn:
@@ -128,8 +143,7 @@ def _asks_about(check_in: Delivery, escalation: Escalation, due_date: date) -> b
 
 def _queue(owed: dict[int, Round], suffix: str) -> None:
     lists = _lists(owed)
-    wanted = [pk for pk, each in lists.items() if each.needed_for]
-    for person in Person.objects.filter(pk__in=wanted, is_active=True):
+    for person in Person.objects.filter(pk__in=lists, is_active=True):
         key = f"check-in:{timezone.localdate()}:{person.pk}{suffix}"
         _queue_one(key, person, lists[person.pk], owed)
     rounds.record(owed)
@@ -139,12 +153,21 @@ def _queue(owed: dict[int, Round], suffix: str) -> None:
 def _queue_one(key: str, person: Person, theirs: _List, owed: dict[int, Round]) -> None:
     named = {pk for pk, _ in theirs.tasks} | {each.programme_id for each in theirs.moved}
     covers = set(visible_to_person(person).filter(pk__in=named).values_list("pk", flat=True))
-    if covers & theirs.needed_for and not Delivery.objects.filter(key=key).exists():
-        tasks = [each for each in theirs.tasks if each[0] in covers]
-        fields = {"person": person, "week_date": max(owed[pk].on for pk in covers), "tasks": tasks}
-        delivery = routing.queue(key, Delivery.Kind.TASK_LIST, covers, **fields)
+    if covers & theirs.needed_for:
+        routing.queue(key, Delivery.Kind.TASK_LIST, person=person)
+    if covers and (delivery := _unclaimed().select_for_update().filter(key=key).first()):
+        listed = {tuple(each) for each in delivery.tasks}
+        delivery.tasks += [list(e) for e in theirs.tasks if e[0] in covers and e not in listed]
+        delivery.week_date = max(delivery.week_date or date.min, *(owed[pk].on for pk in covers))
+        delivery.due_at = timezone.now() + WAIT_FOR_THE_REST
+        delivery.save(update_fields=["tasks", "week_date", "due_at"])
+        delivery.covers.add(*covers)
         moved = [each.pk for each in theirs.moved if each.programme_id in covers]
         MovedStart.objects.filter(pk__in=moved).update(delivery=delivery)
+
+
+def _unclaimed() -> QuerySet[Delivery]:
+    return Delivery.objects.filter(kind=Delivery.Kind.TASK_LIST, status=Status.WAITING, claims=0)
 
 
 def _lists(owed: dict[int, Round]) -> dict[int, _List]:
@@ -180,7 +203,7 @@ def _escalated(owed: dict[int, Round]) -> set[tuple[int, int, str]]:
 def _worth_asking(owed: dict[int, Round]) -> Callable[[OwnedTask], bool]:
     since_date = timezone.localdate() - TOO_SOON
     check_ins = Delivery.objects.filter(kind=Delivery.Kind.TASK_LIST, week_date__gte=since_date)
-    asked = set(check_ins.filter(created_at__date__gt=since_date).values_list("person", flat=True))
+    asked = set(check_ins.filter(sent_at__date__gt=since_date).values_list("person", flat=True))
 
     def is_worth_asking(task: OwnedTask) -> bool:
         if not task.threatens_date or owed[task.key[0]].occasion != Occasion.MIDWEEK:

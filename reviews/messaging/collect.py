@@ -86,9 +86,9 @@ def _queue_proposals() -> None:
 
 def _ask_about_unconfirmed() -> None:
     """An unconfirmed task gets a message of its own only if its owner is not otherwise asked."""
-    if weeks.review_is_under_way():
-        return
     waiting = queries.uncollected().filter(kind=NoticeKind.UNCONFIRMED)
+    if not waiting.exists() or weeks.review_is_under_way() or check_ins.are_still_to_come():
+        return
     for escalation in waiting.select_related("programme__manager", "person"):
         with transaction.atomic():
             delivery = routing.route(escalation)

@@ -102,6 +102,22 @@ def test_it_waits_until_the_day_has_begun_at_every_store(start, tom, clock):
     assert text_of(tom.inbox).count("*Building permit* is done today") == 2
 
 
+def test_one_that_takes_several_passes_is_still_one_message(start, tom, clock, monkeypatch):
+    monkeypatch.setattr("reviews.messaging.check_ins.MOST_PER_PASS", 2)
+    for number in range(5):
+        start(f"Store {number}")
+    clock.shift(timedelta(weeks=1))
+    run_review()
+    counts = []
+    for _ in range(4):
+        jobs.deliver()
+        counts.append(len(tom.inbox))
+    assert (counts, tom.inbox[0]["text"]) == (
+        [0, 0, 1, 1],
+        "Check-in: are these 5 tasks as planned?",
+    )
+
+
 def test_a_holiday_brings_it_forward(start, tom, clock):
     england = Calendar.objects.create(name="England", country="GB", region="ENG")
     start("York", short_plan(30), calendar=england)

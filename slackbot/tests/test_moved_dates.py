@@ -158,8 +158,8 @@ class TestStarts:
         assert kinds == ["moved_starts", "task_list", "task_list"]
 
     def test_a_start_that_comes_forward_is_told_though_it_has_passed(self, soon, luis, clock):
+        go_to(clock, date(2027, 3, 8))
         slip = record(soon, "slip", "PERMIT", 6)
-        clock.shift(timedelta(weeks=1))
         jobs.deliver()
         void(slip)
         jobs.deliver()

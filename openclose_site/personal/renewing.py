@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-from django.conf import settings
 from django.utils import timezone
 
 from programmes.models import Person
@@ -16,8 +15,7 @@ LEAST_GAP = timedelta(minutes=15)
 
 def why_not(person: Person) -> str:
     """Why no new link can be emailed to them, or ""."""
-    email = next((each for each in channels.set_up() if each.medium == Medium.EMAIL), None)
-    if email is None or not settings.SITE_URL:
+    if (email := channels.for_links()) is None:
         return "Email is not set up here, so a new one cannot be sent. Ask the programme's manager."
     if email.problem_with(person):
         return "A new one cannot be emailed to you. Ask the programme's manager."

@@ -1,6 +1,5 @@
 """Sending and ending the links by which someone answers with no login."""
 
-from django.conf import settings
 from django.db.models import F
 
 from programmes.access import Action, AnyUser, require, writable_by_user
@@ -14,8 +13,7 @@ from reviews.queries.involvement import worked_on_by
 def send_link(*, person: Person, actor: AnyUser | None = None) -> None:
     """Email them their link. It is signed as it is sent, so one that is waiting will do."""
     require(actor, *revoking(person, actor))
-    email = next((each for each in channels.set_up() if each.medium == Medium.EMAIL), None)
-    if email is None or not settings.SITE_URL:
+    if (email := channels.for_links()) is None:
         raise Refused("A link can be sent only once EMAIL_URL and OPENCLOSE_SITE_URL are set.")
     if problem := email.problem_with(person):
         raise Refused(f"{person} cannot be emailed: {problem}.")

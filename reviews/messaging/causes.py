@@ -68,10 +68,15 @@ class Causes:
 
     def _upstream(self, key: str) -> set[str]:
         """The task, and all that it waits for."""
+        tasks, (places, before) = self.snapshot.current_plan.tasks, self._links
+        return {tasks[at].key for at in leading_to(before, [places[key]])}
+
+    @cached_property
+    def _links(self) -> tuple[dict[str, int], list[list[int]]]:
+        """Each task's place in the plan, and the places of those that it waits for."""
         tasks = self.snapshot.current_plan.tasks
         places = {task.key: at for at, task in enumerate(tasks)}
-        before = [[places[link.predecessor] for link in task.links] for task in tasks]
-        return {tasks[at].key for at in leading_to(before, [places[key]])}
+        return places, [[places[link.predecessor] for link in task.links] for task in tasks]
 
     @cached_property
     def _steps(self) -> list[_Step]:

@@ -74,6 +74,12 @@ def set_up() -> list[Channel]:
     return [channel for channel in installed() if channel.is_set_up()]
 
 
+def for_links() -> Channel | None:
+    """Email, if it is set up and the site has an address to link to."""
+    email = next((each for each in set_up() if each.medium == Medium.EMAIL), None)
+    return email if settings.SITE_URL else None
+
+
 def channel_of(delivery: Delivery) -> Channel:
     """The one by which it last went or was tried. With none on record, that is the first."""
     channels = installed()

@@ -1,7 +1,7 @@
 """Following up: silence, a promise whose day has passed, and a block that has no date."""
 
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -31,7 +31,8 @@ def lapsed_letter(delivery: Delivery) -> Letter:
     escalation = delivery.escalation
     assert escalation
     promise_date, promiser = escalation.promise_date, escalation.answered_by
-    if not (promise_date and promiser) or _is_answered_since(escalation, delivery.created_at):
+    is_answered = routing.is_answered_since(escalation, delivery.created_at)
+    if is_answered or not (promise_date and promiser):
         raise Overtaken("It has been answered since.")
     snapshot, latest = snapshot_now(escalation.programme), _as_it_has_grown(escalation)
     if latest != escalation and latest.answer == Escalation.Answer.ON_IT:
@@ -186,10 +187,6 @@ def _has_come(programme: Programme, after: date, working_days: int) -> bool:
         return False
     due_date = hours.calendar_of(programme).add_working_days(after, working_days)
     return timezone.now() >= hours.morning_of(due_date, programme.time_zone)
-
-
-def _is_answered_since(escalation: Escalation, at: datetime) -> bool:
-    return escalation.answered_at is not None and escalation.answered_at > at
 
 
 def _still_true(escalation: Escalation, snapshot: Snapshot) -> Notice:

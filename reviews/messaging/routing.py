@@ -269,12 +269,16 @@ def is_answered(delivery: Delivery) -> bool:
     assert person
     if delivery.kind != Delivery.Kind.LAPSED:
         return has_answered(escalation, person)
-    if escalation.answered_at and escalation.answered_at > since:
+    if is_answered_since(escalation, since):
         return True
     about = subject_of(escalation.notice)
     said = escalation.programme.notes.filter(author=person, about_task=about, created_at__gt=since)
     has_said = not all(is_only_assent(note.text) for note in said)
     return has_said or _has_reported(escalation, person, since)
+
+
+def is_answered_since(escalation: Escalation, at: datetime) -> bool:
+    return escalation.answered_at is not None and escalation.answered_at > at
 
 
 def _has_reported(escalation: Escalation, person: Person, since: datetime) -> bool:

@@ -5,6 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from reviews.messaging.briefs import Letter, Line, Part
+from reviews.messaging.routing import ALL_CLEARS
 from reviews.models import Delivery
 from reviews.rules import NoticeKind
 from reviews.rules.phrases import listed
@@ -109,5 +110,5 @@ def _is_relayed(delivery: Delivery) -> bool:
         return True
     escalation = delivery.escalation
     is_managers = delivery.programme and delivery.person_id == delivery.programme.manager_id
-    is_open = escalation and escalation.kind not in (NoticeKind.CLEARED, NoticeKind.WITHDRAWN)
+    is_open = escalation and escalation.kind not in ALL_CLEARS
     return bool(is_managers and is_open) and delivery.role == Delivery.Role.COPY

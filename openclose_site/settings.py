@@ -42,6 +42,7 @@ else:
 
 TIME_ZONE = env.time_zone("OPENCLOSE_TIME_ZONE", "UTC")
 DAY_FIRST = env.choice("OPENCLOSE_DATE_ORDER", "day-first", "month-first") == "day-first"
+CURRENCY = env.text("OPENCLOSE_CURRENCY", "£")
 REVIEW_HOUR = env.number("OPENCLOSE_REVIEW_HOUR", 6, most=23)
 NOTE_WAIT_SECONDS = env.number("OPENCLOSE_NOTE_WAIT_SECONDS", 10, most=60)
 HEARTBEAT_URL = env.address("OPENCLOSE_HEARTBEAT_URL")

@@ -32,6 +32,7 @@ class Action(Enum):
     EDIT_PLAYBOOK = "You need the playbook editor role to edit a playbook."
     DECIDE_ALIAS = "You need the playbook editor role to accept or dismiss an alias."
     EDIT_CALENDAR = "Only an administrator can edit a calendar."
+    SEE_COSTS = "Your role does not allow you to see costs."
     HAND_OVER = "Only an administrator can hand over a leaver."
     REVOKE_LINKS = "You can send or revoke the links only of those who work on your programmes."
     RESEND = "Only an administrator can retry a message that is on no one programme."
@@ -46,6 +47,7 @@ _PERMISSIONS = {
     Action.EDIT_PLAYBOOK: "programmes.change_playbook",
     Action.DECIDE_ALIAS: "reviews.change_aliassuggestion",
     Action.EDIT_CALENDAR: ADMINISTER,  # An edit moves the dates of other people's programmes.
+    Action.SEE_COSTS: "programmes.see_costs",
     Action.HAND_OVER: ADMINISTER,
     Action.REVOKE_LINKS: ADMINISTER,  # Anyone's. A manager needs only CHANGE where they work.
     Action.RESEND: ADMINISTER,

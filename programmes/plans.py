@@ -26,6 +26,8 @@ _COMMON = (
     "float_days",
     "fixed_length",
     "off_site",
+    "shortest_days",
+    "soft_links",
 )
 PLAYBOOK_TASK_FIELDS = (*_COMMON, "lead_days", "aliases")
 BASELINE_TASK_FIELDS = (
@@ -113,6 +115,7 @@ def _plan(head: models.Playbook | models.Baseline, tasks: Iterable[Task], **more
 
 def _task(row: dict[str, Any], links: Mapping[int, list[Link]]) -> Task:
     own_links = tuple(links.get(row.pop("pk"), ()))
+    row["soft_links"] = tuple(row["soft_links"])
     return Task(links=own_links, **row)
 
 

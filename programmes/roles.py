@@ -42,7 +42,7 @@ _OURS = Q(content_type__app_label__in=["programmes", "reviews", "slackbot"])
 
 PERMISSIONS = {
     VIEWER: _OURS & Q(codename__in=_VIEW),
-    HEAD_OF_PROGRAMME: _OURS & Q(codename__in=_VIEW),
+    HEAD_OF_PROGRAMME: _OURS & Q(codename__in=[*_VIEW, "see_costs"]),
     PROGRAMME_MANAGER: _OURS & Q(codename__in=_VIEW + _MANAGE),
     PLAYBOOK_EDITOR: _OURS & Q(codename__in=_VIEW + _EDIT),
     ADMINISTRATOR: Q(),

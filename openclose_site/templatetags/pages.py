@@ -7,6 +7,8 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 
+from programmes import money
+from programmes.models import Programme
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import count_days
 from reviews import rules
@@ -44,6 +46,13 @@ def record_url(context: template.Context, kind: str, task: str) -> str:
     reference = [context["programme"].reference]
     query = {"kind": kind, "task": task, "next": reverse("programme", args=reference)}
     return reverse("record-change", args=reference, query=query)
+
+
+@register.simple_tag(takes_context=True)
+def cost(context: template.RequestContext, days: int | None, programme: Programme) -> str:
+    """What so many calendar days cost, or nothing where that is unknown or not theirs to see."""
+    total = money.cost_of(days, programme, context.request.user)
+    return "" if total is None else money.amount(total)
 
 
 @register.filter

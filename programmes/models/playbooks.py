@@ -74,6 +74,8 @@ class PlaybookRevision(models.Model):
     number = models.PositiveIntegerField()
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     edits = models.JSONField(default=list)
+    # The whole playbook as it was saved. Null for a revision that was kept only as its edits.
+    content = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -16,7 +16,7 @@ from programmes.time_zones import site_time_zone, validate_time_zone
 
 
 class Programme(models.Model):
-    """One store opening or closure."""
+    """One store's opening, closure or refit."""
 
     class Status(models.TextChoices):
         DRAFT = "draft"
@@ -37,6 +37,8 @@ class Programme(models.Model):
     playbook = models.ForeignKey(
         Playbook, models.PROTECT, null=True, blank=True, related_name="programmes"
     )
+    # The revision that it was started from, or that was last rolled out to it. Null if unknown.
+    playbook_revision = models.PositiveIntegerField(null=True, blank=True, editable=False)
     manager = models.ForeignKey(Person, models.PROTECT, related_name="managed_programmes")
     confidential = models.BooleanField(
         default=False, help_text="Exists only for its manager, its members and administrators."
@@ -61,12 +63,22 @@ class Programme(models.Model):
     slack_channel = models.CharField(
         "Slack channel id", max_length=40, blank=True, help_text="Such as C0123456789."
     )
+    # Read it through `programmes.money`, which knows who may see it.
+    daily_cost = models.PositiveIntegerField(
+        "cost of a day late",
+        null=True,
+        blank=True,
+        help_text="Lost trade and dead rent for each calendar day past the target.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:
         ordering = ["reference"]
-        permissions = [("administer_programme", "Can see and change every programme")]
+        permissions = [
+            ("administer_programme", "Can see and change every programme"),
+            ("see_costs", "Can see what a day late costs"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 Lower("reference"),

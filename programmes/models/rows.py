@@ -13,6 +13,7 @@ METHODS = [
 class ProgrammeKind(models.TextChoices):
     OPENING = "opening"
     CLOSURE = "closure"
+    REFIT = "refit"
 
 
 class PlanHead(models.Model):
@@ -42,6 +43,12 @@ class TaskRow(models.Model):
     float_days = models.IntegerField("float allowance", null=True, blank=True)
     fixed_length = models.BooleanField(default=False, help_text="Cannot be recovered.")
     off_site = models.BooleanField(default=False, help_text="Goes on while the site is stopped.")
+    shortest_days = models.PositiveIntegerField(
+        "shortest duration", null=True, blank=True, help_text="The fewest days that it can take."
+    )
+    soft_links = models.JSONField(
+        default=list, blank=True, help_text="The predecessors that are only a preference."
+    )
 
     class Meta:
         abstract = True

@@ -67,6 +67,10 @@ class Task:
     off_site: bool = False
     # Set when the task had begun as the baseline was taken.
     started_date: date | None = None
+    # What a way back may ask: the fewest days in which it can be done, and the predecessors for
+    # which it waits only by preference. Neither moves a date.
+    shortest_days: int | None = None
+    soft_links: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,24 +1,18 @@
-"""What many programmes say about a playbook: which tasks cost days, and which overrun."""
+"""What many programmes say about a playbook: which tasks cost days."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from statistics import mean
 
 from django.db.models import QuerySet
 
 from openclose_site.pages.replays import replays_of
 from programmes.models import Programme, Task
-from programmes.scheduling.plan import Method
-from reviews import rules
 from reviews.models import Change, Escalation, Reading
-from reviews.queries.snapshots import Snapshot, snapshots_of
+from reviews.queries import durations
 from reviews.queries.standings import OTHER_CAUSES
 from reviews.rules import SITE, NoticeKind, Verdict
-
-# Each programme's schedule is worked out afresh, so durations come from the newest only.
-PROGRAMMES_SAMPLED = 200
 
 
 @dataclass(frozen=True)
@@ -32,30 +26,6 @@ class Cost:
     @property
     def is_task(self) -> bool:
         return self.key not in OTHER_CAUSES
-
-
-@dataclass(frozen=True)
-class Sample:
-    """One finished task. The allowance method has no durations, so only its lateness is known."""
-
-    key: str
-    name: str
-    planned_days: int | None
-    over_days: int
-
-
-@dataclass(frozen=True)
-class Duration:
-    """Averages, over the programmes that have finished the task."""
-
-    key: str
-    name: str
-    finished: int
-    overran: int
-    planned_days: float | None
-    actual_days: float | None
-    over_days: float
-    worst_over_days: int
 
 
 def costs_of(programmes: QuerySet[Programme]) -> list[Cost]:
@@ -73,25 +43,6 @@ def costs_of(programmes: QuerySet[Programme]) -> list[Cost]:
         for key, each in days.items()
     ]
     return sorted(costs, key=lambda cost: (-cost.days, cost.key))
-
-
-def durations_of(programmes: QuerySet[Programme]) -> list[Duration]:
-    """Planned against actual for every task that has been finished, furthest over first."""
-    newest = list(programmes.order_by("-pk")[:PROGRAMMES_SAMPLED])
-    snapshots = [snapshot for snapshot in snapshots_of(newest) if snapshot.state.done]
-    # After a re-baselining, a task's own plan already holds its delay.
-    rebaselined = [snapshot.programme.pk for snapshot in snapshots if snapshot.baseline.number > 1]
-    first_plans: dict[int, dict[str, Task]] = defaultdict(dict)
-    first = Task.objects.filter(baseline__programme__in=rebaselined, baseline__number=1)
-    for task in first.select_related("baseline"):
-        first_plans[task.baseline.programme_id][task.key] = task
-
-    samples = defaultdict(list)
-    for snapshot in snapshots:
-        for sample in _samples(snapshot, first_plans.get(snapshot.programme.pk)):
-            samples[sample.key].append(sample)
-    durations = [_summed_up(each) for each in samples.values()]
-    return sorted(durations, key=lambda each: (-each.over_days, -each.worst_over_days, each.key))
 
 
 def _days_added(programmes: QuerySet[Programme]) -> Iterator[tuple[int, str, int]]:
@@ -120,38 +71,6 @@ def _days_added(programmes: QuerySet[Programme]) -> Iterator[tuple[int, str, int
                 yield row.programme, task, share
 
 
-def _samples(snapshot: Snapshot, first_plan: dict[str, Task] | None) -> Iterator[Sample]:
-    # The days of a stoppage say nothing about the task that they fell on.
-    stopped = {each.key: each.stopped_days for each in snapshot.positions if snapshot.state.blocks}
-    for task in rules.rebaselined(snapshot.baseline_plan, snapshot.state, on=snapshot.on).tasks:
-        was = first_plan.get(task.key) if first_plan else snapshot.baseline_plan.task(task.key)
-        # One that was finished before the watch began says nothing about the plan.
-        if was is None or was.done_date or task.done_date is None:
-            continue
-        name, lost = task.name or task.key, stopped.get(task.key, 0)
-        if snapshot.baseline_plan.method == Method.ALLOWANCE:
-            if was.baseline_finish_date:
-                late_days = (task.done_date - was.baseline_finish_date).days
-                yield Sample(task.key, name, None, late_days - lost)
-        elif was.duration_days is not None and task.duration_days is not None:
-            over_days = task.duration_days - lost - was.duration_days
-            yield Sample(task.key, name, was.duration_days, over_days)
-
-
-def _average(days: list[int]) -> float:
-    return round(mean(days), 1) or 0
-
-
-def _summed_up(samples: list[Sample]) -> Duration:
-    timed = [(s.planned_days, s.over_days) for s in samples if s.planned_days is not None]
-    over = [sample.over_days for sample in samples]
-    return Duration(
-        key=samples[0].key,
-        name=samples[0].name,
-        finished=len(samples),
-        overran=sum(days > 0 for days in over),
-        planned_days=_average([planned for planned, _ in timed]) if timed else None,
-        actual_days=_average([planned + days for planned, days in timed]) if timed else None,
-        over_days=_average(over),
-        worst_over_days=max(over),
-    )
+# Released names.
+PROGRAMMES_SAMPLED = durations.PROGRAMMES_SAMPLED
+Duration, Sample, durations_of = durations.Duration, durations.Sample, durations.durations_of

@@ -2,10 +2,11 @@ from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from openclose_site.pages.insights import PROGRAMMES_SAMPLED, costs_of, durations_of
+from openclose_site.pages.insights import costs_of
 from openclose_site.pages.rendering import render_page
 from programmes.access import visible_to_user
 from programmes.models import Programme
+from reviews.queries.durations import PROGRAMMES_SAMPLED, durations_of
 
 NO_PLAYBOOK = "none"
 

@@ -1,25 +1,15 @@
 """Bytes, as people's programs save them, into text."""
 
-import codecs
+import math
 import re
 
 from charset_normalizer import from_bytes
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-OTHER_ALPHABETS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
-CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1b]")
-FOREIGN_WORD = re.compile(rb"[\x80-\xff]{4,}")
-NOT_ASCII = re.compile(rb"[\x80-\xff]")
-SAMPLE_BYTES = 65_536
-FEW_WORDS = 20
-CYRILLIC_A = 0xC0
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1d]")
+# A byte-order mark as it reads when the rest of the file does not bear it out.
+BROKEN_MARKS = ("ï»¿", "ÿþ", "þÿ")
+SAMPLE_CHARACTERS = 65_536
 
 
 class FormatError(ValueError):
@@ -31,18 +21,29 @@ class FormatError(ValueError):
 
 
 def decode(data: bytes) -> str:
-    """The text of a file in any common encoding, with every line ending as a line feed."""
-    try:
-        text = _in_its_encoding(data)
-    except UnicodeDecodeError as error:
+    """The text of a file in Unicode or Windows-1252, with every line ending as a line feed."""
+    return decoded(data)[0]
+
+
+def decoded(data: bytes, encoding: str = "") -> tuple[str, str]:
+    """That text, and Python's name for its encoding. A named `encoding` is the only one tried."""
+    # Judged by how its words look, a name in UTF-8 can pass for Windows-1252 or for Chinese. A
+    # sample of one byte leaves only the mark, and which encodings the whole file is valid in.
+    match = from_bytes(
+        data,
+        cp_isolation=[encoding] if encoding else ENCODINGS,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or not _is_text(text := str(match)):
         raise FormatError(
-            f"The file is not text, or is cut short or damaged near byte {error.start:,}."
-        ) from None
-    sample = text[:SAMPLE_BYTES].rstrip("\x00")
-    if len(CONTROLS.findall(sample)) > len(sample) // 100:
-        raise FormatError("The file is not text.")
+            f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}, or is cut "
+            "short or damaged. Save it again as UTF-8."
+        )
     text = text.replace("\x00", "").replace("\ufeff", "").removesuffix("\x1a")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), match.encoding
 
 
 def storable(text: str) -> str:
@@ -50,37 +51,9 @@ def storable(text: str) -> str:
     return text.replace("\0", "").encode(errors="replace").decode()
 
 
-def _in_its_encoding(data: bytes) -> str:
-    for mark, encoding in MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    if unmarked := _utf16_without_mark(data[:SAMPLE_BYTES]):
-        return data.decode(unmarked)
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return _in_a_code_page(data)
-
-
-def _utf16_without_mark(sample: bytes) -> str:
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) * 8 < len(sample) or min(even, odd) * 4 >= max(even, odd):
-        return ""
-    return "utf-16-le" if odd > even else "utf-16-be"
-
-
-def _in_a_code_page(data: bytes) -> str:
-    """Windows-1252 has accents among plain letters; other alphabets have whole words of them."""
-    words = FOREIGN_WORD.findall(data)
-    if sum(map(len, words)) * 2 > len(NOT_ASCII.findall(data)):
-        sample = b"\n".join([line for line in data.splitlines() if not line.isascii()][:200])
-        # A word or two is too little to judge by, and Cyrillic is by far the likeliest.
-        if len(set(words)) < FEW_WORDS and min(b"".join(words)) >= CYRILLIC_A:
-            return data.decode("cp1251", errors="replace")
-        if guess := from_bytes(sample, cp_isolation=OTHER_ALPHABETS).best():
-            return data.decode(guess.encoding, errors="replace")
-    try:
-        return data.decode("cp1252")
-    except UnicodeDecodeError:
-        # Only Excel for Mac uses the five bytes that Windows leaves out.
-        return data.decode("mac_roman")
+def _is_text(text: str) -> bool:
+    """NULs alone are only padding."""
+    sample = text[:SAMPLE_CHARACTERS].rstrip("\x00")
+    controls = CONTROLS.findall(sample)
+    is_binary = len(controls) > len(sample) // 100 and set(controls) != {"\x00"}
+    return not (is_binary or text.startswith(BROKEN_MARKS))

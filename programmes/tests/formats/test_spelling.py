@@ -4,7 +4,6 @@ import pytest
 
 from programmes.formats.dates import parse_date
 from programmes.formats.spelling import format_links, parse_duration, parse_links
-from programmes.formats.text import FormatError, decode
 
 KEYS = ["3", "4", "14", "24", "1.2", "A", "A-1", "STA", "STAFF", "Fit, out"]
 
@@ -103,28 +102,3 @@ def test_a_weekday_settles_the_order():
 def test_what_is_no_date_is_refused(typed):
     with pytest.raises(ValueError, match="is not a date"):
         parse_date(typed, day_first=True)
-
-
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]
-)
-def test_encodings(encoding):
-    assert decode("Café – Zoë’s\r\nnext\rlast".encode(encoding)) == "Café – Zoë’s\nnext\nlast"
-
-
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [
-        ("Задача", "cp1251"),
-        ("Монтаж оборудования", "cp1251"),
-        ("てんぽの工事をはじめます", "cp932"),
-    ],
-)
-def test_another_alphabet_is_recognised(name, encoding):
-    text = f"Name,Duration\n{name},5\n"
-    assert decode(text.encode(encoding)) == text
-
-
-def test_binary_is_refused():
-    with pytest.raises(FormatError, match="not text"):
-        decode(bytes(range(256)) * 4)

@@ -40,7 +40,7 @@ def test_an_extract_is_read():
     assert extract.site_notes == "The car park is shared with the gym."
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_encoding_and_line_endings_make_no_difference(encoding, ending):
     assert parse_extract(CLEAN.replace("\n", ending).encode(encoding), "w1.txt") == parse(CLEAN)

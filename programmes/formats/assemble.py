@@ -1,7 +1,8 @@
 """An outline as a plan in whole days, with a note of all that was lost on the way."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
 from fractions import Fraction
 from functools import cache
@@ -9,6 +10,7 @@ from functools import cache
 from programmes.formats.file_dates import ONE_DAY, rough_timings, with_file_dates
 from programmes.formats.headings import Linker, Timings, tasks_of
 from programmes.formats.imported import ImportedPlan, Notes
+from programmes.formats.leeway import with_leeway
 from programmes.formats.outline import Item, Outline
 from programmes.formats.progress import first_day_left, progress_in
 from programmes.formats.spelling import MAX_DAYS, Length
@@ -32,6 +34,8 @@ class Choices:
     project: str = ""
     # A datetime where it has a time.
     status_date: date | None = None
+    # For a sheet: by header, one of `mapping.FIELDS` or `mapping.IGNORE`.
+    columns: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     def applied_to(self, calendar: WorkCalendar) -> WorkCalendar:
         return replace(
@@ -53,6 +57,7 @@ def assemble(outline: Outline, choices: Choices) -> ImportedPlan:
         plan = replace(plan, tasks=tasks, start_date=outline.start_date)
     else:
         plan = _network_plan(plan, outline, items, linker, choices.start_date)
+        plan = with_leeway(plan, items)
     plan = replace(
         plan,
         calendar=choices.applied_to(calendar),
@@ -72,6 +77,8 @@ def assemble(outline: Outline, choices: Choices) -> ImportedPlan:
         places={item.key: item.place for item in items},
         status_date=status_date,
         confidential=outline.confidential,
+        kind=outline.kind,
+        columns=outline.columns,
     )
 
 

@@ -43,6 +43,11 @@ _SPELLINGS = {
     "Predecesoras, Predecesores",
     "successors": "Successors, Successor details, Successor, Blocking (Dependencies), Blocking, "
     "Blocks, Dependents, Nachfolger, Successeurs, Sucesoras",
+    "shortest": "Shortest, Shortest duration, Shortest days, Shortest possible, Minimum duration, "
+    "Min duration, Minimum days, Min days, Crash duration, Crash time, Crashed duration, Fastest",
+    "soft_links": "Soft links, Soft link, Preferences, Preferred links, Preference links, "
+    "Soft predecessors, Soft dependencies, Soft logic, Preferential logic, Optional links, "
+    "Optional predecessors, Discretionary dependencies, Discretionary links",
     "link_kind": "Dependency type, Link type, Relationship type, Relationship, Predecessor type",
     "lag": "Lag, Lag days",
     "start": "Start, Start date, Timeline - Start, Planned start, Planned start date, "
@@ -92,6 +97,7 @@ _SPELLINGS = {
     "baseline_done": "Finished before baseline",
     # These describe the whole plan, and are filled in on any one row.
     "plan_name": "Plan name",
+    "plan_kind": "Plan kind, Plan type, Programme kind, Programme type, Playbook kind",
     "plan_method": "Plan method",
     "plan_start": "Plan start, Project start, Programme start, Project start date",
     "plan_target": "Plan target, Programme target, Opening date",

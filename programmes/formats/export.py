@@ -38,6 +38,7 @@ def write_plan(
     shown: Mapping[str, Mapping[str, Value]] | None = None,
     confidential: bool = False,
     warnings: Sequence[str] = (),
+    kind: str = "",
 ) -> bytes:
     """`shown` adds columns, by header and then by task, that are for people to read."""
     reported = {each.key: each for each in progress}
@@ -51,7 +52,7 @@ def write_plan(
         "plan_warnings": _down_a_column(warnings, len(rows), at_least=1),
     }
     settings = {
-        field: cells for field, cells in (marks | _settings(plan, name)).items() if cells[0]
+        field: cells for field, cells in (marks | _settings(plan, name, kind)).items() if cells[0]
     }
     shown = shown or {}
     table: list[Sequence[Value]] = [
@@ -68,6 +69,11 @@ def write_plan(
 
 def _task_row(task: Task, progress: Progress | None) -> dict[str, Value]:
     progress = progress or Progress(task.key)
+    # An amendment may have cut the task below its shortest, or dropped a soft link.
+    shortest = task.shortest_days
+    if shortest and task.duration_days is not None:
+        shortest = min(shortest, task.duration_days)
+    predecessors = {link.predecessor for link in task.links}
     return {
         "key": task.key,
         "name": task.name,
@@ -75,6 +81,8 @@ def _task_row(task: Task, progress: Progress | None) -> dict[str, Value]:
         "owner": task.owner,
         "duration": format_duration(task.duration_days, task.elapsed),
         "links": format_links(task.links),
+        "shortest": format_duration(shortest, task.elapsed),
+        "soft_links": ", ".join(key for key in task.soft_links if key in predecessors),
         "baseline_finish": task.baseline_finish_date,
         "lead": task.lead_days,
         "float": task.float_days,
@@ -95,12 +103,13 @@ def _task_row(task: Task, progress: Progress | None) -> dict[str, Value]:
     }
 
 
-def _settings(plan: Plan, name: str) -> dict[str, Sequence[Value]]:
+def _settings(plan: Plan, name: str, kind: str) -> dict[str, Sequence[Value]]:
     """By field, the cells at the top of its column."""
     calendar = plan.calendar
     own_calendar = calendar != WorkCalendar() or plan.start_date or plan.target_date
     return {
         "plan_name": [name],
+        "plan_kind": [kind],
         "plan_method": [plan.method.value],
         "plan_start": [plan.start_date],
         "plan_target": [plan.target_date],

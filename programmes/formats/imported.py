@@ -42,6 +42,17 @@ class Progress:
 
 
 @dataclass(frozen=True, slots=True)
+class ColumnUse:
+    """What became of one column of a sheet."""
+
+    # No two are alike: an empty or repeated header is given with its letter, as `column D`.
+    header: str
+    # One of `mapping.FIELDS`, or "" if the column was not used.
+    field: str
+    samples: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class ImportedPlan:
     """`plan` has a start, a target and an end only where the file or the user gave them."""
 
@@ -57,6 +68,10 @@ class ImportedPlan:
     # The first day on which any work is left to do, if the file reports everything as of one day.
     status_date: date | None = None
     confidential: bool = False
+    # "opening", "closure" or "refit", if the file says.
+    kind: str = ""
+    # Only a sheet has these.
+    columns: tuple[ColumnUse, ...] = ()
 
     def at(self, key: str, message: str) -> str:
         """A message about a task, begun with where it is in the file."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time
 
 from programmes.formats.dates import first_day, last_day
-from programmes.formats.imported import Notes
+from programmes.formats.imported import ColumnUse, Notes
 from programmes.formats.limits import MAX_DEPTH, check_count
 from programmes.formats.spelling import Length, TypedLink
 from programmes.scheduling.calendars import WorkCalendar
@@ -63,6 +63,9 @@ class Item:
     resume_date: date | None = None
 
     off_site: bool = False
+    shortest: Length | None = None
+    # The keys of the items for which it waits only by preference.
+    soft_links: tuple[str, ...] = ()
 
     def constrain(self, field: str, moment: datetime) -> None:
         """Set one of the four constraint dates from a moment on the task's start or finish."""
@@ -94,13 +97,17 @@ class Outline:
     calendar: WorkCalendar | None = None
     end_key: str = ""
     chain: tuple[str, ...] | None = ()
-    silent_on: frozenset[str] = frozenset({"role", "aliases", "fixed_length", "off_site"})
+    silent_on: frozenset[str] = frozenset(
+        {"role", "aliases", "fixed_length", "off_site", "shortest_days", "soft_links"}
+    )
     emails: dict[str, str] = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)
     # A datetime where it has a time, to be set against when work ends on that weekday.
     status_date: date | None = None
     day_ends: dict[int, time] = field(default_factory=dict)
     confidential: bool = False
+    kind: str = ""
+    columns: tuple[ColumnUse, ...] = ()
 
 
 def nest(items: list[Item], levels: list[int]) -> None:

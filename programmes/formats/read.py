@@ -5,6 +5,7 @@ from pathlib import PurePath
 from programmes.formats.assemble import Choices, assemble
 from programmes.formats.imported import ImportedPlan, listed
 from programmes.formats.limits import check_size
+from programmes.formats.mapping import SheetError
 from programmes.formats.mspdi import read_mspdi
 from programmes.formats.outline import Outline
 from programmes.formats.sheets import OLD_OFFICE, PDF, ZIP
@@ -26,9 +27,20 @@ def read_plans(
     check_size(len(data))
     try:
         outlines = _outlines(data, PurePath(name), day_first, choices)
-        return [assemble(outline, choices) for outline in _chosen(outlines, choices)]
+        return [_assembled(outline, choices) for outline in _chosen(outlines, choices)]
     except (OutOfRange, OverflowError):
         raise FormatError(f"The plan runs off the calendar. {OutOfRange()}") from None
+
+
+def _assembled(outline: Outline, choices: Choices) -> ImportedPlan:
+    if choices.columns and not outline.columns:
+        raise FormatError("Only a CSV or XLSX file has columns to choose.")
+    try:
+        return assemble(outline, choices)
+    except FormatError as error:
+        if not outline.columns:
+            raise
+        raise SheetError(*error.problems, columns=outline.columns) from None
 
 
 def _chosen(outlines: list[Outline], choices: Choices) -> list[Outline]:
@@ -58,6 +70,11 @@ def _outlines(data: bytes, path: PurePath, day_first: bool, choices: Choices) ->
         return read_xer(text, choices.status_date)
     return [
         read_spreadsheet(
-            data, path.stem, day_first=day_first, weekdays=choices.weekdays, sheet=choices.sheet
+            data,
+            path.stem,
+            day_first=day_first,
+            weekdays=choices.weekdays,
+            sheet=choices.sheet,
+            columns=choices.columns,
         )
     ]

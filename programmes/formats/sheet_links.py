@@ -12,6 +12,7 @@ from programmes.scheduling import graph
 from programmes.scheduling.passes import loop_message
 
 Rows = list[tuple[Record, Item]]
+WHOLESALE = {"all": True, "yes": True, "no": False}
 LEADING_NUMBER = re.compile(r"(?:^|[,;])\s*(\d{1,9}(?:\.\d+)*)")
 
 
@@ -99,6 +100,26 @@ def read_links(cells: Cells, rows: Rows, references: References, *, days_per_wee
                 references.keys[link.predecessor].links.append(replace(link, predecessor=item.key))
     if references.by_row:
         cells.notes.assumed("Numbers in links count the rows under the header, from 1")
+
+
+def read_soft_links(cells: Cells, rows: Rows, references: References) -> None:
+    """Each names one of the row's predecessors. `all` or `yes` names every one."""
+    for record, item in rows:
+        text, before = record["soft_links"], [link.predecessor for link in item.links]
+        if not text:
+            continue
+        if references.key(text) not in before and text.lower() in WHOLESALE:
+            item.soft_links = tuple(before) if WHOLESALE[text.lower()] else ()
+            continue
+        links, problems = scan_links(record.raw("soft_links"), references.key)
+        item.soft_links = tuple(link.predecessor for link in links)
+        problems += [
+            f"“{key}” is not one of this task's predecessors"
+            for key in item.soft_links
+            if key not in before
+        ]
+        for problem in problems:
+            cells.fault(record, "soft_links", problem)
 
 
 def read_link_sheet(cells: Cells, references: References, *, days_per_week: int) -> None:

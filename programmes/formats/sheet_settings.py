@@ -12,6 +12,7 @@ from programmes.scheduling.calendars import MONDAY_TO_FRIDAY, WorkCalendar
 from programmes.scheduling.plan import Method
 
 NO_CHAIN = "not on file"
+PLAN_KINDS = ("opening", "closure", "refit")
 LABELS = {
     "start_date": re.compile(r"(project|programme|program|plan)?start(date)?"),
     "target_date": re.compile(r"(project|programme|program|plan)?target(date)?|openingdate"),
@@ -51,6 +52,7 @@ def read_settings(cells: Cells, outline: Outline, *, linked: bool) -> None:
     table = cells.table
     outline.name = setting(table, "plan_name")["plan_name"] or outline.name
     outline.method = Method.NETWORK if linked else _method(cells)
+    outline.kind = cells.read(setting(table, "plan_kind"), "plan_kind", _parse_kind) or ""
     outline.calendar = _calendar(cells)
     _read_lines_above(cells, outline)
     outline.start_date = (
@@ -65,6 +67,12 @@ def read_settings(cells: Cells, outline: Outline, *, linked: bool) -> None:
     chain = setting(table, "plan_chain")["plan_chain"]
     keys = tuple(filter(None, map(str.strip, chain.split("->"))))
     outline.chain = None if chain.lower() == NO_CHAIN else keys
+
+
+def _parse_kind(text: str) -> str:
+    if text.lower() not in PLAN_KINDS:
+        raise ValueError(f"“{text}” is not one of {', '.join(PLAN_KINDS)}")
+    return text.lower()
 
 
 def _status_date(cells: Cells) -> date | None:

@@ -63,6 +63,7 @@ class TaskReader:
             "wbssummary",
         )
         item.length = self._length(record)
+        item.shortest = self._own_days(record, "shortest", item)
         if self.allowance:
             item.float_days = self._calendar_days(record, "float", key)
             item.lead_days = self._calendar_days(record, "lead", key)
@@ -176,7 +177,7 @@ class TaskReader:
             finished or self.cells.date(record, "expected_finish") or item.progress_date
         )
         item.expected_start_date = self.cells.date(record, "expected_start")
-        item.remaining = self._remaining(record, item)
+        item.remaining = self._own_days(record, "remaining", item)
         item.percent = self._percent(record, item)
         item.done = bool(
             finished or item.percent == 100 or said & DONE or record["done"].lower() in YES
@@ -210,11 +211,11 @@ class TaskReader:
             item.length = None if item.length is None or item.length.days else item.length
         return finished or finish
 
-    def _remaining(self, record: Record, item: Item) -> Length | None:
+    def _own_days(self, record: Record, field: str, item: Item) -> Length | None:
         every_day = self.allowance or (item.length and item.length.elapsed)
-        week, unit = 7 if every_day else self.days_per_week, self._unit("remaining")
+        week, unit = 7 if every_day else self.days_per_week, self._unit(field)
         return self.cells.read(
-            record, "remaining", lambda text: parse_length(text, days_per_week=week, bare_unit=unit)
+            record, field, lambda text: parse_length(text, days_per_week=week, bare_unit=unit)
         )
 
     def _percent(self, record: Record, item: Item) -> float | None:

@@ -1,18 +1,17 @@
 """A plan from a CSV or XLSX file."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from programmes.formats import sheet_columns
 from programmes.formats.cells import Cells
 from programmes.formats.columns import (
     DATE_FIELDS,
-    LIKENESSES,
     LINK_SPELLINGS,
-    SPELLINGS,
-    is_plan_header,
 )
 from programmes.formats.limits import MAX_TASKS, check_count
+from programmes.formats.mapping import SheetError
 from programmes.formats.outline import Outline
 from programmes.formats.sheet_headings import read_headings
 from programmes.formats.sheet_links import (
@@ -21,13 +20,14 @@ from programmes.formats.sheet_links import (
     loops_among,
     read_link_sheet,
     read_links,
+    read_soft_links,
     row_numbers,
 )
 from programmes.formats.sheet_settings import is_export, read_settings, setting
+from programmes.formats.sheet_table import plan_table
 from programmes.formats.sheet_tasks import TaskReader
-from programmes.formats.sheets import Sheet, read_sheets
-from programmes.formats.tables import Record, Table, find_tables, squash
-from programmes.formats.text import FormatError
+from programmes.formats.sheets import read_sheets
+from programmes.formats.tables import Record, Table, find_tables
 from programmes.scheduling.plan import Method
 
 # The columns that can fill each of these fields of a task or a plan.
@@ -44,17 +44,26 @@ SOURCES = {
     "deadline_date": ["deadline", "constraint", "plan_method"],
     "baseline_finish_date": ["baseline_finish"],
     "float_days": ["float"],
+    "shortest_days": ["shortest"],
+    "soft_links": ["soft_links"],
     "chain": ["plan_chain", "plan_method"],
 }
-NUMBERED_LINKS = re.compile(r"(predecessor|pred|dependency|dependson)\d+")
 TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?( days| duration)?:?", re.IGNORECASE)
 
 
 def read_spreadsheet(
-    data: bytes, name: str, *, day_first: bool, weekdays: frozenset[int] | None, sheet: str = ""
+    data: bytes,
+    name: str,
+    *,
+    day_first: bool,
+    weekdays: frozenset[int] | None,
+    sheet: str = "",
+    columns: Mapping[str, str] | None = None,
 ) -> Outline:
+    """`columns` says, by header, what some of the columns hold."""
     outline, sheets = Outline(name), read_sheets(data)
-    table = _plan_table(sheets, sheet)
+    table, outline.columns = plan_table(sheets, sheet, columns or {})
+    check_count(len(table.records), MAX_TASKS, "tasks")
     others = [each for each in sheets if each is not table.sheet and each.rows]
     link_tables = (
         [] if "links" in table.columns else find_tables(others, LINK_SPELLINGS, _lists_links)
@@ -68,6 +77,7 @@ def read_spreadsheet(
     link_cells = [Cells(each, (), day_first=day_first, notes=outline.notes) for each in link_tables]
     for each in link_cells:
         read_link_sheet(each, references, days_per_week=days_per_week)
+    read_soft_links(cells, rows, references)
     read_headings(cells, rows, references, by_looks=not is_export(table))
     ending = setting(table, "plan_end")
     if end := ending["plan_end"]:
@@ -75,7 +85,8 @@ def read_spreadsheet(
         if not outline.end_key:
             cells.fault(ending, "plan_end", f"“{end}” is not a task in this plan")
     if problems := [problem for each in (cells, *link_cells) for problem in each.problems]:
-        raise FormatError(*problems, *loops_among([item for _, item in rows]))
+        loops = loops_among([item for _, item in rows])
+        raise SheetError(*problems, *loops, columns=outline.columns)
 
     fields = {*table.columns, *(["links"] if link_tables else [])}
     outline.silent_on = frozenset(f for f, columns in SOURCES.items() if fields.isdisjoint(columns))
@@ -115,45 +126,6 @@ def _as_calendar_days(outline: Outline) -> None:
 
 def _lists_links(fields: Collection[str]) -> bool:
     return "before" in fields and "after" in fields
-
-
-def _plan_table(sheets: list[Sheet], wanted: str) -> Table:
-    chosen = [sheet for sheet in sheets if not wanted or sheet.name.lower() == wanted.lower()]
-    if not chosen:
-        raise FormatError(f"The file has no sheet called “{wanted}”.")
-    tables = find_tables(chosen, SPELLINGS, is_plan_header, LIKENESSES)
-    if not tables:
-        top = next((sheet.rows[0] for sheet in chosen if sheet.rows), None)
-        seen = f" Row {top.number} reads “{', '.join(top.cells)[:120]}”." if top else ""
-        raise FormatError(
-            "No header row was found. A plan needs a column for the task (ID or Name) and one "
-            f"for its timing (Duration, Predecessors, Start or Finish).{seen}"
-        )
-    table = _with_gathered_links(tables[0])
-    if not table.records:
-        raise FormatError(f"There are no tasks under the header in row {table.header.number}.")
-    check_count(len(table.records), MAX_TASKS, "tasks")
-    return table
-
-
-def _with_gathered_links(table: Table) -> Table:
-    """Links may run on into Predecessor 2 or, typed with no quotes, past the last column."""
-    if "links" not in table.columns:
-        return table
-    at, header = table.columns["links"], table.header.cells
-    more = [
-        n for n, title in enumerate(header) if n != at and NUMBERED_LINKS.fullmatch(squash(title))
-    ]
-    spills = not table.sheet.name and at == len(header) - 1
-    records = []
-    for record in table.records:
-        cells = [*record.row.cells, *[""] * (len(header) - len(record.row.cells))]
-        typed = [cells[n] for n in (at, *more)] + (cells[len(header) :] if spills else [])
-        cells[at] = ",".join(cell for cell in typed if cell.strip())
-        row = replace(record.row, cells=tuple(cells[: len(header)] if spills else cells))
-        records.append(replace(record, row=row))
-    columns = {**table.columns, **{f"links {n}": n for n in more}}
-    return replace(table, columns=columns, records=tuple(records))
 
 
 def _read_rows(cells: Cells, days_per_week: int, *, allowance: bool) -> Rows:
@@ -214,3 +186,7 @@ def _is_task(cells: Cells, record: Record) -> bool:
     else:
         return True
     return False
+
+
+# Released names.
+NUMBERED_LINKS = sheet_columns.NUMBERED_LINKS

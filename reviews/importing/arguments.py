@@ -8,6 +8,7 @@ from django.conf import settings
 
 from programmes.formats.assemble import Choices
 from programmes.formats.dates import readings, with_time
+from programmes.formats.mapping import FIELDS, IGNORE, field_named
 
 
 def a_date(text: str) -> date:
@@ -22,6 +23,16 @@ def a_status_date(text: str) -> date:
     return with_time(a_date(text), text)
 
 
+def a_column(text: str) -> tuple[str, str]:
+    header, _, field = text.rpartition("=")
+    if not header.strip():
+        raise ArgumentTypeError(f"{text!r} is not a header and a field, like 'How long=duration'")
+    try:
+        return header.strip(), field_named(field)
+    except ValueError as error:
+        raise ArgumentTypeError(error) from None
+
+
 def add_file_options(parser: ArgumentParser) -> None:
     parser.add_argument("--start", type=a_date, metavar="DATE", help="The first day.")
     parser.add_argument("--target", type=a_date, metavar="DATE", help="The day to finish by.")
@@ -33,6 +44,14 @@ def add_file_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--end", default="", metavar="ID", help="The task that is the end.")
     parser.add_argument("--sheet", default="", help="The sheet of a workbook to read.")
+    parser.add_argument(
+        "--column",
+        type=a_column,
+        action="append",
+        default=[],
+        metavar="HEADER=FIELD",
+        help=f"What a sheet's column holds: {', '.join(FIELDS)}; or {IGNORE}.",
+    )
     parser.add_argument("--project", default="", help="The one project of an XER file to read.")
     parser.add_argument(
         "--date-order",
@@ -51,4 +70,5 @@ def choices_from(options: dict[str, Any]) -> Choices:
         sheet=options["sheet"],
         project=options["project"],
         status_date=options["status_date"],
+        columns=dict(options.get("column", ())),
     )

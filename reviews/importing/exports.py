@@ -11,7 +11,7 @@ from reviews.rules.plans import target_in_force
 
 
 def export_playbook(playbook: Playbook, file_format: str) -> bytes:
-    return write_plan(playbook_plan(playbook), playbook.name, file_format)
+    return write_plan(playbook_plan(playbook), playbook.name, file_format, kind=playbook.kind)
 
 
 def export_programme(programme: Programme, file_format: str) -> bytes:
@@ -30,6 +30,7 @@ def export_programme(programme: Programme, file_format: str) -> bytes:
             "Calculated finish": {each.key: each.finish_date for each in snapshot.positions},
             "Calculated float": {each.key: each.float_days for each in snapshot.positions},
         },
+        kind=programme.kind,
         confidential=programme.confidential,
         warnings=[*(f"{doubt}." for doubt in summary.doubts), *summary.caveat_lines],
     )

@@ -106,7 +106,8 @@ class ChangeForm(KindForm, RebaselineOffer):
     links = forms.CharField(
         label="Waits for", required=False, help_text="Task ids, as in LEASE, FLOOR SS+2d."
     )
-    predecessor = forms.ChoiceField(label="No longer waits for", required=False)
+    predecessor = forms.ChoiceField(label="Its predecessor", required=False)
+    soft = forms.BooleanField(label="Only a preference", required=False, initial=True)
     follower = forms.ChoiceField(label="Comes before", required=False)
     owner = PersonChoiceField(required=False, empty_label="Nobody")
     manager = PersonChoiceField(label="New manager", required=False)

@@ -11,6 +11,7 @@ from programmes.scheduling.amendments import (
     Amendment,
     CutLink,
     DropTask,
+    Overlap,
     Rename,
     ReplaceTask,
     SetCalendar,
@@ -22,8 +23,10 @@ from programmes.scheduling.amendments import (
     SetLink,
     SetOffSite,
     SetOwner,
+    SetShortest,
+    SetSoftLink,
 )
-from programmes.scheduling.bridge import leave_out
+from programmes.scheduling.bridge import leave_out, overlapped
 from programmes.scheduling.plan import Link, LinkKind, Method, Plan, Task
 from programmes.scheduling.words import count_days
 
@@ -59,6 +62,9 @@ def amended(plan: Plan, amendments: Iterable[Amendment]) -> Plan:
             case DropTask(key):
                 plan = leave_out(replace(plan, tasks=tuple(tasks.values())), [key])
                 tasks = {task.key: task for task in plan.tasks}
+            case Overlap(key, other) if key in tasks and other in tasks:
+                plan = overlapped(replace(plan, tasks=tuple(tasks.values())), key, other)
+                tasks = {task.key: task for task in plan.tasks}
             case _ if amendment.task in tasks:
                 tasks[amendment.task] = _edited(tasks[amendment.task], amendment)
     return replace(plan, tasks=tuple(tasks.values()))
@@ -90,6 +96,12 @@ def _edited(task: Task, amendment: Amendment) -> Task:
             task = _linked(task, link)
         case CutLink(predecessor=key):
             task = replace(task, links=tuple(x for x in task.links if x.predecessor != key))
+            task = _edited(task, SetSoftLink(task.key, key, soft=False))
+        case SetShortest(days=shortest_days):
+            task = replace(task, shortest_days=shortest_days)
+        case SetSoftLink(predecessor=key, soft=soft):
+            others = tuple(other for other in task.soft_links if other != key)
+            task = replace(task, soft_links=(*others, key) if soft else others)
         case SetFloat(days=float_days):
             task = replace(task, float_days=float_days)
         case SetDate(field="baseline_finish_date", value=value):
@@ -131,6 +143,15 @@ def describe(amendment: Amendment, plan: Plan | None = None) -> str:
             return f"Make {name(key)} {_describe_link(link, name(link.predecessor))}"
         case CutLink(key, predecessor):
             return f"Stop {name(key)} waiting for {name(predecessor)}"
+        case Overlap(key, predecessor):
+            return f"Let {name(key)} run alongside {name(predecessor)}"
+        case SetShortest(key, shortest_days):
+            if shortest_days is None:
+                return f"Clear {name(key)}'s shortest duration"
+            return f"Set {name(key)}'s shortest duration to {count_days(shortest_days)}"
+        case SetSoftLink(key, predecessor, soft):
+            wait = f"{name(key)}'s wait for {name(predecessor)}"
+            return f"Mark {wait} as {'only a preference' if soft else 'needed'}"
         case SetFloat(key, float_days):
             if float_days is None:
                 return f"Mark {name(key)}'s float as not on file"
@@ -231,7 +252,8 @@ def _task_differences(old: Task, new: Task) -> list[Amendment]:
     edits = list(_named_edits(old, new))
     for edit in edits:
         old = _edited(old, edit)
-    if set(old.links) != set(new.links) or replace(old, links=new.links) != new:
+    reordered = replace(old, links=new.links, soft_links=new.soft_links)
+    if set(old.links) != set(new.links) or reordered != new:
         edits.append(ReplaceTask(new))
     return edits
 
@@ -256,3 +278,8 @@ def _named_edits(old: Task, new: Task) -> Iterator[Amendment]:
         if predecessor not in still_waits:
             yield CutLink(key, predecessor)
     yield from (SetLink(key, link) for link in new.links if link not in old.links)
+    if old.shortest_days != new.shortest_days:
+        yield SetShortest(key, new.shortest_days)
+    for predecessor in dict.fromkeys(link.predecessor for link in new.links):
+        if (soft := predecessor in new.soft_links) != (predecessor in old.soft_links):
+            yield SetSoftLink(key, predecessor, soft)

@@ -34,6 +34,32 @@ class CutLink:
 
 
 @dataclass(frozen=True, slots=True)
+class Overlap:
+    """Let a task run alongside a predecessor. Every other order that the link imposed is kept."""
+
+    task: str
+    predecessor: str
+    op: Literal["overlap"] = "overlap"
+
+
+@dataclass(frozen=True, slots=True)
+class SetShortest:
+    task: str
+    days: int | None
+    op: Literal["set_shortest"] = "set_shortest"
+
+
+@dataclass(frozen=True, slots=True)
+class SetSoftLink:
+    """Say whether a task waits for a predecessor only by preference."""
+
+    task: str
+    predecessor: str
+    soft: bool
+    op: Literal["set_soft_link"] = "set_soft_link"
+
+
+@dataclass(frozen=True, slots=True)
 class SetFloat:
     task: str
     days: int | None
@@ -127,6 +153,9 @@ Amendment = Annotated[
     SetDuration
     | SetLink
     | CutLink
+    | Overlap
+    | SetShortest
+    | SetSoftLink
     | SetFloat
     | SetDate
     | SetOwner

@@ -1,7 +1,7 @@
-"""Leave tasks out of a plan without losing the order that they imposed."""
+"""Take tasks or links out of a plan without losing the order that they imposed on the rest."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from programmes.scheduling.plan import Link, LinkKind, Plan, Task
@@ -31,18 +31,69 @@ def leave_out(plan: Plan, keys: Iterable[str]) -> Plan:
     return replace(plan, tasks=tuple(tasks.values()), chain=chain)
 
 
+def overlapped(plan: Plan, key: str, other: str) -> Plan:
+    """The plan in which a task has stopped waiting for the `other`.
+
+    It waits for what the other waited for, and what followed it waits for both.
+    """
+    tasks, days_a_week = {task.key: task for task in plan.tasks}, len(plan.calendar.weekdays)
+    task, predecessor = tasks[key], tasks[other]
+    # The link's wait goes with it. A lead stays, or the new links would hold more than it did.
+    cut = [replace(x, lag_days=min(0, x.lag_days)) for x in task.links if x.predecessor == other]
+    if not cut:
+        return plan
+    inherited = [_joined(x, predecessor, y, days_a_week) for x in predecessor.links for y in cut]
+    kept = [link for link in task.links if link.predecessor != other]
+    tasks[key] = _relinked(task, [*kept, *inherited], needed=inherited)
+    for follower in plan.tasks:
+        if outward := [link for link in follower.links if link.predecessor == key]:
+            passed = [_joined(x, task, y, days_a_week) for x in cut for y in outward]
+            tasks[follower.key] = _relinked(follower, [*follower.links, *passed], needed=passed)
+    end = tasks.get(plan.end_key)
+    if end and _leads_to(tasks, key, end.key) and not _leads_to(tasks, other, end.key, surely=True):
+        last = Link(other, LinkKind.FF)
+        tasks[end.key] = _relinked(end, [*end.links, last], needed=[last])
+    return replace(plan, tasks=tuple(tasks.values()))
+
+
+def _leads_to(tasks: Mapping[str, Task], key: str, end: str, *, surely: bool = False) -> bool:
+    """`surely` is by links that make it finish first, however long the tasks between them take."""
+    found, queue = {end}, [end]
+    for each in queue:
+        for link in tasks[each].links if each in tasks else ():
+            is_sure = link.kind[0] == "F" and link.lag_days >= 0
+            if link.predecessor not in found and (is_sure or not surely):
+                found.add(link.predecessor)
+                queue.append(link.predecessor)
+    return key in found
+
+
 def _bridged(task: Task, dropped: Task, days_a_week: int) -> Task:
-    strongest: dict[tuple[str, LinkKind, bool], Link] = {}
+    """A new link is a preference only if both of those that it joins were."""
+    links, needed = [], []
+    preferred = dropped.soft_links if dropped.key in task.soft_links else ()
     for old in task.links:
-        links = [old]
         if old.predecessor == dropped.key:
             inward = (x for x in dropped.links if x.predecessor not in (task.key, dropped.key))
-            links = [_joined(link, dropped, old, days_a_week) for link in inward]
-        for link in links:
-            slot = (link.predecessor, link.kind, link.elapsed)
-            if slot not in strongest or link.lag_days > strongest[slot].lag_days:
-                strongest[slot] = link
-    return replace(task, links=tuple(strongest.values()))
+            joined = [_joined(link, dropped, old, days_a_week) for link in inward]
+            links += joined
+            needed += [link for link in joined if link.predecessor not in preferred]
+        else:
+            links.append(old)
+            needed += [] if old.predecessor in task.soft_links else [old]
+    soft_links = tuple(dict.fromkeys((*task.soft_links, *preferred)))
+    return _relinked(replace(task, soft_links=soft_links), links, needed=needed)
+
+
+def _relinked(task: Task, links: Iterable[Link], *, needed: Iterable[Link]) -> Task:
+    strongest: dict[tuple[str, LinkKind, bool], Link] = {}
+    for link in links:
+        slot = (link.predecessor, link.kind, link.elapsed)
+        if slot not in strongest or link.lag_days > strongest[slot].lag_days:
+            strongest[slot] = link
+    optional = {slot[0] for slot in strongest} - {link.predecessor for link in needed}
+    soft_links = tuple(key for key in task.soft_links if key in optional)
+    return replace(task, links=tuple(strongest.values()), soft_links=soft_links)
 
 
 def _joined(inward: Link, dropped: Task, outward: Link, days_a_week: int) -> Link:

@@ -11,11 +11,14 @@ from programmes.scheduling.amendments import (
     AddTask,
     Amendment,
     CutLink,
+    Overlap,
     SetCalendar,
     SetChain,
     SetDuration,
     SetEnd,
     SetLink,
+    SetShortest,
+    SetSoftLink,
 )
 from programmes.scheduling.calendars import OutOfRange
 from programmes.scheduling.network import schedule
@@ -30,6 +33,8 @@ from programmes.scheduling.plan import (
     Task,
 )
 from programmes.scheduling.words import count_days
+
+OfALink = CutLink | Overlap | SetSoftLink
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +54,7 @@ def check_plan(plan: Plan) -> list[Problem]:
     if plan.method is Method.NETWORK:
         problems += _links(plan)
         problems += _durations(plan)
+        problems += _limits(plan)
         if not any(problem.blocking for problem in problems):
             problems += _network_dates(plan)
     else:
@@ -59,12 +65,23 @@ def check_plan(plan: Plan) -> list[Problem]:
 
 def check_amendments(plan: Plan, amendments: Sequence[Amendment]) -> list[Problem]:
     """Why these amendments must be refused, if they must. `plan` is as amended so far."""
-    known = set(check_plan(plan))
     problems: list[Problem] = []
+    before, is_harmless = plan, True
     for amendment in amendments:
         problems += _misfits(plan, amendment)
+        is_harmless = is_harmless and _cannot_break(plan, amendment)
         plan = amended(plan, [amendment])
+    if is_harmless:
+        return problems
+    known = set(check_plan(before))
     return problems + [x for x in check_plan(plan) if x.blocking and x not in known]
+
+
+def _cannot_break(plan: Plan, amendment: Amendment) -> bool:
+    """Checking a whole plan is slow, and these make no loop and no later date."""
+    if isinstance(amendment, SetDuration) and (task := plan.task(amendment.task)):
+        return task.duration_days is not None and 0 <= amendment.days <= task.duration_days
+    return isinstance(amendment, Overlap | SetShortest | SetSoftLink)
 
 
 def too_long_to_store(task: Task) -> list[str]:
@@ -87,12 +104,16 @@ def _misfits(plan: Plan, amendment: Amendment) -> Iterator[Problem]:
                 yield Problem(key, f"{follower} is not a task in the plan.", True)
     elif task is None:
         yield Problem(key, f"{key} is not a task in the plan.", True)
-    elif plan.method is Method.ALLOWANCE and isinstance(amendment, SetDuration | SetLink | CutLink):
+    elif plan.method is Method.ALLOWANCE and isinstance(
+        amendment, SetDuration | SetLink | SetShortest | OfALink
+    ):
         yield Problem(key, "This plan has float allowances, not durations and links.", True)
-    elif isinstance(amendment, CutLink) and all(
+    elif isinstance(amendment, OfALink) and all(
         link.predecessor != amendment.predecessor for link in task.links
     ):
         yield Problem(key, f"{key} does not wait for {amendment.predecessor}.", True)
+    elif isinstance(amendment, SetShortest) and (amendment.days or 0) < 0:
+        yield Problem(key, f"The shortest duration of {key} cannot be negative.", True)
 
 
 def _is_playbook(plan: Plan) -> bool:
@@ -143,6 +164,25 @@ def _durations(plan: Plan) -> Iterator[Problem]:
             yield Problem(task.key, f"{task.key} has no duration on file.", False)
         elif (task.duration_days or 0) < 0:
             yield Problem(task.key, f"{task.key} has a negative duration.", True)
+
+
+def _limits(plan: Plan) -> Iterator[Problem]:
+    """A limit that cannot be used moves no date, so it only warns."""
+    for task in plan.tasks:
+        key, shortest, days = task.key, task.shortest_days, task.duration_days
+        if shortest is not None and shortest < 0:
+            yield Problem(key, f"The shortest duration of {key} cannot be negative.", True)
+        elif shortest is not None and days is not None and not task.done_date:
+            if shortest > days:
+                message = f"{key} takes {count_days(days)}, less than its shortest of {shortest}."
+                yield Problem(key, message, False)
+            elif shortest < days and task.fixed_length:
+                message = f"{key} has a fixed length, so its shortest duration is not used."
+                yield Problem(key, message, False)
+        for other in task.soft_links:
+            if all(link.predecessor != other for link in task.links):
+                message = f"{key} does not wait for {other}, so that cannot be a preference."
+                yield Problem(key, message, False)
 
 
 def _lacks_duration(task: Task) -> bool:

@@ -159,6 +159,10 @@ def _absurdity(current: Plan, amendment: Amendment) -> str | None:
             return _too_long("A duration", days)
         case edits.AddTask(new) | edits.ReplaceTask(new):
             return " ".join(too_long_to_store(new)) or _too_long("A duration", new.duration_days)
+        case edits.SetShortest(days=shortest_days):
+            return _too_long("A duration", shortest_days)
+        case edits.Overlap(key) if key == current.end_key:
+            return "The programme's end cannot run alongside the work that it waits for."
         case edits.SetFloat(days=float_days):
             return _too_long("Float", float_days)
         case edits.SetLink(link=link):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
-from programmes.scheduling.amendments import Rename, SetOffSite, SetOwner
+from programmes.scheduling.amendments import Rename, SetOffSite, SetOwner, SetShortest, SetSoftLink
 from programmes.scheduling.plan import Method, Plan
 from reviews.rules.caps import with_caveats
 from reviews.rules.changes import advance
@@ -157,7 +157,9 @@ class Trial:
         if fact.guard_date or not self.guards or self.baseline_plan.method != Method.NETWORK:
             return fact
         # To mark a task off site is to say that a stoppage never held it.
-        is_exempt = fact.task in ended or isinstance(fact.amendment, SetOwner | Rename | SetOffSite)
+        is_exempt = fact.task in ended or isinstance(
+            fact.amendment, SetOwner | Rename | SetOffSite | SetShortest | SetSoftLink
+        )
         return replace(fact, guard_date=fact.on) if fact.spec.guarded and not is_exempt else fact
 
     def _with_its_order_explained(self, report: Report) -> Report:

@@ -32,6 +32,8 @@ class NewTask(Body):
     deadline_date: Day | None = None
     fixed_length: StrictBool = False
     off_site: StrictBool = False
+    shortest_days: Duration | None = None
+    soft_links: list[TaskKey] = Field([], max_length=MAX_LINKS)
 
 
 class SetDuration(Body):
@@ -50,6 +52,27 @@ class CutLink(Body):
     op: Literal["cut_link"]
     task: TaskKey
     predecessor: TaskKey
+
+
+class Overlap(Body):
+    """Let a task run alongside a predecessor. Every other order that the link imposed is kept."""
+
+    op: Literal["overlap"]
+    task: TaskKey
+    predecessor: TaskKey
+
+
+class SetShortest(Body):
+    op: Literal["set_shortest"]
+    task: TaskKey
+    days: Duration | None
+
+
+class SetSoftLink(Body):
+    op: Literal["set_soft_link"]
+    task: TaskKey
+    predecessor: TaskKey
+    soft: StrictBool
 
 
 class SetFloat(Body):
@@ -98,6 +121,9 @@ NewAmendment = Annotated[
     SetDuration
     | SetLink
     | CutLink
+    | Overlap
+    | SetShortest
+    | SetSoftLink
     | SetFloat
     | SetDate
     | SetOwner

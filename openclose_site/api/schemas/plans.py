@@ -30,6 +30,8 @@ class PlannedTask(Schema):
     fixed_length: bool
     off_site: bool = Field(description="A block on the whole site does not hold it.")
     links: list[Link]
+    shortest_days: int | None = Field(description="The fewest days that a way back may give it.")
+    soft_links: list[str] = Field(description="The predecessors that are only a preference.")
 
 
 class PlaybookTask(PlannedTask):

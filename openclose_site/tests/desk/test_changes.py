@@ -42,6 +42,13 @@ ENTRIES = [
     ("network", {"kind": "set_duration", "task": "SIGN", "days": 8}, "set_duration"),
     ("network", {"kind": "set_link", "task": "SIGN", "links": "FITOUT SS+2d"}, "set_link"),
     ("network", {"kind": "cut_link", "task": "SIGN", "predecessor": "PERMIT"}, "cut_link"),
+    ("network", {"kind": "overlap", "task": "SIGN", "predecessor": "PERMIT"}, "overlap"),
+    ("network", {"kind": "set_shortest", "task": "SIGN", "days": 2}, "set_shortest"),
+    (
+        "network",
+        {"kind": "set_soft_link", "task": "SIGN", "predecessor": "PERMIT", "soft": "on"},
+        "set_soft_link",
+    ),
     ("network", {"kind": "started", "task": "PERMIT"}, "started"),
     ("network", {"kind": "will_start", "task": "SIGN", "date": "2027-04-05"}, "will_start"),
     ("network", {"kind": "remaining", "task": "PERMIT", "days": 25}, "remaining"),

@@ -27,8 +27,7 @@ def carried(task: Task, state: State) -> Task:
     """As `as_forecast` has it, for a plan that cannot be given dates."""
     days = task.duration_days
     return replace(
-        task,
-        duration_days=None if days is None else max(0, days + state.spent.get(task.key, 0)),
+        task if days is None else _lasting(task, max(0, days + state.spent.get(task.key, 0))),
         done_date=state.done.get(task.key, task.done_date),
         started_date=state.start_of(task),
     )
@@ -40,7 +39,15 @@ def _as_forecast(forecast: Forecast, task: int) -> Task:
         start = forecast.dates.starts[task]
         length = max(0, forecast.network.days_between(task, start, evening(done_date)))
     started_date = forecast.reported.start_of(row)
-    return replace(row, duration_days=length, done_date=done_date, started_date=started_date)
+    return replace(_lasting(row, length), done_date=done_date, started_date=started_date)
+
+
+def _lasting(task: Task, days: int) -> Task:
+    """Days that were lost cannot be hurried, so they lengthen its shortest duration too."""
+    shortest_days = task.shortest_days
+    if shortest_days is not None:
+        shortest_days = min(days, shortest_days + max(0, days - (task.duration_days or 0)))
+    return replace(task, duration_days=days, shortest_days=shortest_days)
 
 
 def _held_in_place(plan: Plan, forecast: Forecast) -> Plan:

@@ -34,6 +34,11 @@ LOOSE_ENDS = {
     CaveatKind.PROPOSAL: "waiting proposal",
 }
 # Of the blocks, or the risks, in a list of doubts. The caveats give them all.
+COMPLETED: dict[str, str] = {
+    ProgrammeKind.OPENING: "Opened",
+    ProgrammeKind.CLOSURE: "Handed back",
+    ProgrammeKind.REFIT: "Reopened",
+}
 MOST_NAMED = 2
 WAS = {
     Verdict.CRITICAL_PATH_SLIP.value: "slipping",
@@ -121,7 +126,7 @@ def completion(standing: "Standing") -> str:
     """Such as "Opened on 3 Mar, 5 days late", in calendar days from the target in force."""
     if standing.complete_date is None:
         return ""
-    verb = "Handed back" if standing.programme.kind == ProgrammeKind.CLOSURE else "Opened"
+    verb = COMPLETED.get(standing.programme.kind, "Completed")
     said, days = f"{verb} on {day(standing.complete_date, standing.as_of_date)}", standing.days_late
     if not days:
         return said if days is None else f"{said}, on time"

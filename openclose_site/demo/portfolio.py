@@ -81,13 +81,14 @@ def _playbooks(fixture: dict[str, Any]) -> dict[str, Playbook]:
     plans = {
         "opening": ("Store opening", _shipped_plan("opening.csv", end="OPEN")),
         "closure": ("Store closure", replace(closure, tasks=notices)),
+        "refit": ("Store refit", _shipped_plan("refit.csv", end="REOPEN")),
         "kiosk": ("Kiosk opening", kiosk),
     }
     return {
         key: save_playbook(
             playbook=Playbook(
                 name=f"{name} (illustrative)",
-                kind=ProgrammeKind.CLOSURE if key == "closure" else ProgrammeKind.OPENING,
+                kind=key if key in ProgrammeKind.values else ProgrammeKind.OPENING,
                 description=DESCRIPTION,
             ),
             plan=plan,

@@ -56,7 +56,7 @@ class StartForm(forms.Form):
         required=False,
         help_text="Empty: the next free number.",
     )
-    target_date = DayField(required=False, help_text="The opening or the handback.")
+    target_date = DayField(required=False, help_text="The opening, reopening or handback.")
     start_date = DayField(
         label="Start date (optional)",
         required=False,

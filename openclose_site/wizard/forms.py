@@ -80,7 +80,7 @@ class ImportForm(forms.Form):
         widget=Select,
     )
     kind = forms.ChoiceField(
-        choices=[("", "Opening, unless it is named as a closure"), *ProgrammeKind.choices],
+        choices=[("", "Opening, unless it is named as a closure or refit"), *ProgrammeKind.choices],
         required=False,
         widget=Select,
     )

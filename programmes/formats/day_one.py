@@ -42,7 +42,7 @@ TASK_COLUMNS = {
 }
 GUIDE = [
     ("Column", "What to put in it"),
-    ("Programmes", "One row for each opening or closure. All arrive as drafts, and send nothing."),
+    ("Programmes", "One row for each programme. All arrive as drafts, and send nothing."),
     ("Reference", "Your own, or empty for the next free one."),
     ("Store, Playbook, Target, Manager", "Needed. People are given by name or by email."),
     ("Start", "Empty: the plan is worked backward from the target."),

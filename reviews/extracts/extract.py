@@ -32,7 +32,7 @@ class Entry:
 @dataclass(frozen=True, slots=True)
 class Extract:
     reference: str
-    # "opening" or "closure".
+    # "opening", "closure" or "refit".
     kind: str
     store: str
     region: str

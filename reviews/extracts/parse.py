@@ -14,7 +14,7 @@ from reviews.extracts.sections import Fault, Section, label, split_sections
 from reviews.extracts.table import KEY, MAX_NAME_LENGTH, person, read_chain, read_tasks
 from reviews.rules.facts import Kind
 
-KINDS = {"opening": "opening", "closure": "closure", "closing": "closure"}
+KINDS = {"opening": "opening", "closure": "closure", "closing": "closure", "refit": "refit"}
 MAX_REFERENCE_LENGTH = 40
 MAX_REGION_LENGTH = 100
 
@@ -109,7 +109,7 @@ def _kind(header: Section) -> str:
     typed, line = _field(header, "Programme type")
     if kind := KINDS.get(label(typed).removeprefix("store ")):
         return kind
-    raise Fault(line, f"The programme type is OPENING or CLOSURE, not “{typed}”.")
+    raise Fault(line, f"The programme type is OPENING, CLOSURE or REFIT, not “{typed}”.")
 
 
 def _manager(header: Section) -> str:

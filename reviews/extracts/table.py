@@ -24,8 +24,10 @@ ARROW = re.compile(r" ?(?:[-–—=]+>|→) ?")
 CHAIN = re.compile(
     rf"(?:(?P<name>.*): ?)?(?P<keys>(?:{KEY})?(?:→(?:{KEY})?)+)\.?(?: ?\(.*| [-–—#].*)?"
 )
-NAMES_A_CHAIN = re.compile(r"chain|depend|path|order|sequence|opening|closure", re.IGNORECASE)
-CHAIN_OF_A_KIND = re.compile(r"chain \((opening|closure)\)|\b(opening|closure) ?(?:chain|:)")
+NAMES_A_CHAIN = re.compile(r"chain|depend|path|order|sequence|opening|closure|refit", re.IGNORECASE)
+CHAIN_OF_A_KIND = re.compile(
+    r"chain \((opening|closure|refit)\)|\b(opening|closure|refit) ?(?:chain|:)"
+)
 FLOAT = re.compile(r"float:? ?([-+−]?\d{1,9}) ?(?:d|days?)\b", re.IGNORECASE)
 LOOKS_LIKE_A_DATE = re.compile(r"\d{4}[-/.]\w+[-/.]\w|\d[-/.]\w+[-/.]\d")
 TABLE_RULE = re.compile(r"[-=+|: ]+")

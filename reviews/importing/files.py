@@ -162,5 +162,7 @@ def _new_programme(purpose: AsNewProgramme, imported: ImportedPlan) -> Programme
 
 
 def _kind(name: str) -> str:
-    closing = any(word in name.lower() for word in ("closure", "closing"))
-    return ProgrammeKind.CLOSURE if closing else ProgrammeKind.OPENING
+    if any(word in name.lower() for word in ("closure", "closing")):
+        return ProgrammeKind.CLOSURE
+    is_refit = any(word in name.lower() for word in ("refit", "refurb", "remodel"))
+    return ProgrammeKind.REFIT if is_refit else ProgrammeKind.OPENING

@@ -14,7 +14,11 @@ from reviews.rules import Kind, TaskPosition
 from reviews.rules.phrases import day
 
 MOST_TASKS = 5
-NOUNS: dict[str, str] = {ProgrammeKind.OPENING: "opening", ProgrammeKind.CLOSURE: "closing"}
+NOUNS: dict[str, str] = {
+    ProgrammeKind.OPENING: "opening",
+    ProgrammeKind.CLOSURE: "closing",
+    ProgrammeKind.REFIT: "reopening",
+}
 
 
 def tell(snapshot: Snapshot, old_date: date, number: int) -> None:

@@ -143,7 +143,7 @@ def _predicate(fact: Fact) -> str:
         case Kind.MANAGER:
             return f"is now managed by {fact.name}"
         case Kind.COMPLETE:
-            return "is complete: opened, or handed back"
+            return "is complete: opened, reopened or handed back"
         case Kind.DONE:
             return f"finished on {day}" if day else "is finished"
         case Kind.STARTED if day:

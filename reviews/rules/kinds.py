@@ -158,7 +158,7 @@ class KindSpec:
 _TASK = {Field.TASK: "Say which task it is."}
 _TASK_OR_SITE = {Field.TASK: "Say which task it is, or that it is the whole site."}
 _AMOUNT = _TASK | {Field.DAYS: "Say by how many days."}
-_MOVED = "the opening or closing date has been formally moved"
+_MOVED = "the opening, reopening or closing date has been formally moved"
 
 
 def _spec(kind: Kind) -> KindSpec:
@@ -347,12 +347,16 @@ def _spec(kind: Kind) -> KindSpec:
             return KindSpec(
                 about=About.PROGRAMME,
                 label="The programme is complete",
-                help="The store has opened, or the unit is handed back. "
+                help="The store has opened or reopened, or the unit is handed back. "
                 "With no date, on the day of the report.",
                 may_have=(Field.DATE,),
                 needs_authority=True,
                 describe=lambda w: "Programme complete",
-                said_as=(SaidAs(kind, "the shop has opened, or the unit has been handed back"),),
+                said_as=(
+                    SaidAs(
+                        kind, "the shop has opened or reopened, or the unit has been handed back"
+                    ),
+                ),
             )
         case Kind.MANAGER:
             meaning = "the programme has a new programme manager (not cover, not a site manager)"

@@ -138,7 +138,7 @@ def test_commentary_is_no_dependency_map():
         ("SIGN |", "util |", "util |", "Duplicate task id UTIL; it is also on line 19."),
         ("| Dev Patel |", "|", "Signage", "This task row has 4 cells, not 5."),
         ("| Owner |", "| Who |", "Who", "no “owner” column"),
-        ("OPENING", "REFIT", "REFIT", "OPENING or CLOSURE, not “REFIT”"),
+        ("OPENING", "MOVE", "MOVE", "OPENING, CLOSURE or REFIT, not “MOVE”"),
         ("Mia Laurent", "--", "Programme manager", "The programme manager is not named."),
     ],
 )

@@ -18,6 +18,7 @@ from reviews.queries.summaries import refresh_stale
 SCHEDULES = {
     "Weekly review": ("reviews.jobs.queue_due_reviews", 5),
     "New day": ("reviews.jobs.turn_days", 5),
+    "Delay logs": ("reviews.jobs.refresh_delay_logs", 2),
     "Worker heartbeat": ("openclose_site.health.jobs.beat", 1),
     "Unread notes": ("reviews.jobs.read_waiting_notes", 1),
     "Slack outbox": ("slackbot.jobs.deliver", 1),

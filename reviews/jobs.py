@@ -6,11 +6,13 @@ from django.conf import settings
 from django.utils import timezone
 from django_q.tasks import async_task
 
+from programmes.models import Programme
 from reviews.actions import daily, notes, weekly
 from reviews.heartbeat import ping_if_complete
 from reviews.llm.seats import model_seat
 from reviews.messaging import collect, outbox
 from reviews.models import Note
+from reviews.queries.stored_delays import refresh_logs
 from reviews.reader.interface import NoteToRead
 from reviews.reader.llm.reader import StandIn
 from reviews.reader.pipeline import has_prose
@@ -38,6 +40,12 @@ def review_batch(programme_ids: list[int], review_date: date) -> None:
 
 def turn_days() -> None:
     daily.turn_days()
+
+
+def refresh_delay_logs() -> int:
+    """Returns how many are left for the next run."""
+    started = Programme.objects.exclude(status=Programme.Status.DRAFT)
+    return refresh_logs(started, seconds=min(45, settings.JOB_TIMEOUT_SECONDS / 4))
 
 
 def deliver() -> int:

@@ -1,4 +1,5 @@
 from reviews.models.changes import Change, ReasonEdit
+from reviews.models.delays import DelayRow, StoredLog
 from reviews.models.deliveries import CheckInRound, Delivery, Medium, Outbox
 from reviews.models.escalations import Escalation
 from reviews.models.extracts import StoredExtract
@@ -15,6 +16,7 @@ __all__ = [
     "CarriedState",
     "Change",
     "CheckInRound",
+    "DelayRow",
     "Delivery",
     "Escalation",
     "KnownDates",
@@ -34,5 +36,6 @@ __all__ = [
     "RunEntry",
     "Source",
     "StoredExtract",
+    "StoredLog",
     "Summary",
 ]

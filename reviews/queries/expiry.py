@@ -15,7 +15,7 @@ DAY = timedelta(days=1)
 def expiry_of(snapshot: Snapshot, outcome: Outcome) -> datetime:
     """The store's midnight before the first day on which the answer may be another."""
     first = min(day for day in _turning_days(snapshot, outcome) if day > snapshot.on)
-    return _midnight(first, snapshot.programme.time_zone)
+    return midnight(first, snapshot.programme.time_zone)
 
 
 def expire_before_later_news(summaries: Sequence[Summary]) -> None:
@@ -28,7 +28,7 @@ def expire_before_later_news(summaries: Sequence[Summary]) -> None:
     for pk, day in dated.union(notes.values_list("programme", "written_date")):
         summary = by_id[pk]
         if day > summary.worked_out_date:
-            summary.expires_at = min(summary.expires_at, _midnight(day, summary.time_zone))
+            summary.expires_at = min(summary.expires_at, midnight(day, summary.time_zone))
 
 
 def _turning_days(snapshot: Snapshot, outcome: Outcome) -> Iterator[date]:
@@ -46,5 +46,5 @@ def _turning_days(snapshot: Snapshot, outcome: Outcome) -> Iterator[date]:
         yield from (day + DAY for day in (task.finish_date, promised) if day and not task.done)
 
 
-def _midnight(day: date, time_zone: str) -> datetime:
+def midnight(day: date, time_zone: str) -> datetime:
     return datetime.combine(day, time.min, ZoneInfo(time_zone))

@@ -17,8 +17,9 @@ from reviews.models.standings import (
 )
 from reviews.queries.snapshots import Snapshot
 from reviews.rules import PLAN, SITE, Outcome
+from reviews.rules.phrases import STOPPAGE
 
-OTHER_CAUSES = {PLAN: "The plan itself", SITE: "A stoppage of the site"}
+OTHER_CAUSES = {PLAN: "The plan itself", SITE: STOPPAGE}
 
 
 def fields_of(outcome: Outcome) -> dict[str, Any]:

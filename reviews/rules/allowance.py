@@ -57,7 +57,7 @@ def calculate(plan: Plan, state: State, /) -> Calculation:
     tightest.sort(key=lambda each: each.float_days or 0)
 
     least_float_days = (tightest[0].float_days or 0) if tightest else 0
-    overrun_days = max(0, -least_float_days - _days_granted(plan, state.moved_to_date))
+    overrun_days = overrun_of(plan, state, least_float_days)
     binding = tightest[0].key if overrun_days else ""
     exhausted = next((p.key for p in tightest if p.spent_days and p.float_days == 0), "")
     named = binding or exhausted
@@ -75,6 +75,10 @@ def calculate(plan: Plan, state: State, /) -> Calculation:
         driving_path=(binding,) if binding else (),
         next_task=next((p.key for p in tightest if not p.done and p.key != named), ""),
     )
+
+
+def overrun_of(plan: Plan, state: State, least_float_days: int) -> int:
+    return max(0, -least_float_days - _days_granted(plan, state.moved_to_date))
 
 
 def unconfirmed(

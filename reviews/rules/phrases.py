@@ -5,6 +5,8 @@ from datetime import date
 
 from programmes.scheduling.words import count_days
 
+STOPPAGE = "A stoppage of the site"
+
 
 def day(value: date, on: date) -> str:
     """The year is given only where it differs from that of `on`."""

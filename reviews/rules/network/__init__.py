@@ -21,12 +21,31 @@ from reviews.rules.network.silence import overdue
 from reviews.rules.outcome import PLAN, TaskPosition, Unconfirmed
 from reviews.rules.state import State, as_of
 
-__all__ = ["added_delay", "apply", "calculate", "forecast_of", "rebaselined", "unconfirmed"]
+__all__ = [
+    "added_delay",
+    "apply",
+    "calculate",
+    "forecast_if_known",
+    "forecast_of",
+    "rebaselined",
+    "unconfirmed",
+]
 
 
 def forecast_of(plan: Plan, state: State) -> Forecast:
     """With any forecast counted that was waiting for a duration to be filed."""
     return Forecast(plan, apply(plan, state, ()) if state.forecasts else state)
+
+
+def forecast_if_known(plan: Plan, state: State) -> Forecast | None:
+    """`None` wherever `calculate` would say that something is missing."""
+    if _missing(amended(plan, state.amendments), state):
+        return None
+    try:
+        forecast = forecast_of(plan, state)
+        return forecast if forecast.end_date else None
+    except ValueError:
+        return None
 
 
 def calculate(plan: Plan, state: State, /, *, blaming: bool = True) -> Calculation:

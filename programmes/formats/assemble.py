@@ -7,7 +7,7 @@ from datetime import date
 from fractions import Fraction
 from functools import cache
 
-from programmes.formats.file_dates import ONE_DAY, rough_timings, with_file_dates
+from programmes.formats.file_dates import ONE_DAY, dates_shown, rough_timings, with_file_dates
 from programmes.formats.headings import Linker, Timings, tasks_of
 from programmes.formats.imported import ImportedPlan, Notes
 from programmes.formats.leeway import with_leeway
@@ -52,12 +52,19 @@ def assemble(outline: Outline, choices: Choices) -> ImportedPlan:
     calendar = outline.calendar or choices.applied_to(choices.calendar or WorkCalendar())
     plan = Plan((), outline.method, None, outline.target_date, calendar, "", outline.chain)
     linker = Linker(outline, items)
+    causes: dict[str, str] = {}
     if outline.method == Method.ALLOWANCE:
         tasks = tuple(_allowance_task(item) for item in items)
         plan = replace(plan, tasks=tasks, start_date=outline.start_date)
     else:
-        plan = _network_plan(plan, outline, items, linker, choices.start_date)
+        plan, causes = _network_plan(plan, outline, items, linker, choices.start_date)
         plan = with_leeway(plan, items)
+    if (
+        choices.start_date not in (None, plan.start_date)
+        or choices.applied_to(calendar) != calendar
+    ):
+        chosen = "another start or other working days were chosen"
+        causes = {item.key: causes.get(item.key, chosen) for item in items}
     plan = replace(
         plan,
         calendar=choices.applied_to(calendar),
@@ -77,6 +84,7 @@ def assemble(outline: Outline, choices: Choices) -> ImportedPlan:
         places={item.key: item.place for item in items},
         status_date=status_date,
         confidential=outline.confidential,
+        file_dates=dates_shown(items, causes),
         kind=outline.kind,
         columns=outline.columns,
     )
@@ -121,7 +129,7 @@ def _allowance_task(item: Item) -> Task:
 
 def _network_plan(
     plan: Plan, outline: Outline, items: list[Item], linker: Linker, new_start: date | None
-) -> Plan:
+) -> tuple[Plan, dict[str, str]]:
     calendar, notes = plan.calendar, outline.notes
     tasks = [_network_task(item, calendar, notes) for item in items]
     starts = {
@@ -138,13 +146,7 @@ def _network_plan(
         )
         return replace(plan, tasks=tuple(replace(task, links=links[task.key]) for task in tasks))
 
-    plan = linked(None)
-    held = {
-        item.key: starts[item.key]
-        for item in items
-        if item.held and item.key in starts and not item.baseline_started_date
-    }
-    return with_file_dates(plan, items, held, notes, new_start)
+    return with_file_dates(linked(None), outline, items, starts, new_start)
 
 
 def _network_task(item: Item, calendar: WorkCalendar, notes: Notes) -> Task:

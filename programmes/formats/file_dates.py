@@ -1,12 +1,13 @@
 """Square a network with the dates that its file shows, holding as few tasks as will do."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 
+from programmes.formats.fitting import fit
 from programmes.formats.headings import Timings
-from programmes.formats.imported import Notes
-from programmes.formats.outline import Item
+from programmes.formats.imported import FileDates
+from programmes.formats.outline import Item, Outline
 from programmes.scheduling.network import schedule
 from programmes.scheduling.plan import Plan
 
@@ -14,18 +15,48 @@ ONE_DAY = timedelta(1)
 
 
 def with_file_dates(
-    plan: Plan, items: list[Item], starts: dict[str, date], notes: Notes, new_start: date | None
-) -> Plan:
-    """Keep the `starts` that were set by hand. They move with the plan to a `new_start`."""
-    plan = _past_evenings(plan, {item.key for item in items if item.waits_for_evening})
-    holds = _holds(plan, starts)
+    plan: Plan, outline: Outline, items: list[Item], starts: dict[str, date], new_start: date | None
+) -> tuple[Plan, dict[str, str]]:
+    """The plan on the file's dates, and why any task is not. They move with it to a `new_start`."""
+    evenings = {item.key for item in items if item.waits_for_evening and not item.finish_date}
+    kept = {
+        item.key: starts[item.key]
+        for item in items
+        if item.key in starts and (item.held or outline.scheduled)
+        if not item.baseline_started_date
+    }
+    first = min(filter(None, (plan.start_date, *kept.values())), default=None)
+    for item in items:
+        # One task's earlier start must not bring forward those that have no dates.
+        days = filter(None, (kept.get(item.key, plan.start_date), item.floor_date))
+        if (day := max(days, default=None)) and not item.baseline_started_date:
+            kept[item.key] = day
+    if first != plan.start_date:
+        outline.notes.assumed(f"The plan starts with its first task, before {plan.start_date}")
+    plan = _past_evenings(replace(plan, start_date=first), evenings)
+    fitted = fit(plan, items, kept, outline.notes, scheduled=outline.scheduled)
+    holds = fitted.holds
     if holds:
-        notes.assumed("These may not start before the date that the file gives them", *holds)
-    _compare(_held(plan, holds), items, notes)
-    if new_start and plan.start_date:
-        shift = plan.calendar.working_days_between(plan.start_date - ONE_DAY, new_start - ONE_DAY)
+        outline.notes.assumed(
+            "These may not start before the date that the file gives them", *holds
+        )
+    if new_start and first:
+        shift = plan.calendar.working_days_between(first - ONE_DAY, new_start - ONE_DAY)
         holds = {key: plan.calendar.add_working_days(day, shift) for key, day in holds.items()}
-    return _held(plan, holds)
+    return _held(fitted.plan, holds), fitted.causes
+
+
+def dates_shown(items: list[Item], causes: Mapping[str, str]) -> dict[str, FileDates]:
+    """An actual or an expected date comes before a planned one."""
+    found = {}
+    for item in items:
+        start = item.started_date or item.expected_start_date
+        if not (start or (item.progress_date and item.progress_date != item.finish_date)):
+            start = item.start_date
+        finish = item.progress_date or item.finish_date
+        if start or finish:
+            found[item.key] = FileDates(start, finish, causes.get(item.key, ""))
+    return found
 
 
 def _past_evenings(plan: Plan, keys: set[str]) -> Plan:
@@ -34,7 +65,7 @@ def _past_evenings(plan: Plan, keys: set[str]) -> Plan:
     if not keys:
         return plan
     unheld = replace(plan, tasks=tuple(replace(task, not_before_date=None) for task in plan.tasks))
-    free, _ = _free_timings(unheld, plan, keys)
+    free = _free_timings(unheld, plan, keys)
     tasks = []
     for task in plan.tasks:
         day = task.not_before_date
@@ -46,22 +77,14 @@ def _past_evenings(plan: Plan, keys: set[str]) -> Plan:
     return replace(plan, tasks=tuple(tasks))
 
 
-def _holds(plan: Plan, starts: dict[str, date]) -> dict[str, date]:
-    """Of the starts in the file, those that links alone would not give."""
-    if not starts:
-        return {}
-    free, held = _free_timings(plan, _held(plan, starts), starts)
-    return {key: starts[key] for key in free if free[key].start_date < held[key].start_date}
+def _free_timings(free: Plan, bound: Plan, keys: Collection[str]) -> Timings:
+    """Where each of these tasks would fall if it alone were free.
 
-
-def _free_timings(free: Plan, bound: Plan, keys: Collection[str]) -> tuple[Timings, Timings]:
-    """Where each of these tasks would fall if it alone were free, and where the bound ones do.
-
-    Each gets a twin that nothing follows, so that one pass shows both.
+    Each gets a twin that nothing follows, so that one pass shows them all.
     """
     twins = tuple(replace(task, key=f"({task.key})") for task in free.tasks if task.key in keys)
     timings = rough_timings(replace(bound, tasks=bound.tasks + twins))
-    return {key: timings[f"({key})"] for key in keys if timings}, timings
+    return {key: timings[f"({key})"] for key in keys if timings}
 
 
 def _held(plan: Plan, holds: dict[str, date]) -> Plan:
@@ -72,18 +95,6 @@ def _held(plan: Plan, holds: dict[str, date]) -> Plan:
         for task in plan.tasks
     )
     return replace(plan, tasks=tasks)
-
-
-def _compare(plan: Plan, items: list[Item], notes: Notes) -> None:
-    dated = [(item.key, item.finish_date) for item in items if item.finish_date]
-    timings = rough_timings(plan) if dated else {}
-    moved = [
-        f"{key} ({timings[key].finish_date}, not {finish})"
-        for key, finish in dated
-        if timings and timings[key].finish_date != finish
-    ]
-    if moved:
-        notes.approximated("Durations and links give other finish dates than the file", *moved)
 
 
 def rough_timings(plan: Plan) -> Timings:

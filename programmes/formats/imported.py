@@ -53,6 +53,15 @@ class ColumnUse:
 
 
 @dataclass(frozen=True, slots=True)
+class FileDates:
+    """A task's first and last day as its file shows them, and any known cause of a difference."""
+
+    start_date: date | None
+    finish_date: date | None
+    cause: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class ImportedPlan:
     """`plan` has a start, a target and an end only where the file or the user gave them."""
 
@@ -72,6 +81,7 @@ class ImportedPlan:
     kind: str = ""
     # Only a sheet has these.
     columns: tuple[ColumnUse, ...] = ()
+    file_dates: Mapping[str, FileDates] = field(default_factory=dict)
 
     def at(self, key: str, message: str) -> str:
         """A message about a task, begun with where it is in the file."""

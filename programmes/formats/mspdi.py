@@ -1,23 +1,21 @@
 """MS Project's XML format, MSPDI."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Callable
 from datetime import time, timedelta
 from fractions import Fraction
 from typing import TypeVar
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
-
-from programmes.formats.dates import actual_days, first_day, is_mid_day, last_day, parse_moment
-from programmes.formats.limits import MAX_TASKS, check_count
-from programmes.formats.mspdi_calendars import day_ends, read_calendar
+from programmes.formats.dates import end_of_day, first_day, last_day, parse_moment
+from programmes.formats.limits import MAX_CALENDARS, MAX_LINKS, MAX_ROWS, MAX_TASKS, check_count
+from programmes.formats.mspdi_calendars import Calendars
 from programmes.formats.outline import Item, Outline, nest
+from programmes.formats.shifts import MINUTES_IN_A_DAY, ROUND_THE_CLOCK, Shifts
 from programmes.formats.spelling import Length, TypedLink
 from programmes.formats.text import FormatError
+from programmes.formats.xml_tree import read_xml
 from programmes.scheduling.calendars import WorkCalendar
 from programmes.scheduling.plan import LinkKind
 
@@ -28,6 +26,8 @@ KINDS = {0: LinkKind.FF, 1: LinkKind.FS, 2: LinkKind.SF, 3: LinkKind.SS}
 ELAPSED_FORMATS = frozenset({4, 6, 8, 10, 12, 20})
 PERCENT_FORMATS = frozenset({19, 20})
 AS_LATE_AS_POSSIBLE = 1
+# Must start or finish on, or no later than.
+BEFORE_LINKS = frozenset({2, 3, 5, 7})
 CONSTRAINTS = {
     2: ("not_before_date", "start_by_date"),
     3: ("finish_not_before_date", "deadline_date"),
@@ -40,7 +40,12 @@ NUMBER = r"(\d{1,12}(?:\.\d{1,12})?)"
 DURATION = re.compile(
     rf"P(?:0Y)?(?:0M)?(?:{NUMBER}D)?(?:T(?:{NUMBER}H)?(?:{NUMBER}M)?(?:{NUMBER}S)?)?"
 )
-MINUTES_IN_A_DAY = 1440
+# Rows of tasks include blank ones.
+LIMITS = {
+    "Task": (MAX_ROWS, "rows"),
+    "PredecessorLink": (MAX_LINKS, "links"),
+    "Calendar": (MAX_CALENDARS, "calendars"),
+}
 
 
 def read_mspdi(text: str, name: str) -> Outline:
@@ -48,16 +53,7 @@ def read_mspdi(text: str, name: str) -> Outline:
 
 
 def _project(text: str) -> Element:
-    try:
-        # The text is decoded already, whatever its declaration says.
-        root = fromstring(re.sub(r"^\s*<\?xml[^>]*\?>", "", text))
-    except DefusedXmlException:
-        raise FormatError("The file declares XML entities, which are never expanded.") from None
-    except ParseError as error:
-        raise FormatError(f"The XML is damaged or cut short: {error}.") from None
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-        element.text = (element.text or "").strip()
+    root = read_xml(text, LIMITS)
     if root.tag == "APIBusinessObjects":
         raise FormatError("This is Primavera's own XML. In P6, choose File > Export > XER.")
     if root.tag != "Project":
@@ -71,11 +67,13 @@ def _project(text: str) -> Element:
 class _Reader:
     def __init__(self, project: Element, name: str) -> None:
         self.project = project
-        self.outline = Outline(name)
+        self.outline = Outline(name, scheduled=True)
         self.notes = self.outline.notes
         self.problems: list[str] = []
-        self.day_minutes = self._field(project, "MinutesPerDay", _number) or Fraction(480)
-        self.calendar_minutes = 0
+        stated_minutes = self._field(project, "MinutesPerDay", _number) or Fraction(480)
+        self.calendars = Calendars(project, stated_minutes, self.notes)
+        self.usual_uid = project.findtext("CalendarUID") or "1"
+        self.main = Shifts()
 
     def read(self) -> Outline:
         outline = self.outline
@@ -91,8 +89,8 @@ class _Reader:
         for task, item in zip(tasks, outline.items, strict=True):
             self._links(task, item, uids)
         self._owners()
-        if self.problems:
-            raise FormatError(*self.problems)
+        if problems := self.calendars.problems + self.problems:
+            raise FormatError(*problems)
         return outline
 
     def _field(self, element: Element, tag: str, parse: Callable[[str], T]) -> T | None:
@@ -111,86 +109,68 @@ class _Reader:
         if finish and project.findtext("ScheduleFromStart") in ("0", "false"):
             outline.target_date = last_day(finish)
         outline.status_date = self._field(project, "StatusDate", parse_moment)
-        own = project.findtext("CalendarUID") or "1"
-        uids = [t.findtext("CalendarUID") or "-1" for t in tasks if not _is_set(t, "Summary")]
-        used = Counter(own if uid in ("-1", "0") else uid for uid in uids)
-        self.calendar_uid = used.most_common(1)[0][0] if used else own
-        try:
-            outline.calendar, self.calendar_minutes = read_calendar(
-                project, self.calendar_uid, self.notes
-            )
-            outline.day_ends = day_ends(project, self.calendar_uid)
-        except ValueError as error:
-            self.problems.append(f"Calendar {self.calendar_uid}: {error}.")
-        for task in tasks:
-            uid = task.findtext("CalendarUID") or "-1"
-            if (own if uid in ("-1", "0") else uid) != self.calendar_uid:
-                text = "The calendar of most tasks is used for these too"
-                self.notes.approximated(text, task.findtext("UID", ""))
+        used = Counter(self._calendar_uid(t) for t in tasks if not _is_set(t, "Summary"))
+        self.main = self.calendars[used.most_common(1)[0][0] if used else self.usual_uid]
+        outline.calendar = self.main.calendar
+        if usual_end := project.findtext("DefaultFinishTime"):
+            outline.day_ends = dict.fromkeys(range(7), end_of_day([usual_end]))
+        outline.day_ends |= self.main.day_ends
+        if len(self.main.day_lengths) > 1:
+            self.notes.approximated("Short and long working days each count as one day")
         if project.find("Assignments/Assignment") is not None:
             self.notes.ignored("Work, costs and resources' own calendars")
+
+    def _calendar_uid(self, task: Element) -> str:
+        uid = task.findtext("CalendarUID") or "-1"
+        return self.usual_uid if uid in ("-1", "0") else uid
+
+    def _shifts(self, task: Element, *, elapsed: bool) -> Shifts:
+        return ROUND_THE_CLOCK if elapsed else self.calendars[self._calendar_uid(task)]
 
     def _item(self, task: Element) -> Item:
         name = " ".join(task.findtext("Name", "").split())
         item = Item(task.findtext("UID", ""), name, _place(task))
         item.heading = _is_set(task, "Summary") and not _is_set(task, "IsSubproject")
         item.active = task.findtext("Active") not in ("0", "false")
-        elapsed = self._format(task, "DurationFormat") in ELAPSED_FORMATS
+        shifts = self._shifts(task, elapsed=self._format(task, "DurationFormat") in ELAPSED_FORMATS)
         if (minutes := self._field(task, "Duration", _minutes)) is not None:
-            item.length = self._length(minutes, elapsed)
+            item.length = shifts.length(minutes, self.main)
+        self._dates(task, item, shifts)
+        item.follow(shifts, self.main, self.notes)
+        self._constraint(task, item)
+        self._progress(task, item, shifts)
+        if _is_set(task, "Manual") and not item.heading:
+            self.notes.approximated("Manually scheduled tasks move with their links", item.key)
+            item.held = item.overrides_links = True
+        item.held |= bool(self._field(task, "LevelingDelay", _number))
+        if _is_set(task, "IsSubproject") or _is_set(task, "ExternalTask"):
+            self.notes.approximated("Work in another file counts as one task", item.key)
+        return item
+
+    def _dates(self, task: Element, item: Item, shifts: Shifts) -> None:
         start, finish = (self._field(task, tag, parse_moment) for tag in ("Start", "Finish"))
-        instant = start is not None and start == finish
-        if item.length is None and (instant or _is_set(task, "Milestone")):
+        if item.length is None and ((start and start == finish) or _is_set(task, "Milestone")):
             item.length = Length(Fraction(0))
         if start and finish and finish < start:
             self.problems.append(f"{item.place}, Finish: it is before the start.")
-        item.start_date = start and (start.date() if instant else first_day(start))
-        item.finish_date = finish and (finish.date() if instant else last_day(finish))
-        if item.start_date and item.finish_date and not instant:
-            item.finish_date = max(item.finish_date, item.start_date)
-        if any(is_mid_day(moment) for moment in (start, finish) if moment) and not item.heading:
-            self.notes.approximated("Starts and finishes in mid-day take the whole day", item.key)
-        if minutes and not elapsed and start and finish:
-            self._fit_hours(item, minutes, midnights=start.time() == finish.time() == time())
-        self._constraint(task, item)
-        self._progress(task, item, minutes)
-        if _is_set(task, "Manual") and not item.heading:
-            self.notes.approximated("Manually scheduled tasks move with their links", item.key)
-        levelled = self._field(task, "LevelingDelay", _number)
-        item.held |= bool(_is_set(task, "Manual") or levelled or minutes is None)
-        if _is_set(task, "IsSubproject") or _is_set(task, "ExternalTask"):
-            self.notes.approximated("Work in another file counts as one task", item.key)
-            item.held = True
-        return item
-
-    def _fit_hours(self, item: Item, minutes: Fraction, *, midnights: bool) -> None:
-        """MinutesPerDay is only a label. Where the dates bear out another length of day, use it."""
-        if not (item.start_date and item.finish_date and item.length):
-            return
-        calendar = self.outline.calendar or WorkCalendar()
-        days = calendar.working_days_between(item.start_date - timedelta(1), item.finish_date)
-        lengths = [self.calendar_minutes, MINUTES_IN_A_DAY * midnights]
-        fits = [minutes / each for each in lengths if each and math.ceil(minutes / each) == days]
-        if (
-            midnights
-            and minutes == ((item.finish_date - item.start_date).days + 1) * MINUTES_IN_A_DAY
-        ):
-            fits.append(Fraction(days or 1))
-        if fits and item.length.whole_days != days:
-            item.length = Length(fits[0])
-            self.notes.approximated("Hours are turned into days as the dates bear out", item.key)
+        item.show(start, finish, shifts, self.notes)
+        if start and finish and item.length and start.time() == finish.time() == time():
+            # Some programs write dates with no times, and then the finish is a day of work.
+            calendar = self.main.calendar or WorkCalendar()
+            days = calendar.working_days_between(start.date() - timedelta(1), finish.date())
+            is_by_the_clock = item.length.days / 3 == (finish - start).days
+            is_worked = calendar.is_working(finish.date()) and not item.length.elapsed
+            if is_worked and days == item.length.whole_days and not is_by_the_clock:
+                item.finish_date = finish.date()
 
     def _format(self, element: Element, tag: str) -> int:
         return int(self._field(element, tag, _number) or 0) % 32
 
-    def _length(self, minutes: Fraction, elapsed: bool) -> Length:
-        return Length(minutes / (MINUTES_IN_A_DAY if elapsed else self.day_minutes), elapsed)
-
     def _constraint(self, task: Element, item: Item) -> None:
         kind = int(self._field(task, "ConstraintType", _number) or 0)
-        if kind == AS_LATE_AS_POSSIBLE and not item.heading:
-            self.notes.approximated("As-late-as-possible tasks start as soon as they can", item.key)
-        item.held = not kind and task.find("PredecessorLink") is None
+        if kind == AS_LATE_AS_POSSIBLE:
+            item.hold_late(self.notes)
+        item.overrides_links = kind in BEFORE_LINKS
         if kind in CONSTRAINTS and (moment := self._field(task, "ConstraintDate", parse_moment)):
             for field in CONSTRAINTS[kind]:
                 item.constrain(field, moment)
@@ -198,7 +178,7 @@ class _Reader:
             # Typed with no time, a deadline means the end of that day.
             item.deadline_date = min(deadline.date(), item.deadline_date or deadline.date())
 
-    def _progress(self, task: Element, item: Item, minutes: Fraction | None) -> None:
+    def _progress(self, task: Element, item: Item, shifts: Shifts) -> None:
         started = self._field(task, "ActualStart", parse_moment)
         finished = self._field(task, "ActualFinish", parse_moment)
         percent = self._field(task, "PercentComplete", _number)
@@ -206,13 +186,11 @@ class _Reader:
             return
         item.percent = None if percent is None else float(percent)
         item.done = bool(finished) or percent == 100
-        item.started_date, finish = actual_days(started, finished)
+        item.started_date, finish = shifts.days(started, finished)
         if item.done:
             item.progress_date = finish or item.finish_date
         if (left := self._field(task, "RemainingDuration", _minutes)) is not None:
-            length = item.length or Length(Fraction(0))
-            in_days = left * length.days / minutes if minutes else left / self.day_minutes
-            item.remaining = Length(in_days, length.elapsed)
+            item.remaining = shifts.length(left, self.main)
         # MS Project moves a task to its actual dates, and works out the others around them.
         if item.done and item.progress_date == item.finish_date:
             item.baseline_done_date = item.finish_date
@@ -221,8 +199,6 @@ class _Reader:
         is_split = task.findtext("Stop") != task.findtext("Resume")
         if is_split and (resumed := self._field(task, "Resume", parse_moment)):
             item.resume_date = first_day(resumed)
-        if is_split and item.start_date and item.finish_date and not item.done:
-            item.length = None
 
     def _links(self, task: Element, item: Item, uids: Counter[str]) -> None:
         for link in task.iterfind("PredecessorLink"):
@@ -239,8 +215,10 @@ class _Reader:
                 lag = self._field(link, "LinkLag", _number) or Fraction(0)
                 form = self._format(link, "LagFormat")
                 elapsed, percent = bool(lag) and form in ELAPSED_FORMATS, form in PERCENT_FORMATS
-                # A lag is in tenths of a minute, unless it is a percentage.
-                length = Length(lag, elapsed) if percent else self._length(lag / 10, elapsed)
+                # Tenths of a minute on the follower's calendar, unless it is a percentage.
+                length = Length(lag, elapsed)
+                if lag and not percent:
+                    length = self._shifts(task, elapsed=elapsed).length(lag / 10, self.main)
                 item.links.append(TypedLink(uid, kind, length, percent))
 
     def _owners(self) -> None:

@@ -2,59 +2,83 @@
 
 import calendar
 from collections.abc import Iterator
-from datetime import date, time, timedelta
+from datetime import date, timedelta
+from fractions import Fraction
 from xml.etree.ElementTree import Element
 
-from programmes.formats.dates import EARLIEST, LATEST, end_of_day
+from programmes.formats.dates import EARLIEST, LATEST
 from programmes.formats.imported import Notes
+from programmes.formats.limits import MAX_CALENDAR_DAYS, MAX_DEPTH, check_count
 from programmes.formats.outline import with_exceptions
-from programmes.scheduling.calendars import MONDAY_TO_FRIDAY, WorkCalendar
+from programmes.formats.shifts import Shift, Shifts, shifts_between
+from programmes.formats.text import FormatError
+from programmes.scheduling.calendars import MONDAY_TO_FRIDAY
 
 YEARLY_BY_DATE, YEARLY_BY_POSITION, MONTHLY_BY_DATE, MONTHLY_BY_POSITION, WEEKLY, DAILY = range(
     2, 8
 )
 LAST_POSITION = 4
-MOST_DAYS_EXAMINED = 2_000_000
 
 
-def read_calendar(project: Element, uid: str, notes: Notes) -> tuple[WorkCalendar | None, int]:
-    """The calendar with this UID, over those it is based on, and its longest day in minutes."""
-    if not (chain := _chain(project, uid)):
-        return None, 0
-    weekdays, hours = set(MONDAY_TO_FRIDAY), {}
-    exceptions: dict[date, bool] = {}
-    for element in chain:
-        for weekday, day in _weekdays(element):
-            (weekdays.add if _is_worked(day) else weekdays.discard)(weekday)
-            hours[weekday] = _minutes_worked(day)
-        exceptions.update(_exceptions(element, notes))
-    lengths = {hours[weekday] for weekday in weekdays if hours.get(weekday)}
-    if len(lengths) > 1:
-        notes.approximated("Short and long working days each count as one day")
-    if not weekdays:
-        raise ValueError("it has no working days")
-    return with_exceptions(frozenset(weekdays), exceptions), max(lengths, default=0)
+class Calendars:
+    """Each is read when it is first asked for, over those that it is based on."""
 
+    def __init__(self, project: Element, stated_minutes: Fraction, notes: Notes) -> None:
+        self.elements = {c.findtext("UID"): c for c in project.iterfind("Calendars/Calendar")}
+        self.stated_minutes, self.notes = stated_minutes, notes
+        self.problems: list[str] = []
+        self.read: dict[str, Shifts] = {}
+        self.exceptions: dict[Element, dict[date, bool]] = {}
+        self.days_read = 0
 
-def day_ends(project: Element, uid: str) -> dict[int, time]:
-    """When work ends on each weekday, where the file says."""
-    usual = project.findtext("DefaultFinishTime")
-    ends = dict.fromkeys(range(7), end_of_day([usual])) if usual else {}
-    for element in _chain(project, uid):
-        for weekday, day in _weekdays(element):
-            if times := [each.text for each in day.iterfind(".//ToTime") if each.text]:
-                ends[weekday] = end_of_day(times)
-    return ends
+    def __getitem__(self, uid: str) -> Shifts:
+        if uid not in self.read:
+            try:
+                self.read[uid] = self._shifts(uid)
+            except FormatError:
+                raise
+            except ValueError as error:
+                self.problems.append(f"Calendar {uid}: {error}.")
+                self.read[uid] = Shifts()
+        return self.read[uid]
 
+    def _shifts(self, uid: str) -> Shifts:
+        if not (chain := self._chain(uid)):
+            return Shifts(stated_minutes=self.stated_minutes)
+        # A working day with no shifts has the usual ones, which the file does not give.
+        week: dict[int, list[Shift]] = {weekday: [] for weekday in MONDAY_TO_FRIDAY}
+        worked: dict[date, bool] = {}
+        for element in chain:
+            for weekday, day in _weekdays(element):
+                week[weekday] = _shifts_of(day)
+                if not _is_worked(day):
+                    del week[weekday]
+            worked |= self._exceptions_of(element)
+        if not week:
+            raise ValueError("it has no working days")
+        return Shifts(with_exceptions(frozenset(week), worked), week, self.stated_minutes)
 
-def _chain(project: Element, uid: str) -> list[Element]:
-    """The calendars that this one is based on, and then itself."""
-    calendars = {each.findtext("UID"): each for each in project.iterfind("Calendars/Calendar")}
-    chain: list[Element] = []
-    while uid in calendars and calendars[uid] not in chain:
-        chain.insert(0, calendars[uid])
-        uid = calendars[uid].findtext("BaseCalendarUID", "")
-    return chain
+    def _chain(self, uid: str) -> list[Element]:
+        """The calendars that this one is based on, and then itself."""
+        chain: list[Element] = []
+        while uid in self.elements and self.elements[uid] not in chain:
+            chain.insert(0, self.elements[uid])
+            check_count(len(chain), MAX_DEPTH, "calendars based on each other")
+            uid = self.elements[uid].findtext("BaseCalendarUID", "")
+        return chain
+
+    def _exceptions_of(self, element: Element) -> dict[date, bool]:
+        if element in self.exceptions:
+            self._count(len(self.exceptions[element]))
+        else:
+            spans = map(_span, element.iterfind("*/*[TimePeriod]"))
+            self._count(sum(max(0, (last - first).days) for first, last in spans))
+            self.exceptions[element] = dict(_exceptions(element, self.notes))
+        return self.exceptions[element]
+
+    def _count(self, days: int) -> None:
+        self.days_read += days
+        check_count(self.days_read, MAX_CALENDAR_DAYS, "days in its calendars' exceptions")
 
 
 def _weekdays(element: Element) -> Iterator[tuple[int, Element]]:
@@ -69,9 +93,6 @@ def _exceptions(element: Element, notes: Notes) -> Iterator[tuple[date, bool]]:
     new = element.findall("Exceptions/Exception")
     recurring = {_span(each) for each in new if _recurs(each)}
     weeks = element.findall("WorkWeeks/WorkWeek")
-    spans = [_span(each) for each in (*weeks, *old, *new)]
-    if sum((last - first).days for first, last in spans) > MOST_DAYS_EXAMINED:
-        raise ValueError("its exceptions cover too many days")
     for week in weeks:
         worked = {weekday: _is_worked(day) for weekday, day in _weekdays(week)}
         yield from ((d, worked[d.weekday()]) for d in _days(week) if d.weekday() in worked)
@@ -137,15 +158,10 @@ def _days(element: Element) -> Iterator[date]:
     return (first + timedelta(n) for n in range((last - first).days + 1) if first < LATEST)
 
 
-def _minutes_worked(day: Element) -> int:
-    """Zero where the file leaves them to a default."""
-
-    def minutes(shift: Element, tag: str) -> int:
-        hour, minute = (int(part) for part in (shift.findtext(tag) or "0:0").split(":")[:2])
-        return hour * 60 + minute
-
-    shifts = day.iterfind("WorkingTimes/WorkingTime[FromTime]")
-    return sum((minutes(s, "ToTime") - minutes(s, "FromTime")) % 1440 or 1440 for s in shifts)
+def _shifts_of(day: Element) -> list[Shift]:
+    times = day.iterfind("WorkingTimes/WorkingTime")
+    pairs = ((each.findtext("FromTime", ""), each.findtext("ToTime") or "0:00") for each in times)
+    return shifts_between(pair for pair in pairs if pair[0])
 
 
 def _is_worked(day: Element) -> bool:

@@ -6,6 +6,7 @@ from datetime import date, datetime, time
 from programmes.formats.dates import first_day, last_day
 from programmes.formats.imported import ColumnUse, Notes
 from programmes.formats.limits import MAX_DEPTH, check_count
+from programmes.formats.shifts import Shifts
 from programmes.formats.spelling import Length, TypedLink
 from programmes.scheduling.calendars import WorkCalendar
 from programmes.scheduling.plan import Method
@@ -38,6 +39,13 @@ class Item:
     start_date: date | None = None
     finish_date: date | None = None
     held: bool = False
+    # The file's program lets it stand there even where its links would have it later.
+    overrides_links: bool = False
+    starts_mid_day: bool = False
+    # Not a date that the file shows, but one before which its program starts nothing.
+    floor_date: date | None = None
+    # Its own working days, where they are not the plan's.
+    calendar: WorkCalendar | None = None
     # The file says that work has begun, though it may not say when.
     under_way: bool = False
 
@@ -66,6 +74,33 @@ class Item:
     shortest: Length | None = None
     # The keys of the items for which it waits only by preference.
     soft_links: tuple[str, ...] = ()
+
+    def show(
+        self, start: datetime | None, finish: datetime | None, shifts: Shifts, notes: Notes
+    ) -> None:
+        """Set the first and last day from the moments at which a program scheduled the task."""
+        if self.length and not self.length.days and not (start and finish):
+            start = finish = start or finish
+        self.start_date, self.finish_date = shifts.days(start, finish)
+        self.starts_mid_day = bool(start and shifts.is_mid_day(start))
+        if (self.starts_mid_day or (finish and shifts.is_mid_day(finish))) and not self.heading:
+            notes.approximated("Starts and finishes in mid-day take the whole day", self.key)
+
+    def follow(self, shifts: Shifts, plan: Shifts, notes: Notes) -> None:
+        """Keep the task's own calendar, if it is not the plan's."""
+        if shifts.calendar in (None, plan.calendar) or self.heading:
+            return
+        self.calendar = shifts.calendar
+        if self.length and self.length.elapsed:
+            notes.approximated("Tasks on a seven-day calendar run in calendar days", self.key)
+        else:
+            notes.approximated("The calendar of most tasks is used for these too", self.key)
+
+    def hold_late(self, notes: Notes) -> None:
+        self.held = True
+        if not self.heading:
+            when = "no sooner than in the file" if self.start_date else "as soon as they can"
+            notes.approximated(f"As-late-as-possible tasks start {when}", self.key)
 
     def constrain(self, field: str, moment: datetime) -> None:
         """Set one of the four constraint dates from a moment on the task's start or finish."""
@@ -106,6 +141,8 @@ class Outline:
     status_date: date | None = None
     day_ends: dict[int, time] = field(default_factory=dict)
     confidential: bool = False
+    # The dates were worked out by a scheduling program, not typed.
+    scheduled: bool = False
     kind: str = ""
     columns: tuple[ColumnUse, ...] = ()
 

@@ -103,6 +103,12 @@ def _days_left(item: Item, status_date: date, calendar: WorkCalendar, notes: Not
         notes.assumed("Work left cannot shorten a task of fixed length", item.key)
     if not days:
         notes.assumed("With no work left but no actual finish, these stay open", _where(item))
+    elif item.calendar and item.length:
+        eve = max(status_date, item.started_date or status_date) - timedelta(1)
+        last = item.calendar.add_working_days(eve, days)
+        if item.length.elapsed:
+            return (last - eve).days
+        return max(1, calendar.working_days_between(eve, last))
     elif item.remaining.elapsed and item.length and not item.length.elapsed:
         eve = status_date - timedelta(1)
         return max(1, calendar.working_days_between(eve, eve + timedelta(days)))

@@ -1,0 +1,65 @@
+"""Name each task that an import leaves on other dates than its file shows, with the cause."""
+
+from collections.abc import Iterable
+
+from programmes.formats.imported import FileDates, ImportedPlan, Notes, Progress
+from reviews.rules import TaskPosition
+
+STATUS_DATE = "work that has not begun cannot start before the status date"
+FOLLOWING = "they follow tasks that have moved"
+
+
+def note_other_dates(
+    imported: ImportedPlan,
+    positions: Iterable[TaskPosition],
+    notes: Notes,
+    *,
+    newer_copy: bool = False,
+) -> None:
+    """`positions` are where the tasks stand once the file's progress has been counted."""
+    progress = {each.key: each for each in imported.progress}
+    links = {task.key: task.links for task in imported.plan.tasks}
+    differing = {
+        now.key: (now, imported.file_dates[now.key])
+        for now in positions
+        if now.key in imported.file_dates and _difference(now, imported.file_dates[now.key])
+    }
+    for key, (now, shown) in differing.items():
+        follows = any(
+            link.predecessor in differing or link.predecessor in progress for link in links[key]
+        )
+        cause = (
+            _own_progress(imported, now, shown, progress.get(key, Progress(key)))
+            or shown.cause
+            or ("of what is already recorded on the programme" if newer_copy else "")
+            or (FOLLOWING if follows else "the rest of the plan holds them")
+        )
+        end, dates = _difference(now, shown) or ("", "")
+        text = f"Durations and links give other {end} dates than the file, because {cause}"
+        notes.approximated(text, f"{key} ({dates})")
+
+
+def _difference(now: TaskPosition, shown: FileDates) -> tuple[str, str] | None:
+    """A task with no dates at all is named by the plan check."""
+    if shown.finish_date and now.finish_date not in (None, shown.finish_date):
+        return "finish", f"{now.finish_date}, not {shown.finish_date}"
+    if shown.start_date and now.start_date not in (None, shown.start_date):
+        return "start", f"{now.start_date}, not {shown.start_date}"
+    return None
+
+
+def _own_progress(
+    imported: ImportedPlan, now: TaskPosition, shown: FileDates, news: Progress
+) -> str:
+    status_date = imported.status_date
+    if now.blocked_spans:
+        return "they have been blocked"
+    if news.done:
+        return "" if news.finish_date else "finished work ends by the day on which it is reported"
+    if status_date and now.started_date:
+        return "the work left counts from the status date"
+    if status_date and (shown.start_date or shown.finish_date or status_date) < status_date:
+        return STATUS_DATE
+    if not news.finish_date and (news.started_date or news.expected_start_date):
+        return shown.cause or "they keep their durations from an actual or expected start"
+    return ""

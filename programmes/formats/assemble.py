@@ -7,7 +7,7 @@ from datetime import date
 from fractions import Fraction
 from functools import cache
 
-from programmes.formats.file_dates import ONE_DAY, dates_shown, rough_timings, with_file_dates
+from programmes.formats.file_dates import ONE_DAY, dates_shown, keep_as_built, rough_timings, with_file_dates
 from programmes.formats.headings import Linker, Timings, tasks_of
 from programmes.formats.imported import ImportedPlan, Notes
 from programmes.formats.leeway import with_leeway
@@ -131,6 +131,7 @@ def _network_plan(
     plan: Plan, outline: Outline, items: list[Item], linker: Linker, new_start: date | None
 ) -> tuple[Plan, dict[str, str]]:
     calendar, notes = plan.calendar, outline.notes
+    keep_as_built(items)
     tasks = [_network_task(item, calendar, notes) for item in items]
     starts = {
         item.key: start

@@ -46,6 +46,14 @@ def with_file_dates(
     return _held(fitted.plan, holds), fitted.causes
 
 
+def keep_as_built(items: list[Item]) -> None:
+    """In a plan with no work left nothing can slip, so its actual dates are its baseline."""
+    if all(item.done for item in items):
+        for item in items:
+            item.baseline_done_date = item.baseline_done_date or item.progress_date
+            item.baseline_started_date = item.baseline_started_date or item.started_date
+
+
 def dates_shown(items: list[Item], causes: Mapping[str, str]) -> dict[str, FileDates]:
     """An actual or an expected date comes before a planned one."""
     found = {}

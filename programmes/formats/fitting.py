@@ -4,6 +4,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from fractions import Fraction
+from functools import partial
 
 from programmes.formats.imported import Notes
 from programmes.formats.outline import Item
@@ -61,6 +62,7 @@ class _Fitting:
             self._fit_length(at)
             if item.start_date:
                 self._fit_links(at, item.start_date)
+            self._pin(at)
             if item.key in starts:
                 self._hold(at, starts[item.key])
             self.starts[at], self.finishes[at] = self._place(at)
@@ -105,7 +107,8 @@ class _Fitting:
             return Length(Fraction(0), task.elapsed or not calendar.is_working(first))
         span = (last - first).days + 1
         working = calendar.working_days_between(first - ONE_DAY, last)
-        if not self.scheduled and days > (span if task.elapsed else working):
+        has_happened = item.done and item.progress_date in (None, last)
+        if not (self.scheduled or has_happened) and days > (span if task.elapsed else working):
             if days == span:
                 return Length(Fraction(span), elapsed=True)
             if days != MONDAY_TO_SATURDAY.working_days_between(first - ONE_DAY, last):
@@ -125,8 +128,8 @@ class _Fitting:
             if links[place].predecessor in self.causes:
                 continue
             lags = self._shorter_lags(at, edge) if is_late else self._longer_lags(at, edge, start)
-            fitting = bisect_left(lags, True, key=lambda lag, e=edge: self._is_late(at, e, lag))  # type: ignore[misc]
-            if fitting and (lag := lags[fitting - 1]) != edge[3] and fitting < len(lags):
+            fitting = bisect_left(lags, True, key=partial(self._is_late, at, edge))
+            if 0 < fitting < len(lags) and (lag := lags[fitting - 1]) != edge[3]:
                 links[place] = self._with_lag(at, place, links[place], lag)
         self.tasks[at] = replace(self.tasks[at], links=tuple(links))
 
@@ -172,6 +175,20 @@ class _Fitting:
             self.notes.approximated(text, key)
         edges[place] = (*edges[place][:3], lag, link.elapsed)
         return replace(link, lag_days=lag)
+
+    def _pin(self, at: int) -> None:
+        """Work that was done out of sequence has happened, whatever its links say."""
+        item, network = self.items[at], self.network
+        began = item.started_date or (item.start_date if item.done or item.percent else None)
+        start, finish = self._days(at)
+        last = item.finish_date or finish
+        if began and began < start and ((item.start_date or start) < start or last < finish):
+            self.notes.assumed("These began before their links allow, and keep their dates", item.key)
+            network.started[at] = morning(began)
+            self.tasks[at] = replace(self.tasks[at], started_date=began)
+        if item.done and item.progress_date in (None, last) and last < self._days(at)[1]:
+            network.done[at] = last
+            self.tasks[at] = replace(self.tasks[at], done_date=last)
 
     def _hold(self, at: int, day: date) -> None:
         floors = self.network.not_before

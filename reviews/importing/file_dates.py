@@ -1,9 +1,10 @@
-"""Name each task that an import leaves on other dates than its file shows, with the cause."""
+"""How a plan stands against its file's own dates, once the file's progress has been counted."""
 
 from collections.abc import Iterable
 
 from programmes.formats.imported import FileDates, ImportedPlan, Notes, Progress
-from reviews.rules import TaskPosition
+from reviews import rules
+from reviews.rules import Fact, Kind, TaskPosition, Trial, Verdict
 
 STATUS_DATE = "work that has not begun cannot start before the status date"
 FOLLOWING = "they follow tasks that have moved"
@@ -16,7 +17,7 @@ def note_other_dates(
     *,
     newer_copy: bool = False,
 ) -> None:
-    """`positions` are where the tasks stand once the file's progress has been counted."""
+    """Name each task that is on other dates than its file shows, with the cause."""
     progress = {each.key: each for each in imported.progress}
     links = {task.key: task.links for task in imported.plan.tasks}
     differing = {
@@ -37,6 +38,17 @@ def note_other_dates(
         end, dates = _difference(now, shown) or ("", "")
         text = f"Durations and links give other {end} dates than the file, because {cause}"
         notes.approximated(text, f"{key} ({dates})")
+
+
+def completion(trial: Trial, notes: Notes) -> list[Fact]:
+    """A plan that finished late is complete. It has nothing left to slip, and nobody to chase."""
+    positions = rules.positions(trial.baseline_plan, trial.state)
+    if not (positions and all(each.done for each in positions)):
+        return []
+    if trial.outcome().verdict in (Verdict.ON_TRACK, Verdict.COMPLETE):
+        return []
+    notes.assumed("Every task is finished, so the programme is complete")
+    return [Fact(Kind.COMPLETE, trial.on, date=max(trial.state.done.values()))]
 
 
 def _difference(now: TaskPosition, shown: FileDates) -> tuple[str, str] | None:

@@ -9,7 +9,7 @@ from programmes.scheduling.calendars import WorkCalendar
 from programmes.scheduling.deadlines import deadline_floats
 from programmes.scheduling.plan import Method, Plan
 from reviews import rules
-from reviews.importing.file_dates import note_other_dates
+from reviews.importing.file_dates import completion, note_other_dates
 from reviews.importing.programmes import with_dates
 from reviews.importing.report import checked, refuse, tried
 from reviews.importing.status import report_of
@@ -41,6 +41,7 @@ def what_if(
     planned = [each.finish_date for each in rules.positions(plan, state) if each.finish_date]
     trial = Trial(plan, state, _reported_on(imported, today, planned), guards=False)
     trial = tried(trial, imported, report_of(imported, trial, notes))
+    trial = tried(trial, imported, completion(trial, notes))
     note_other_dates(imported, rules.positions(plan, trial.state), notes)
     state = _slipped(trial, slips, status_date, notes).state
 

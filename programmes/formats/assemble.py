@@ -7,7 +7,13 @@ from datetime import date
 from fractions import Fraction
 from functools import cache
 
-from programmes.formats.file_dates import ONE_DAY, dates_shown, keep_as_built, rough_timings, with_file_dates
+from programmes.formats.file_dates import (
+    ONE_DAY,
+    dates_shown,
+    keep_as_built,
+    rough_timings,
+    with_file_dates,
+)
 from programmes.formats.headings import Linker, Timings, tasks_of
 from programmes.formats.imported import ImportedPlan, Notes
 from programmes.formats.leeway import with_leeway

@@ -183,7 +183,9 @@ class _Fitting:
         start, finish = self._days(at)
         last = item.finish_date or finish
         if began and began < start and ((item.start_date or start) < start or last < finish):
-            self.notes.assumed("These began before their links allow, and keep their dates", item.key)
+            self.notes.assumed(
+                "These began before their links allow, and keep their dates", item.key
+            )
             network.started[at] = morning(began)
             self.tasks[at] = replace(self.tasks[at], started_date=began)
         if item.done and item.progress_date in (None, last) and last < self._days(at)[1]:

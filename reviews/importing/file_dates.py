@@ -1,10 +1,12 @@
 """How a plan stands against its file's own dates, once the file's progress has been counted."""
 
 from collections.abc import Iterable
+from datetime import date
 
 from programmes.formats.imported import FileDates, ImportedPlan, Notes, Progress
 from reviews import rules
-from reviews.rules import Fact, Kind, TaskPosition, Trial, Verdict
+from reviews.importing.report import refuse
+from reviews.rules import Fact, Kind, TaskPosition, Trial, Verdict, phrases
 
 STATUS_DATE = "work that has not begun cannot start before the status date"
 FOLLOWING = "they follow tasks that have moved"
@@ -49,6 +51,17 @@ def completion(trial: Trial, notes: Notes) -> list[Fact]:
         return []
     notes.assumed("Every task is finished, so the programme is complete")
     return [Fact(Kind.COMPLETE, trial.on, date=max(trial.state.done.values()))]
+
+
+def refuse_finishes_after(today: date, imported: ImportedPlan) -> None:
+    """A typed finish that goes straight into the baseline meets none of the checks on a change."""
+    refuse(
+        imported.at(
+            task.key, f"It cannot have finished on {phrases.day(day, today)}, which is after today."
+        )
+        for task in (imported.plan.tasks if imported.columns else ())
+        if (day := task.done_date) and day > today
+    )
 
 
 def _difference(now: TaskPosition, shown: FileDates) -> tuple[str, str] | None:

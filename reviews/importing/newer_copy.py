@@ -31,6 +31,7 @@ def matched(imported: ImportedPlan, old: Plan) -> ImportedPlan:
         imported,
         plan=replace(plan, tasks=tasks, end_key=keys.get(plan.end_key, ""), chain=chain),
         progress=tuple(replace(each, key=keys[each.key]) for each in imported.progress),
+        file_dates={keys[key]: dates for key, dates in imported.file_dates.items()},
         places={keys[key]: place for key, place in imported.places.items()},
         notes=(*imported.notes, ImportNote(NoteKind.ASSUMED, text)),
     )

@@ -14,6 +14,7 @@ from programmes.scheduling.plan import Method, Plan
 from programmes.scheduling.words import count_days
 from reviews import rules
 from reviews.actions.changes import record_changes
+from reviews.importing.file_dates import completion, note_other_dates, refuse_finishes_after
 from reviews.importing.newer_copy import filled_in, matched
 from reviews.importing.people import finished_in, staffed, without_leavers
 from reviews.importing.report import Result, checked, tried
@@ -37,6 +38,7 @@ def import_programme(
     if not (plan.start_date or plan.target_date):
         raise Refused("The file has no dates, so give a start date or a target date.")
     warnings = checked(imported, plan)
+    refuse_finishes_after(programme.today(), imported)
     programme.status = Programme.Status.DRAFT
     start_programme(
         programme=programme,
@@ -46,6 +48,10 @@ def import_programme(
         finished=finished_in(imported),
     )
     snapshot, _ = _record(snapshot_of(programme), imported, [], notes, author)
+    if facts := completion(Trial(snapshot.baseline_plan, snapshot.state, snapshot.on), notes):
+        record_changes(programme=programme, facts=facts, author=author, source=Source.IMPORT)
+        snapshot = snapshot_of(programme)
+    note_other_dates(imported, snapshot.positions, notes)
     all_notes = [*imported.notes, *notes.all(plan)]
     return Result(
         programme,
@@ -89,6 +95,7 @@ def update_programme(
     amended += _absorbed_slips(snapshot, edits, imported.progress, notes)
     _note_still_done(snapshot.state, imported, notes)
     snapshot, facts = _record(snapshot, imported, amended, notes, author)
+    note_other_dates(imported, snapshot.positions, notes, newer_copy=True)
     return Result(
         programme,
         False,

@@ -187,9 +187,5 @@ def _note_what_differs(
 ) -> None:
     for each in progress:
         now = positions[each.key]
-        is_free = not (now.done or now.blocked_spans)
-        if is_free and each.finish_date and now.finish_date not in (None, each.finish_date):
-            text = "The rest of the plan gives other finish dates than the file expects"
-            notes.approximated(text, f"{each.key} ({now.finish_date}, not {each.finish_date})")
         if now.done and each.started_date not in (None, now.started_date):
             notes.ignored("New actual starts for tasks that are done already", each.key)

@@ -7,12 +7,12 @@ from typing import TypeVar
 
 from programmes.formats.dates import DateColumns, is_blank
 from programmes.formats.imported import Notes
+from programmes.formats.languages import merged
 from programmes.formats.tables import Record, Table
 
 T = TypeVar("T")
 
-YES = frozenset({"yes", "y", "true", "1", "x", "v", "✓", "✔", "ja", "oui", "sí", "si", "wahr"})
-NO = frozenset({"no", "n", "false", "0", "nein", "non", "falsch"})
+YES, NO = (frozenset(map(str.lower, merged("words")[answer])) for answer in ("yes", "no"))
 
 
 class Cells:

@@ -7,38 +7,35 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 from programmes.formats.imported import Notes
-from programmes.formats.spelling import NOTHING
-from programmes.formats.tables import Record, Table, squash
+from programmes.formats.languages import LANGUAGES, squash, words, words_in
+from programmes.formats.spelling import NOTHING, parse_length
+from programmes.formats.tables import Record, Table
 
 EARLIEST, LATEST = date(1970, 1, 1), date(2199, 12, 31)
 EXCEL_EPOCH = date(1899, 12, 30)
 UNDECIDED = re.compile(r"t\.?b\.?[acd]\.?|\?+|unknown|pending|not (set|known)|to be \w+", re.I)
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-# How each month begins in English, German, French and Spanish.
-MONTHS = (
-    "jan ene",
-    "feb fev",
-    "mar mrz",
-    "apr avr abr",
-    "may mai",
-    "jun juin",
-    "jul juil",
-    "aug aou ago",
-    "sep",
-    "oct okt",
-    "nov",
-    "dec dez dic",
-)
+# How each month begins, in all the languages.
+MONTHS = tuple(map(" ".join, zip(*(each.months for each in LANGUAGES.values()), strict=True)))
 TIME = re.compile(
-    r"(?:t|,? (?:at )?)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?"
-    r"(?:z|utc|gmt|[+-]\d\d:?\d\d)?$"
+    r"(?:t|,? (?:at |à |às |um |om |kl\.? )?)\d{1,2}[:h]\d\d(?::\d\d(?:[.,]\d+)?)? ?"
+    r"(?:[ap]\.? ?m\.?)? ?(?:[a-z]{1,4} ?)?(?:[+-]\d\d?(?::?\d\d)?)?$"
 )
 CLOCK = re.compile(r"(\d{1,2}):(\d\d)(?::\d\d(?:[.,]\d+)?)?\s*(?:([ap])\.?m)?")
 # P6 marks an actual date with A and a constrained one with a star.
-P6_MARK = re.compile(r"(?: a|\s?\*)$")
+P6_MARK = re.compile(r"(?: a|(?<=\d)a)?\s?\*?$")
 YEAR_FIRST = re.compile(r"(\d{4})[-/. ]?(\d\d)[-/. ]?(\d\d)|(\d{4})[-/. ](\d\d?)[-/. ](\d\d?)")
 YEAR_LAST = re.compile(r"(?:([^\W\d]+)[.,]* )?(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?'?(\d{4}|\d\d)")
 SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
+# Seconds or milliseconds since 1970, as ClickUp writes them.
+EPOCH = re.compile(r"([12]\d{9})(?:\d{3})?")
+# What programs write for an empty date: day zero of their own calendar, or just its midnight.
+ZERO = re.compile(
+    r"(?:0|1899-12-3[01]|1900-01-0[01]|1970-01-01|000[01]-0[01]-0[01]|(?:30.12|12.30).1899"
+    r"|0?[01][-/.]0?[01][-/.](?:1900|0001)|(?:0?0[-/.](?:0?1|jan)|0?1/0?0)[-/.](?:19)?00)?"
+    r"(?:(?:^|[ t])(?:0?0:00(?::00)?(?:\.0+)?z?|12:00(?::00)? ?am))?"
+)
+RANGE = re.compile(r" (?:-|–|—|→|->|to|bis|au|al|até|t/m) ")
 WORKING_DAY_BEGINS = time(9, 30)
 WORKING_DAY_ENDS = time(15)
 USUAL_END_OF_DAY = time(17)
@@ -46,7 +43,7 @@ USUAL_END_OF_DAY = time(17)
 
 def readings(text: str) -> dict[bool, date]:
     """The date that the text gives when read day first (True) and month first (False)."""
-    bare = TIME.sub("", P6_MARK.sub("", " ".join(text[:80].lower().split()).lstrip("'")))
+    bare = TIME.sub("", P6_MARK.sub("", " ".join(text[:80].lower().split()).lstrip("'"), count=1))
     if numbers := YEAR_LAST.fullmatch(bare):
         weekday, first, second, year = numbers.groups()
         both = {True: _date(year, second, first), False: _date(year, first, second)}
@@ -59,9 +56,21 @@ def readings(text: str) -> dict[bool, date]:
         day = _date(*filter(None, numbers.groups()))
     elif serial := SERIAL.fullmatch(bare):
         day = EXCEL_EPOCH + timedelta(int(serial[1]))
+    elif epoch := EPOCH.fullmatch(bare):
+        day = EARLIEST + timedelta(seconds=int(epoch[1]))
     else:
         day = _with_month_name(bare)
     return {True: day, False: day} if day and EARLIEST <= day <= LATEST else {}
+
+
+def is_no_date(text: str) -> bool:
+    """Whether it is how some program writes an empty date."""
+    return bool(ZERO.fullmatch(text.lower())) or squash(text[:20]) in words("no_date")
+
+
+def ends_of(text: str) -> list[str]:
+    """The start and the finish in `1 March 2027 - 5 March 2027`, or the one date."""
+    return RANGE.split(text)
 
 
 def parse_date(text: str, *, day_first: bool) -> date:
@@ -134,12 +143,13 @@ class DateColumns:
         self.table, self.notes = table, notes
         self.proofs = {field: self._proofs(field) for field in fields if field in table.columns}
         proven = {order for proofs in self.proofs.values() for order in proofs}
+        proven = proven or self._orders_that_fit()
         self.assumed = len(proven) != 1
         self.day_first = day_first if self.assumed else proven.pop()
 
     def read(self, record: Record, field: str) -> date | None:
         text = record[field]
-        if is_blank(record, field, self.table, self.notes):
+        if is_blank(record, field, self.table, self.notes) or is_no_date(text):
             return None
         proofs = self.proofs[field]
         day_first = next(iter(proofs), self.day_first)
@@ -158,6 +168,21 @@ class DateColumns:
             )
         return parse_date(text, day_first=day_first)
 
+    def _orders_that_fit(self) -> set[bool]:
+        """With no date to prove it, the order that the timeline or the durations bear out."""
+        ranges = [ends_of(record["timeline"]) for record in self.table.records]
+        if orders := {o for ends in ranges for e in ends if len(x := readings(e)) == 1 for o in x}:
+            return orders
+        fitting, backward = {True: 0, False: 0}, set()
+        for record in self.table.records:
+            starts, finishes = readings(record["start"]), readings(record["finish"])
+            for order in starts.keys() & finishes.keys():
+                fitting[order] += _spans(record["duration"], starts[order], finishes[order])
+                if finishes[order] < starts[order]:
+                    backward.add(order)
+        best = {order for order in fitting if fitting[order] == max(fitting.values())}
+        return best if len(best) == 1 else best - backward
+
     def _proofs(self, field: str) -> dict[bool, Record]:
         proofs: dict[bool, Record] = {}
         for record in self.table.records:
@@ -172,6 +197,17 @@ def is_blank(record: Record, field: str, table: Table, notes: Notes) -> bool:
         notes.missing(f"{table.title(field)} says “{record[field]}”", f"row {record.row.number}")
         return True
     return record[field].lower() in NOTHING
+
+
+def _spans(duration: str, start: date, finish: date) -> bool:
+    """Whether a duration is the working days or the calendar days from one date to another."""
+    try:
+        days = parse_length(duration).whole_days
+    except ValueError:
+        return False
+    span = (finish - start).days + 1
+    working = span // 7 * 5 + sum((start.weekday() + n) % 7 < 5 for n in range(span % 7))
+    return span > 1 and days in (span, working)
 
 
 def _order(day_first: bool) -> str:
@@ -191,14 +227,14 @@ def _date(year: str, month: str | int, day: str) -> date | None:
 def _with_month_name(text: str) -> date | None:
     """`1 March 2027`, `Mon Mar 1st, '27` or `01-Mar-27`."""
     numbers = re.findall(r"\d+", text)
-    words = [squash(word) for word in re.findall(r"[^\W\d]+", text)]
+    said = words_in(text)
     months = [
         month
-        for word in words
+        for word in said
         for month, beginnings in enumerate(MONTHS, start=1)
         if word.startswith(tuple(beginnings.split()))
     ]
-    if len(numbers) != 2 or not months or len(words) > 4:
+    if len(numbers) != 2 or not months or len(said) > 5:
         return None
     day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
     return _date(year, months[-1], day) if len(year) in (2, 4) else None

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from programmes.formats.columns import SPELLINGS
 from programmes.formats.imported import ColumnUse
-from programmes.formats.tables import squash
+from programmes.formats.languages import squash
 from programmes.formats.text import FormatError
 
 IGNORE = "ignore"
@@ -16,6 +16,8 @@ _LABELS = {
     "kind": "Type of row",
     "active": "Is active",
     "timeline": "Start and finish, in one cell",
+    "finish_week": "End week, or weeks",
+    "lead": "Time before target",
     "started": "Has started",
     "done": "Is done",
     "plan_confidential": "Plan is confidential",
@@ -24,7 +26,7 @@ _LABELS = {
 # Each field that a column can fill, with its label, in the order in which to offer them.
 FIELDS = {field: _LABELS.get(field, names[0]) for field, names in SPELLINGS.items()}
 # Any number of columns may hold these.
-GATHERED = ("links", "successors")
+GATHERED = ("links", "successors", "owner", "status")
 
 
 class SheetError(FormatError):

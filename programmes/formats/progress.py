@@ -73,6 +73,8 @@ def _open(item: Item, status_date: date | None, calendar: WorkCalendar, notes: N
         if item.percent or (item.remaining and item.remaining != item.length):
             text = "Per cent complete and remaining durations, as there is no status date"
             notes.ignored(text, key)
+        elif item.under_way and not start:
+            notes.ignored("Statuses that say under way, as they give no actual start", key)
         return Progress(key, False, finish, start, None if start else item.expected_start_date)
     if not has_begun:
         if item.under_way or (item.remaining and item.remaining.days and _differs(item)):

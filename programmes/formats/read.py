@@ -76,5 +76,6 @@ def _outlines(data: bytes, path: PurePath, day_first: bool, choices: Choices) ->
             weekdays=choices.weekdays,
             sheet=choices.sheet,
             columns=choices.columns,
+            start_date=choices.start_date,
         )
     ]

@@ -1,53 +1,214 @@
-"""Which column fills each field: the one that was chosen, or else the likeliest."""
+"""Which column fills each field: the one chosen, or else the likeliest by header and by cells."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
-from programmes.formats.mapping import GATHERED, IGNORE
+from programmes.formats.cells import NO, YES
+from programmes.formats.columns import DATE_FIELDS, TIMING_FIELDS
+from programmes.formats.dates import UNDECIDED, ends_of, is_no_date, readings
+from programmes.formats.imported import Notes
+from programmes.formats.languages import squash
+from programmes.formats.mapping import IGNORE
+from programmes.formats.relative import is_relative, names_a_week, parse_lead, parse_weeks
+from programmes.formats.sheet_headers import Meaning, meaning_of
+from programmes.formats.sheet_progress import Status, status_of
 from programmes.formats.sheets import Row
-from programmes.formats.tables import Table, squash
+from programmes.formats.spelling import NOTHING, parse_length
 
+SAMPLE = 200
 NUMBERED_LINKS = re.compile(r"(predecessor|pred|dependency|dependson)\d+")
+NUMBER = re.compile(r"\d*[.,]?\d+ ?%?")
+CODE = re.compile(r"[A-Z]|[A-Za-z]{0,4}[-_ ]?\d[\d.]*[a-z]?")
+RECORD_KEEPING = re.compile(r"creat|updat|modif|added|view|calculated|late|early|chang|text$")
+DATED = frozenset({"start", "finish", "timeline"})
+# Ranks: after a column called Name or Task but before Description, and after them all.
+SUMMARY, LAST = (0, 12), (9, 0)
 
 
 def columns_of(
-    found: Mapping[str, list[int]], header: Row, rows: list[Row], chosen: Mapping[int, str]
+    header: Row, rows: list[Row], chosen: Mapping[int, str], notes: Notes
 ) -> dict[str, int]:
-    """By field. A further column of links is under `links 7`, with its position."""
-
-    def filled(at: int) -> bool:
-        return any(row.cells[at].strip() for row in rows if at < len(row.cells))
-
+    """By field. A further column for one is under, say, `links 7`, with its position."""
     columns: dict[str, int] = {}
+
+    def take(field: str, at: int) -> None:
+        columns[f"{field} {at}" if field in columns else field] = at
+
     for at, field in sorted(chosen.items()):
         if field != IGNORE:
-            columns[f"{field} {at}" if field in columns else field] = at
-    for field, places in found.items():
-        if field not in columns and (free := [at for at in places if at not in chosen]):
-            columns[field] = next(filter(filled, free), free[0])
-    if "links" in columns:
-        for at, title in enumerate(header.cells):
-            is_free = at not in chosen and at not in columns.values()
-            if is_free and NUMBERED_LINKS.fullmatch(squash(title)):
-                columns[f"links {at}"] = at
+            take(field, at)
+    told = set(columns)
+    titles = {at: title for at, title in enumerate(header.cells) if at not in chosen}
+    values = {at: _values(rows, at) for at in titles}
+    for at, meaning in _candidates(titles, values):
+        field = meaning.field
+        if field not in columns or (
+            field not in told and _adds_to(meaning, titles[at], titles[columns[field]])
+        ):
+            take(field, at)
+    if "plan_method" not in columns:
+        _settle(columns, told, titles, values)
+        spare = {at: values[at] for at in titles if values[at] and at not in columns.values()}
+        _infer(columns, titles, spare, notes)
     return columns
 
 
-def gathered(table: Table) -> Table:
-    """Links may run on into Predecessor 2 or, typed with no quotes, past the last column."""
-    width = len(table.header.cells)
-    for field in GATHERED:
-        if field not in table.columns:
-            continue
-        places = [at for name, at in table.columns.items() if name.partition(" ")[0] == field]
-        spills = not table.sheet.name and places[0] == width - 1
-        records = []
-        for record in table.records:
-            cells = [*record.row.cells, *[""] * (max(places) + 1 - len(record.row.cells))]
-            typed = [cells[at] for at in places] + (cells[width:] if spills else [])
-            cells[places[0]] = ",".join(cell for cell in typed if cell.strip())
-            row = replace(record.row, cells=tuple(cells[:width] if spills else cells))
-            records.append(replace(record, row=row))
-        table = replace(table, records=tuple(records))
-    return table
+def fits(field: str, text: str) -> bool:
+    """Whether a cell looks like a value of the field."""
+    if field in DATE_FIELDS:
+        return bool(readings(text))
+    tests: dict[str, Callable[[], object]] = {
+        "timeline": lambda: all(map(readings, ends_of(text))),
+        "duration": lambda: text.lower() == "milestone" or parse_length(text),
+        "lead": lambda: parse_lead(text, unit="d", counting_down=True) is not None,
+        "start_week": lambda: parse_weeks(text),
+        "finish_week": lambda: parse_weeks(text),
+        "key": lambda: " " not in text,
+        "links": lambda: "://" not in text,
+        "owner": lambda: text.lstrip("[\"'@")[:1].isalpha(),
+        "status": lambda: status_of(text) in (Status.DONE, Status.UNDER_WAY),
+    }
+    with suppress(ValueError):
+        return field not in tests or bool(tests[field]())
+    return False
+
+
+def is_empty(text: str) -> bool:
+    return text.lower() in NOTHING or bool(UNDECIDED.fullmatch(text))
+
+
+def _values(rows: list[Row], at: int) -> list[str]:
+    texts = (" ".join(row.cells[at][:200].split()) for row in rows if at < len(row.cells))
+    return list(islice((text for text in texts if text and not is_empty(text)), SAMPLE))
+
+
+def _candidates(
+    titles: Mapping[int, str], values: Mapping[int, list[str]]
+) -> list[tuple[int, Meaning]]:
+    """Best first: one whose cells fit, then one that holds anything, then by spelling."""
+    found = []
+    for at, title in titles.items():
+        cells, meaning = values[at], meaning_of(title)
+        if NUMBERED_LINKS.fullmatch(squash(title)):
+            meaning = Meaning((3, 0), "links")
+        if meaning and cells:
+            meaning = _by_its_cells(meaning, cells)
+        if meaning:
+            fitting = any(fits(meaning.field, cell) for cell in cells)
+            if meaning.sure or fitting:
+                is_best = fitting or (meaning.sure and meaning.field in ("status", "key", "links"))
+                found.append((not cells, not is_best, not meaning.sure, meaning, at))
+    return [(at, meaning) for *_, meaning, at in sorted(found)]
+
+
+def _by_its_cells(meaning: Meaning, cells: list[str]) -> Meaning:
+    """Some headers mean one thing in one program, and another in the next."""
+
+    def most(test: Callable[[str], object]) -> bool:
+        return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
+
+    flags = all(cell.lower() in YES | NO for cell in cells)
+    worded_flags = flags and all(len(cell) > 1 for cell in cells)
+    match meaning.field:
+        case "summary" if not flags:
+            return Meaning(SUMMARY, "name")
+        case "milestone" if not flags and len(set(cells)) == len(cells) > 1:
+            return Meaning(LAST, "name")
+        case "name" if worded_flags:
+            return Meaning(LAST, "summary")
+        case "done" if not flags and most(NUMBER.fullmatch):
+            return Meaning(LAST, "percent")
+        case "status" if most(lambda cell: "%" in cell and NUMBER.fullmatch(cell)):
+            return Meaning(LAST, "percent")
+        case "percent" if most(lambda cell: not NUMBER.fullmatch(cell) and readings(cell)):
+            return Meaning(LAST, "finish")
+        case "actual_finish" | "actual_start" if flags and not all(map(is_no_date, cells)):
+            return Meaning(LAST, "done" if meaning.field == "actual_finish" else "started")
+        case "finish" | "timeline" | "finish_week" | "deadline" if most(is_relative):
+            return Meaning(LAST, "lead")
+        case "start" | "finish" | "timeline" if most(names_a_week):
+            return Meaning(LAST, "start_week" if meaning.field == "start" else "finish_week")
+        case "finish" if any(len(ends_of(x)) == 2 and fits("timeline", x) for x in cells):
+            return replace(meaning, field="timeline")
+    return meaning
+
+
+def _adds_to(meaning: Meaning, title: str, first: str) -> bool:
+    """Whether a second column for a field holds more of it, and not the same again."""
+    if meaning.field in ("links", "successors"):
+        is_repeat = title == first or "issue link" in title.lower()
+        return is_repeat or bool(NUMBERED_LINKS.fullmatch(squash(title)))
+    return meaning.field in ("status", "owner") and meaning.sure and meaning.rank[0] == 0
+
+
+def _settle(
+    columns: dict[str, int],
+    told: set[str],
+    titles: Mapping[int, str],
+    values: Mapping[int, list[str]],
+) -> None:
+    """What a column means may turn on which others there are."""
+
+    def move(field: str, to: str) -> None:
+        if field in columns and field not in told and to not in columns:
+            columns[to] = columns.pop(field)
+
+    move("other_key", "key")
+    timed = {"timeline", "duration", "lead", "baseline_finish", "float"} & columns.keys()
+    if not timed and ("start" in columns or "links" not in columns):
+        move("deadline", "finish")
+    for field in {"lead", "start_week", "finish_week"} & (columns.keys() - told):
+        if columns.keys() & (DATED | {"links"} if "week" in field else DATED):
+            del columns[field]
+    # Where Task holds 1, 2, 3, the names are under Description.
+    names = [at for at in titles if (m := meaning_of(titles[at])) and m.field == "name"]
+    codes = values.get(columns.get("name", -1), [])
+    worded = [at for at in names if not all(map(CODE.fullmatch, values[at]))]
+    if worded and codes and len(set(codes)) == len(codes) and all(map(CODE.fullmatch, codes)):
+        move("name", "key")
+        columns.setdefault("name", worded[0])
+
+
+def _infer(
+    columns: dict[str, int], titles: Mapping[int, str], spare: Mapping[int, list[str]], notes: Notes
+) -> None:
+    """Names and dates under headers that mean nothing to us would be a sore loss."""
+    if TIMING_FIELDS.isdisjoint(columns):
+        return
+    dated = {
+        at: dates
+        for at, cells in spare.items()
+        if (dates := [cell for cell in cells if not is_no_date(cell)])
+        and not RECORD_KEEPING.search(squash(titles[at]))
+        and all(readings(cell) and not cell.isdigit() for cell in dates)
+    }
+    found: dict[str, int] = {}
+    if "name" not in columns and (at := _likely_names(titles, spare, dated)) is not None:
+        found["name"] = at
+    if len(dated) == 2 and DATED.isdisjoint(columns) and _are_spans(*dated.values()):
+        found |= dict(zip(("start", "finish"), dated, strict=True))
+    for field, at in found.items():
+        notes.assumed(f"The column “{' '.join(titles[at].split())}” holds each task's {field}")
+    columns |= found
+
+
+def _likely_names(
+    titles: Mapping[int, str], spare: Mapping[int, list[str]], dated: Mapping[int, object]
+) -> int | None:
+    """Names are among the first columns, and no two are alike."""
+    for at, cells in spare.items():
+        is_free = at < 3 and at not in dated and titles[at].strip() and not meaning_of(titles[at])
+        worded = all(cell[:1].isalpha() and not CODE.fullmatch(cell) for cell in cells)
+        if is_free and worded and len(set(cells)) == len(cells) > 1:
+            return at
+    return None
+
+
+def _are_spans(starts: list[str], finishes: list[str]) -> bool:
+    return len(starts) == len(finishes) and all(
+        min(readings(start).values()) <= max(readings(finish).values())
+        for start, finish in zip(starts, finishes, strict=True)
+    )

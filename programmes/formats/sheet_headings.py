@@ -1,12 +1,18 @@
 """Which rows of a sheet are headings, and what lies under each."""
 
 import re
+from datetime import date
+from itertools import zip_longest
 
 from programmes.formats.cells import Cells, parse_number
 from programmes.formats.outline import Item, nest
 from programmes.formats.sheet_links import References, Rows
+from programmes.formats.sheet_tasks import is_marked_heading
+from programmes.formats.spelling import NOTHING, TypedLink
 from programmes.formats.tables import Record
+from programmes.scheduling.plan import LinkKind
 
+FRIDAY = 4
 TITLE_FIELDS = ("key", "name", "wbs", "level")
 LIKE_A_HEADING = re.compile(r"(?i:(phase|stage|section)\b.*|.* (phase|stage))|.*:")
 
@@ -14,15 +20,105 @@ LIKE_A_HEADING = re.compile(r"(?i:(phase|stage|section)\b.*|.* (phase|stage))|.*
 def read_headings(cells: Cells, rows: Rows, references: References, *, by_looks: bool) -> None:
     """Use the first of these that the sheet has: parents, levels, WBS codes, groups, indents."""
     items = [item for _, item in rows]
-    if any(record["parent"] for record, _ in rows):
+    if _has_parents(rows):
         _under_parents(cells, rows, references)
     elif len(set(levels := _levels(cells, rows))) > 1:
         nest(items, levels)
     elif by_looks and not _under_codes(rows):
         groups = [record.row.group_level for record, _ in rows]
-        nest(items, groups if any(groups) else _indents(rows))
-    if by_looks and not any(item.parent for item in items):
-        _under_bare_rows(rows)
+        if not any(record.row.is_subitem for record, _ in rows):
+            nest(items, groups if any(groups) else _indents(rows))
+    if by_looks and any(item.parent for item in items):
+        _bare_rows_in_an_outline(rows)
+    elif by_looks:
+        _under_bare_rows([(record, item) for record, item in rows if not record.row.is_subitem])
+    _under_their_items(rows)
+
+
+def keep_dated_parents(cells: Cells, rows: Rows, *, linked: bool) -> None:
+    """A parent with dates that its subtasks do not fill is a task too, which waits for them."""
+    under: dict[Item, list[Item]] = {}
+    for _, item in rows:
+        if item.parent:
+            under.setdefault(item.parent, []).append(item)
+    cited = {link.predecessor for _, item in rows for link in item.links}
+    tracked = _has_parents(rows) or any(record.row.is_subitem for record, _ in rows)
+    parents = [item for record, item in rows if item in under and not is_marked_heading(record)]
+    for parent in sorted(parents, key=lambda item: -len(item.headings())):
+        tasks = [
+            each
+            for each in under[parent]
+            if _is_timed(each) or each.heading or each.links or each.key in cited or not tracked
+        ]
+        if not _outlasts(parent, tasks, tracked=tracked):
+            continue
+        cells.notes.assumed("With dates beyond their subtasks', these are tasks too", parent.key)
+        parent.heading = False
+        for task in tasks:
+            task.parent, task.owner = parent.parent, task.owner or parent.owner
+            task.role, task.off_site = task.role or parent.role, task.off_site or parent.off_site
+            if linked:
+                _tie(task, parent)
+        under.get(parent.parent or parent, []).extend(tasks if parent.parent else ())
+
+
+def _outlasts(parent: Item, tasks: list[Item], *, tracked: bool) -> bool:
+    """In a tracker, a parent's dates are its own. Elsewhere they may only sum up its tasks'."""
+    finishes = [task.finish_date for task in tasks if task.finish_date]
+    if not (parent.finish_date and finishes) or len(finishes) < len(tasks):
+        return False
+    first = min(task.start_date or task.finish_date or date.max for task in tasks)
+    begins_sooner = tracked and (parent.start_date or first) < first
+    # A phase that is drawn to the end of a week outlasts nothing.
+    weekend = 0 if tracked or max(finishes).weekday() != FRIDAY else 2
+    spare = (parent.finish_date - max(finishes)).days - weekend
+    return spare > 0 or (begins_sooner and spare == 0)
+
+
+def _tie(task: Item, parent: Item) -> None:
+    """What held the parent back still holds its subtask, and the parent ends no sooner."""
+    waits = [link for link in parent.links if link.kind in (LinkKind.FS, LinkKind.SS)]
+    if all(link.predecessor != parent.key for link in task.links):
+        parent.links.append(TypedLink(task.key, LinkKind.FF))
+    if all(link.predecessor != task.key for link in waits):
+        task.links += [link for link in waits if link not in task.links]
+
+
+def _under_their_items(rows: Rows) -> None:
+    above = None
+    for record, item in rows:
+        if not record.row.is_subitem:
+            above = item
+        elif above:
+            item.parent, above.heading = above, True
+
+
+def _bare_rows_in_an_outline(rows: Rows) -> None:
+    """A heading may be typed in a row that a template has indented for a task."""
+    cited = {link.predecessor for _, item in rows for link in item.links}
+    if _has_parents(rows):
+        return
+    heading: Item | None = None
+    siblings_of: Item | None = None
+    for (record, item), after in zip_longest(rows, rows[1:]):
+        if _is_bare(record) and not item.heading and item.key not in cited:
+            has_id = record["key"] or record["wbs"]
+            over_tasks = after and after[1].parent is item.parent and not _is_bare(after[0])
+            in_a_phase = item.parent and not _is_timed(item.parent)
+            titled = item.name.isupper() or LIKE_A_HEADING.fullmatch(item.name)
+            if not has_id and (not item.parent or (over_tasks and (in_a_phase or titled))):
+                heading, siblings_of, item.heading = item, item.parent, True
+                item.parent = item.parent.parent if item.parent and in_a_phase else item.parent
+        elif heading and siblings_of and item.parent is siblings_of:
+            item.parent = heading
+
+
+def _has_parents(rows: Rows) -> bool:
+    return any(record["parent"].lower() not in NOTHING for record, _ in rows)
+
+
+def _is_timed(item: Item) -> bool:
+    return bool(item.length or item.start_date or item.finish_date)
 
 
 def _levels(cells: Cells, rows: Rows) -> list[int]:
@@ -38,7 +134,7 @@ def _levels(cells: Cells, rows: Rows) -> list[int]:
 def _under_parents(cells: Cells, rows: Rows, references: References) -> None:
     latest: dict[str, Item] = {}
     for record, item in rows:
-        if name := record["parent"]:
+        if (name := record["parent"]).lower() not in NOTHING:
             parent = references.find(name) or latest.get(name.casefold())
             if parent and (parent is item or item in parent.headings()):
                 cells.fault(record, "parent", "a task cannot lie under itself")

@@ -13,6 +13,7 @@ from programmes.scheduling.passes import loop_message
 
 Rows = list[tuple[Record, Item]]
 WHOLESALE = {"all": True, "yes": True, "no": False}
+DOTTED = re.compile(r"\d+(?:\.\d+)+")
 LEADING_NUMBER = re.compile(r"(?:^|[,;])\s*(\d{1,9}(?:\.\d+)*)")
 
 
@@ -38,6 +39,8 @@ class References:
         self.shared: set[str] = set()
         ids = {_tidy(item.key): item for record, item in rows if record["key"]}
         codes = {_tidy(record["wbs"]): item for record, item in rows if record["wbs"]}
+        # 2 and 2.0 are one WBS code.
+        codes = {code.removesuffix(".0"): item for code, item in codes.items()} | codes
         numbers = row_numbers(table)
         counted = {str(numbers[record.row.number]): item for record, item in rows}
         cited = {number for record, _ in rows for number in _cited(record)}
@@ -46,9 +49,13 @@ class References:
             self.lookups = [codes, ids]
         elif any(key.isdigit() and len(key) < 10 for key in ids):
             self.lookups = [ids, {code: codes[code] for code in codes if not code.isdigit()}]
+        elif any("." in x for x in cited) and any(map(DOTTED.fullmatch, (*ids, *codes))):
+            # Among WBS codes, one that is missing is not the number of a row.
+            self.lookups = [ids, codes]
         else:
             self.lookups = [ids, counted, codes]
             self.by_row = bool(cited & counted.keys())
+        self.lookups.append({_tidy(r["other_key"]): item for r, item in rows if r["other_key"]})
         self.lookups.append(self._names(rows))
 
     def find(self, text: str) -> Item | None:
@@ -87,6 +94,10 @@ def read_links(cells: Cells, rows: Rows, references: References, *, days_per_wee
         links, problems = scan_links(record.raw(field), references.key, days_per_week=days_per_week)
         for problem in problems:
             name = problem[1:].partition("”")[0]
+            if "issue link" in cells.table.title(field).lower():
+                # Jira exports what a search found, with its links to any issue at all.
+                cells.notes.ignored("Links to issues that are not in the file", name)
+                continue
             twice = f"more than one task is called “{name}”; rename one, or link to its ID"
             cells.fault(record, field, twice if _tidy(name) in references.shared else problem)
         return links

@@ -101,7 +101,7 @@ def _method(cells: Cells) -> Method:
         return stated
     if filled("links", "successors") or not filled("finish", "baseline_finish", "lead", "timeline"):
         return Method.NETWORK
-    if filled("float") or not filled("duration", "start", "baseline_start", "timeline"):
+    if filled("float", "lead") or not filled("duration", "start", "baseline_start", "timeline"):
         cells.notes.assumed("With finish dates and no links, float is each task's own allowance")
         return Method.ALLOWANCE
     return Method.NETWORK

@@ -1,32 +1,39 @@
 """Where in a file the plan's table is, and which of its columns holds what."""
 
-from collections.abc import Mapping
-from itertools import islice
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice, pairwise, zip_longest
 
 from openpyxl.utils import get_column_letter
 
-from programmes.formats.columns import LIKENESSES, SPELLINGS, is_plan_header
-from programmes.formats.imported import ColumnUse, listed
+from programmes.formats.columns import is_plan_header
+from programmes.formats.imported import ColumnUse, Notes, listed
+from programmes.formats.languages import squash, words
+from programmes.formats.limits import MAX_TASKS, check_count
 from programmes.formats.mapping import FIELDS, GATHERED, IGNORE, SheetError, checked, tidy_header
-from programmes.formats.sheet_columns import columns_of, gathered
+from programmes.formats.sheet_columns import columns_of
+from programmes.formats.sheet_extent import heads_subitems, plan_rows
+from programmes.formats.sheet_headers import QUALIFIED, could_head_a_plan, fields_in
+from programmes.formats.sheet_tidying import tidied
 from programmes.formats.sheets import Row, Sheet
-from programmes.formats.tables import HEADER_SEARCH_ROWS, Headers, Record, Table
+from programmes.formats.tables import HEADER_SEARCH_ROWS, Record, Table
 from programmes.formats.text import FormatError
 
-HEADERS = Headers(SPELLINGS, LIKENESSES)
 SAMPLES, SAMPLE_LENGTH = 2, 60
 
 
 def plan_table(
-    sheets: list[Sheet], wanted: str, mapping: Mapping[str, str]
+    sheets: list[Sheet], wanted: str, mapping: Mapping[str, str], notes: Notes
 ) -> tuple[Table, tuple[ColumnUse, ...]]:
     """The table, and what became of each column. Raises SheetError once it has seen headers."""
     mapping = checked(mapping)
     sheet, header = _header(_chosen(sheets, wanted), mapping)
-    rows = _rows_under(sheet, header)
+    header, rows = plan_rows(header, [r for r in sheet.rows if r.number > header.number], notes)
+    check_count(len(rows), MAX_TASKS, "tasks")
+    _note_table_above(sheet, header, notes)
     labels = _labels(header, rows)
     chosen, problems = _by_position(mapping, labels, header)
-    columns = columns_of(HEADERS.in_row(header), header, rows, chosen)
+    columns = columns_of(header, rows, chosen, notes)
     uses = _uses(labels, columns, rows)
     if not problems and not is_plan_header(columns):
         problems.append(_lacking(header, labels))
@@ -35,7 +42,7 @@ def plan_table(
     if not rows:
         raise FormatError(f"There are no tasks under the header in row {header.number}.")
     table = Table(sheet, header, columns, tuple(Record(row, columns) for row in rows))
-    return gathered(table), uses
+    return tidied(table), uses
 
 
 def _chosen(sheets: list[Sheet], wanted: str) -> list[Sheet]:
@@ -52,31 +59,51 @@ def _header(sheets: list[Sheet], mapping: Mapping[str, str]) -> tuple[Sheet, Row
     named = set(map(tidy_header, mapping))
 
     def likelihood(sheet: Sheet, row: Row) -> tuple[int, ...]:
-        found = HEADERS.in_row(row)
+        fields = fields_in(row.cells)
         told = len(named.intersection(map(tidy_header, row.cells)))
-        has_rows = row is not sheet.rows[-1]
-        if is_plan_header(found):
-            return told, True, has_rows, not sheet.hidden, len(found)
-        return told, False, has_rows, not sheet.hidden, len(found) > 1, _words_in(row)
+        usable = (row.number < sheet.rows[-1].number, not sheet.hidden)
+        if could_head_a_plan(fields) and not heads_subitems(row):
+            return (
+                told,
+                1 + could_head_a_plan(fields_in(row.cells, sure=True)),
+                *usable,
+                len(fields),
+            )
+        return told, 0, *usable, len(fields_in(row.cells, sure=True)) > 1, _words_in(row)
 
-    rows = [(sheet, row) for sheet in sheets for row in sheet.rows[:HEADER_SEARCH_ROWS]]
+    rows = [(sheet, row) for sheet in sheets for row in _possible_headers(sheet)]
     return max(rows, key=lambda each: likelihood(*each))
+
+
+def _possible_headers(sheet: Sheet) -> Iterator[Row]:
+    """Each row at the top, and each pair in which Planned or Actual stands over Start and End."""
+    top = sheet.rows[:HEADER_SEARCH_ROWS]
+    yield from top
+    for upper, lower in pairwise(top):
+        kinds = [kind for cell in upper.cells for kind in QUALIFIED if squash(cell) in words(kind)]
+        if kinds and fields_in(lower.cells) >= {"start", "finish"}:
+            yield replace(lower, cells=tuple(_joined(upper, lower)))
+
+
+def _joined(upper: Row, lower: Row) -> Iterator[str]:
+    """A merged cell has its text in its first column."""
+    over = ""
+    for above, title in zip_longest(upper.cells, lower.cells, fillvalue=""):
+        over = above.strip() or over
+        is_date = fields_in([title]) & {"start", "finish"} and fields_in([f"{over} {title}"])
+        is_actual = squash(over) in words("actual") and fields_in([title]) == {"duration"}
+        yield f"{over} {title}" if is_date or is_actual else title or above
+
+
+def _note_table_above(sheet: Sheet, header: Row, notes: Notes) -> None:
+    above = [row for row in sheet.rows[:HEADER_SEARCH_ROWS] if row.number < header.number]
+    for row in above[:-1]:
+        if is_plan_header(fields_in(row.cells, sure=True)):
+            notes.ignored(f"Another table, which begins in row {row.number}")
 
 
 def _words_in(row: Row) -> int:
     return sum(cell.strip()[:1].isalpha() for cell in row.cells)
-
-
-def _rows_under(sheet: Sheet, header: Row) -> list[Row]:
-    """Printed reports and grouped boards repeat the header."""
-    titles = {at: tidy_header(cell) for at, cell in enumerate(header.cells) if cell.strip()}
-
-    def repeats(row: Row) -> bool:
-        return bool(titles) and all(
-            at < len(row.cells) and tidy_header(row.cells[at]) == titles[at] for at in titles
-        )
-
-    return [row for row in sheet.rows if row.number > header.number and not repeats(row)]
 
 
 def _labels(header: Row, rows: list[Row]) -> dict[int, str]:

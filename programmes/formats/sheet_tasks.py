@@ -2,18 +2,22 @@
 
 import math
 import re
-from datetime import date
+from collections.abc import Callable
+from datetime import date, timedelta
 from fractions import Fraction
+from functools import partial
 
-from programmes.formats.cells import NO, YES, Cells, parse_flag, parse_number
-from programmes.formats.dates import parse_date, readings
+from programmes.formats import dates, sheet_progress, spelling
+from programmes.formats.cells import NO, YES, Cells, parse_flag
+from programmes.formats.dates import ends_of, parse_date
+from programmes.formats.languages import squash, words, words_in
 from programmes.formats.outline import Item
-from programmes.formats.spelling import NOTHING, Length, parse_length
-from programmes.formats.tables import Record, squash
+from programmes.formats.relative import counts_down, parse_lead, parse_weeks
+from programmes.formats.sheet_owners import people_in
+from programmes.formats.sheet_progress import ProgressReader
+from programmes.formats.spelling import Length, parse_length, unit_in
+from programmes.formats.tables import Record, Table
 
-DONE = frozenset({"done", "complete", "completed", "finished", "closed", "100percent", "erledigt"})
-UNDER_WAY = frozenset({"inprogress", "started", "underway", "ongoing", "workingonit", "doing"})
-STOPPED = frozenset({"blocked", "stuck", "stopped", "stalled", "suspended", "paused", "onhold"})
 # What each of MS Project's and P6's constraints makes of its date.
 CONSTRAINTS = {
     "assoonaspossible": (),
@@ -33,21 +37,19 @@ CONSTRAINTS = {
     "finishon": ("finish_not_before_date", "deadline_date"),
     "mandatoryfinish": ("finish_not_before_date", "deadline_date"),
 }
-HEADER_UNITS = (
-    (re.compile(r"week|wks"), "w"),
-    (re.compile(r"month"), "mo"),
-    (re.compile(r"hour|hrs|\(h\)"), "h"),
-    (re.compile(r"calendar|elapsed"), "ed"),
-)
-BARE_NUMBER = re.compile(r"\d*[.,]?\d+")
-RANGE = re.compile(r" (?:-|–|—|to) ")
+HEADING_KINDS = ("summary", "heading", "phase", "wbssummary", "group", "section")
 
 
 class TaskReader:
-    def __init__(self, cells: Cells, *, days_per_week: int, allowance: bool) -> None:
+    def __init__(
+        self, cells: Cells, *, days_per_week: int, allowance: bool, start_date: date | None = None
+    ) -> None:
+        """Weeks of the plan count from `start_date`."""
         self.cells, self.table, self.notes = cells, cells.table, cells.notes
-        self.days_per_week, self.allowance = days_per_week, allowance
-        self.fractions = _are_fractions([record["percent"] for record in self.table.records])
+        self.days_per_week, self.allowance, self.start_date = days_per_week, allowance, start_date
+        self.progress = ProgressReader(cells, allowance=allowance)
+        self.units = {field: _unit(self.table.title(field)) for field in self.table.columns}
+        self.counting_down = _counts_down(self.table)
 
     def item(self, record: Record, key: str) -> Item:
         item = Item(key, record["name"], self.table.place(record), role=record["role"], held=True)
@@ -56,37 +58,26 @@ class TaskReader:
         item.active = record["active"].lower() not in NO
         item.fixed_length = bool(self.cells.flag(record, "fixed"))
         item.off_site = bool(self.cells.read(record, "off_site", _is_off_site))
-        item.heading = record["summary"].lower() in YES or squash(record["kind"]) in (
-            "summary",
-            "heading",
-            "phase",
-            "wbssummary",
-        )
+        item.heading = is_marked_heading(record)
         item.length = self._length(record)
         item.shortest = self._own_days(record, "shortest", item)
         if self.allowance:
-            item.float_days = self._calendar_days(record, "float", key)
-            item.lead_days = self._calendar_days(record, "lead", key)
+            item.float_days = self._whole_days(record, "float", self._float, key)
+            item.lead_days = self._lead(record, item)
         self._dates(record, item)
         self._constraints(record, item)
-        self._progress(record, item)
+        item.remaining = self._own_days(record, "remaining", item)
+        self.progress.read(record, item)
         return item
 
     def _owner(self, record: Record, key: str) -> str:
-        typed = re.sub(r"\[[^\[\]]*\]", "", record["owner"]) or record["email"]
-        names = [name.strip() for name in re.split(r"[,;]", typed) if name.strip()]
-        if typed.lower() in NOTHING | {"tbc", "tbd", "unassigned"} or not names:
-            return ""
-        title = squash(self.table.title("owner"))
-        is_list = title.endswith("s") or title.startswith(("res", "people", "noms")) or ";" in typed
-        # In a column for one owner, "Chu, Rosalind" is one person.
-        if len(names) == 1 or not (is_list or all(" " in name or "@" in name for name in names)):
-            return typed.strip()
-        self.notes.approximated("The first of several people is the owner", key)
-        return names[0]
+        names = people_in(record["owner"] or record["email"], self.table.title("owner"))
+        if len(names) > 1:
+            self.notes.approximated("The first of several people is the owner", key)
+        return names[0] if names else ""
 
     def _length(self, record: Record) -> Length | None:
-        unit = self._unit("duration")
+        unit = self.units.get("duration", "d")
         length = self.cells.read(
             record,
             "duration",
@@ -104,27 +95,52 @@ class TaskReader:
             return Length(Fraction(0))
         return length
 
-    def _unit(self, field: str) -> str:
-        title = self.table.title(field).lower()
-        return next((unit for pattern, unit in HEADER_UNITS if pattern.search(title)), "d")
+    def _whole_days(
+        self, record: Record, field: str, parse: Callable[[str], Fraction], key: str
+    ) -> int | None:
+        days = self.cells.read(record, field, parse)
+        if days is not None and days.denominator > 1:
+            self.notes.approximated(f"{self.table.title(field)} is rounded down", key)
+        return None if days is None else math.floor(days)
 
-    def _calendar_days(self, record: Record, field: str, key: str) -> int | None:
-        def parse(text: str) -> int:
-            amount = re.sub(r"(?i)^float ?", "", text)
-            negative = amount.startswith(("-", "−"))
-            if negative and field == "float":
-                raise ValueError(f"“{text}” is negative, and an allowance cannot be")
-            days = parse_length(
-                amount[negative:], days_per_week=7, bare_unit=self._unit(field)
-            ).days
-            if days.denominator > 1:
-                self.notes.approximated(f"{self.table.title(field)} is rounded down", key)
-            return math.floor(-days if negative else days)
+    def _float(self, text: str) -> Fraction:
+        amount = re.sub(r"(?i)^float ?", "", text)
+        if amount.startswith(("-", "−")):
+            raise ValueError(f"“{text}” is negative, and an allowance cannot be")
+        return parse_length(amount, days_per_week=7, bare_unit=self.units["float"]).days
 
-        return self.cells.read(record, field, parse)
+    def _lead(self, record: Record, item: Item) -> int | None:
+        title = self.table.title("lead")
+        parse = partial(
+            parse_lead, unit=self.units.get("lead", "d"), counting_down=self.counting_down
+        )
+        days = self._whole_days(record, "lead", parse, item.key)
+        if re.fullmatch(r"[Tt]? ?[-+]? ?\d*[1-9]\d*", record["lead"]) and not unit_in(title):
+            self.notes.assumed(f"Numbers under {title} are days")
+        if days is not None and item.length and words("start").intersection(words_in(title)):
+            week = 7 if item.length.elapsed else self.days_per_week
+            days -= math.ceil(item.length.days * 7 / week)
+        return days
+
+    def _weeks(self, record: Record, item: Item) -> tuple[date | None, date | None]:
+        """From the first day of one week of the plan to the last working day of another."""
+        first = self.cells.read(record, "start_week", parse_weeks)
+        last = self.cells.read(record, "finish_week", parse_weeks)
+        if not (weeks := first or last) or not self.start_date:
+            return None, None
+        self.notes.assumed(f"Week 1 is the week of the plan's start, {self.start_date}")
+        monday = self.start_date - timedelta(self.start_date.weekday())
+        monday += timedelta(7 * (self.start_date.weekday() >= self.days_per_week))
+        start = monday + timedelta(weeks=weeks[0] - 1)
+        start = max(start, self.start_date) if weeks[0] else start
+        if item.length and (not last or weeks == (last[1], last[1])):
+            return start, None
+        return start, monday + timedelta(7 * ((last or weeks)[1] - 1) + self.days_per_week - 1)
 
     def _dates(self, record: Record, item: Item) -> None:
-        start, finish = self.cells.read(record, "timeline", self._range) or (None, None)
+        start, finish = self.cells.read(record, "timeline", self._range) or self._weeks(
+            record, item
+        )
         start = self.cells.date(record, "start") or start
         finish = self.cells.date(record, "finish") or finish
         if start and finish and finish < start:
@@ -146,7 +162,7 @@ class TaskReader:
                 )
 
     def _range(self, text: str) -> tuple[date, date]:
-        ends = [parse_date(end, day_first=self.cells.dates.day_first) for end in RANGE.split(text)]
+        ends = [parse_date(end, day_first=self.cells.dates.day_first) for end in ends_of(text)]
         return ends[0], ends[-1]
 
     def _constraints(self, record: Record, item: Item) -> None:
@@ -158,88 +174,34 @@ class TaskReader:
         for field in CONSTRAINTS.get(kind, ()) if day else ():
             setattr(item, field, day)
 
-    def _progress(self, record: Record, item: Item) -> None:
-        said = {squash(record[field]) for field in ("status", "percent", "done")}
-        item.baseline_started_date = self.cells.date(record, "baseline_started")
-        item.baseline_done_date = self.cells.date(record, "baseline_done")
-        item.started_date = (
-            self.cells.date(record, "actual_start")
-            or self._date_among_words(record, "started")
-            or item.baseline_started_date
-        )
-        finished = (
-            self.cells.date(record, "actual_finish")
-            or item.baseline_done_date
-            or self._date_among_words(record, "done")
-        )
-        finished = self._marked_actuals(record, item, finished)
-        item.progress_date = (
-            finished or self.cells.date(record, "expected_finish") or item.progress_date
-        )
-        item.expected_start_date = self.cells.date(record, "expected_start")
-        item.remaining = self._own_days(record, "remaining", item)
-        item.percent = self._percent(record, item)
-        item.done = bool(
-            finished or item.percent == 100 or said & DONE or record["done"].lower() in YES
-        )
-        item.under_way = bool(said & UNDER_WAY) or record["started"].lower() in YES
-        if item.length is None and item.finish_date and not self.allowance:
-            item.start_date = item.start_date or item.started_date
-        if said & {"cancelled", "canceled", "notapplicable", "notrequired"}:
-            self.notes.ignored(f"The status “{record['status']}”, so these still count", item.key)
-        if said & STOPPED or "atrisk" in said:
-            text = "Statuses that say stopped or at risk, as a file records no block and no risk"
-            self.notes.ignored(text, item.key)
-
-    def _date_among_words(self, record: Record, field: str) -> date | None:
-        """From a column that may as well hold yes and no."""
-        text = record[field]
-        return parse_date(text, day_first=self.cells.dates.day_first) if readings(text) else None
-
-    def _marked_actuals(self, record: Record, item: Item, finished: date | None) -> date | None:
-        """The actual finish. P6 puts an A after a start or a finish that has happened."""
-        start, finish = (
-            self.cells.date(record, field) if record[field].upper().endswith(" A") else None
-            for field in ("start", "finish")
-        )
-        item.started_date = item.started_date or start
-        # P6 worked its other dates out around these, whatever the original duration.
-        if not self.allowance and finish and finish == item.finish_date:
-            item.baseline_done_date = finish
-        if not self.allowance and start and item.finish_date and start == item.start_date:
-            item.baseline_started_date = start
-            item.length = None if item.length is None or item.length.days else item.length
-        return finished or finish
-
     def _own_days(self, record: Record, field: str, item: Item) -> Length | None:
         every_day = self.allowance or (item.length and item.length.elapsed)
-        week, unit = 7 if every_day else self.days_per_week, self._unit(field)
+        week, unit = 7 if every_day else self.days_per_week, self.units.get(field, "d")
         return self.cells.read(
             record, field, lambda text: parse_length(text, days_per_week=week, bare_unit=unit)
         )
 
-    def _percent(self, record: Record, item: Item) -> float | None:
-        text, title = record["percent"], self.table.title("percent")
-        if not any(letter.isdigit() for letter in text):
-            if text.lower() not in NOTHING and squash(text) not in DONE | {"notstarted"}:
-                self.notes.ignored(f"“{text}” under {title}, as it is no number", item.key)
-            return None
-        number = self.cells.read(record, "percent", parse_number)
-        if not number or "%" in text:
-            return number
-        if number == 1 and self.fractions:
-            self.notes.assumed(f"“{text}” under {title} is 100%, as none is above 1", item.key)
-        elif number <= 1 and not self.fractions:
-            self.notes.assumed(f"“{text}” under {title} is {text}%, like the others", item.key)
-        return round(number * 100, 6) if self.fractions else number
+
+def is_marked_heading(record: Record) -> bool:
+    return record["summary"].lower() in YES or squash(record["kind"]) in HEADING_KINDS
 
 
-def _are_fractions(typed: list[str]) -> bool:
-    """Whether a column's bare numbers are shares of 1, as Excel stores a percentage."""
-    bare = [float(text.replace(",", ".")) for text in typed if BARE_NUMBER.fullmatch(text)]
-    signed = any("%" in text for text in typed)
-    return all(number <= 1 for number in bare) and (not signed or any(0 < n < 1 for n in bare))
+def _unit(title: str) -> str:
+    """Of a bare number under this header."""
+    return unit_in(title) or "d"
+
+
+def _counts_down(table: Table) -> bool:
+    """Under T-minus, people write either 8 or -8."""
+    title = table.title("lead")
+    signs = {record["lead"][:1] in "-−–" for record in table.records if record["lead"].strip("0-")}
+    return counts_down(title) and (signs != {True} or "plan_method" in table.columns)
 
 
 def _is_off_site(text: str) -> bool:
     return parse_flag({"offsite": "yes", "onsite": "no"}.get(squash(text), text))
+
+
+# Released names.
+DONE, UNDER_WAY, STOPPED = words("done"), words("under_way"), words("stopped")
+BARE_NUMBER, HEADER_UNITS, RANGE = sheet_progress.BARE_NUMBER, spelling.HEADER_UNITS, dates.RANGE

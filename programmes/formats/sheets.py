@@ -15,6 +15,7 @@ from typing import Any
 import openpyxl
 from openpyxl.utils import coordinate_to_tuple
 
+from programmes.formats.languages import meanings, squash
 from programmes.formats.limits import MAX_COLUMNS, MAX_ROWS, check_count, check_size
 from programmes.formats.text import FormatError, decode
 
@@ -22,6 +23,7 @@ LAST_ROW = 1_048_576
 ZIP = b"PK\x03\x04"
 PDF = b"%PDF"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+HEADERS = frozenset(meanings("headers"))
 # `write_csv` puts an apostrophe before text that a spreadsheet would run.
 LIKE_A_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
@@ -39,6 +41,8 @@ class Row:
     cells: tuple[str, ...]
     # Excel's row grouping, which is how Smartsheet exports an outline.
     group_level: int = 0
+    # It is from a small table of its own, under the row that it belongs to.
+    is_subitem: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,13 +105,18 @@ def _within_limit(cells: tuple[str, ...]) -> tuple[str, ...]:
     return cells[:MAX_COLUMNS]
 
 
-def _regularity(text: str, delimiter: str, padded: bool) -> tuple[int, int, int]:
-    """How much the top of the file looks like a table when it is split this way."""
+def _regularity(text: str, delimiter: str, padded: bool) -> tuple[float, ...]:
+    """How much the top of the file looks like a table when it is split this way.
+
+    Headers that we know are the best sign. The wrong separator also leaves quotes in the cells.
+    """
     top = io.StringIO(text[:100_000])
-    rows = islice(csv.reader(top, delimiter=delimiter, skipinitialspace=padded), 200)
+    rows = list(islice(csv.reader(top, delimiter=delimiter, skipinitialspace=padded), 200))
     widths = Counter(len(row) for row in rows if len(row) > 1)
     width, count = widths.most_common(1)[0] if widths else (0, 0)
-    return widths.total() + count, count, width
+    known = max((len(HEADERS.intersection(map(squash, row))) for row in rows[:20]), default=0)
+    quotes = sum(cell.count('"') for row in rows for cell in row)
+    return known if known > 1 else 0, bool(widths), -quotes, widths.total() + count, count, width
 
 
 def _unguarded(cell: str) -> str:

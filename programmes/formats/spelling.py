@@ -8,23 +8,13 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
+from programmes.formats.languages import fold, meanings, words_in
 from programmes.scheduling.plan import Link, LinkKind
 
 MAX_DAYS = 36_500
 MAX_COMMAS_IN_A_NAME = 6
 
-UNITS = {
-    spelling: unit
-    for unit, spellings in {
-        "minute": "m min mins minute minutes",
-        "hour": "h hr hrs hour hours std stunde stunden heure heures hora horas",
-        "day": "d dy dys day days t tag tage j jr jrs jour jours día días dia dias dag dagen",
-        "week": "w wk wks week weeks woche wochen sem semaine semaines semana semanas",
-        "month": "mo mos mon mons mth mths month months monat monate mois mes meses",
-        "year": "y yr yrs year years",
-    }.items()
-    for spelling in spellings.split()
-}
+UNITS, ELAPSED_UNITS = meanings("units"), meanings("elapsed")
 ELAPSED_PREFIXES = ("elapsed", "calendar", "cal", "e", "c")
 WORKING_PREFIXES = ("working", "business", "work", "w", "b")
 ELAPSED_DAYS = {
@@ -35,17 +25,7 @@ ELAPSED_DAYS = {
     "month": Fraction(30),
     "year": Fraction(365),
 }
-# MS Project spells the kinds in English, German, French and Spanish.
-KINDS = {
-    spelling: kind
-    for kind, spellings in {
-        LinkKind.FS: "fs ea fd fc finishtostart",
-        LinkKind.SS: "ss aa dd cc starttostart",
-        LinkKind.FF: "ff ee finishtofinish",
-        LinkKind.SF: "sf ae df cf starttofinish",
-    }.items()
-    for spelling in spellings.split()
-}
+KINDS = {spelling: LinkKind(kind) for spelling, kind in meanings("links").items()}
 NOTHING = frozenset({"", "-", "--", "–", "—", "none", "n/a", "na", "nil", "null"})
 
 PART = re.compile(r"\s*(\d{1,9}(?:[.,]\d{1,20})?|[.,]\d{1,20})\s*([^\d.,]*)[.,]?")
@@ -55,6 +35,18 @@ SUFFIX = re.compile(
     r"(?P<lag>(?P<sign>[-+–−])?\s*(?P<amount>[\d.,]+[^-+()\[\]]*))?[\s)\]]*",
     re.IGNORECASE,
 )
+HEADER_UNITS = (
+    (re.compile(r"week|wks"), "w"),
+    (re.compile(r"month"), "mo"),
+    (re.compile(r"hour|hrs|\(h\)"), "h"),
+    (re.compile(r"calendar|elapsed"), "ed"),
+)
+# Units in some language, which in a header are likelier to be English words.
+NOT_UNITS = ("time", "min", "mon", "std")
+# GanttProject writes 3-FS=P2D, and an ISO duration may be PT16H0M0S.
+GANTTPROJECT = re.compile(r"(.+)-(FS|SS|FF|SF)(?:[=>](-?)P(-?)(\d+[DW]))?")
+ISO = re.compile(r"p(?=[t\d])(\d+w)?(\d+d)?(?:t(\d+h)?(\d+m)?(?:0+s)?)?")
+HALVES = re.compile(r"^(?:(\d+) ?)?(?:½|(?<!\d)1/2|half(?: an?)?)[ -]?")
 LONGEST_SUFFIX = 40
 DECIMAL_LAG = re.compile(r"[^,;]*[-+] ?\d+,\d+ ?[^\W\d]+\.?")
 EXPONENT = re.compile(r"\d(?:\.\d{1,20})?e[-+]0\d")
@@ -90,6 +82,8 @@ def parse_length(text: str, *, days_per_week: int = 5, bare_unit: str = "d") -> 
     typed = " ".join(text.split())
     rest = THOUSANDS.sub(r"\1\2", typed.lower().strip("~?*+ "))
     rest = f"{Decimal(rest):f}" if EXPONENT.fullmatch(rest) else rest
+    rest = HALVES.sub(lambda half: f"{half[1] or 0}.5", rest)
+    rest = "".join(iso.groups("")) if (iso := ISO.fullmatch(rest)) else rest
     elapsed = bool(re.match(r"e\s*\d", rest))
     rest = rest.removeprefix("e") if elapsed else rest
     if rest.startswith(("-", "–", "−")) and rest[1:].strip()[:1].isdigit():
@@ -109,6 +103,14 @@ def parse_length(text: str, *, days_per_week: int = 5, bare_unit: str = "d") -> 
     if days > MAX_DAYS:
         raise ValueError(f"“{typed}” is longer than the limit of {MAX_DAYS:,} days")
     return Length(Fraction(days), elapsed)
+
+
+def unit_in(header: str) -> str:
+    """The unit that a header such as `Dauer (Wochen)` gives its numbers, or ""."""
+    english = (unit for pattern, unit in HEADER_UNITS if pattern.search(header.lower()))
+    others = (word for word in words_in(header) if len(word) > 2 and word in UNITS | ELAPSED_UNITS)
+    unit = next(english, "") or next((word for word in others if word not in NOT_UNITS), "")
+    return "d" if UNITS.get(unit) == "day" else unit
 
 
 def parse_duration(text: str) -> tuple[int, bool]:
@@ -186,7 +188,9 @@ def _working_days(days_per_week: int) -> dict[str, Fraction]:
 
 
 def _unit(typed: str) -> tuple[str, bool] | None:
-    word = re.sub(r"[\s?()-]", "", typed)
+    word = re.sub(r"[\s?()-]", "", fold(typed))
+    if word in ELAPSED_UNITS:
+        return ELAPSED_UNITS[word], True
     for prefix in ("", *ELAPSED_PREFIXES, *WORKING_PREFIXES):
         if word.startswith(prefix) and (unit := UNITS.get(word.removeprefix(prefix))):
             return unit, prefix in ELAPSED_PREFIXES
@@ -199,6 +203,8 @@ def _link(typed: str, resolve: Callable[[str], str | None], week: int) -> TypedL
         return None
     if (key := resolve(typed)) is not None:
         return TypedLink(key)
+    if gantt := GANTTPROJECT.fullmatch(typed):
+        typed = f"{gantt[1]} {gantt[2]}{gantt[3] or gantt[4] or '+'}{gantt[5] or 0}"
     for reference, suffix in _cuts(typed):
         if (key := resolve(reference)) is None:
             continue

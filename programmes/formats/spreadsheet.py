@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from datetime import date
 
 from programmes.formats import sheet_columns
 from programmes.formats.cells import Cells
@@ -10,10 +11,9 @@ from programmes.formats.columns import (
     DATE_FIELDS,
     LINK_SPELLINGS,
 )
-from programmes.formats.limits import MAX_TASKS, check_count
 from programmes.formats.mapping import SheetError
 from programmes.formats.outline import Outline
-from programmes.formats.sheet_headings import read_headings
+from programmes.formats.sheet_headings import keep_dated_parents, read_headings
 from programmes.formats.sheet_links import (
     References,
     Rows,
@@ -23,6 +23,7 @@ from programmes.formats.sheet_links import (
     read_soft_links,
     row_numbers,
 )
+from programmes.formats.sheet_owners import address_in
 from programmes.formats.sheet_settings import is_export, read_settings, setting
 from programmes.formats.sheet_table import plan_table
 from programmes.formats.sheet_tasks import TaskReader
@@ -30,6 +31,7 @@ from programmes.formats.sheets import read_sheets
 from programmes.formats.tables import Record, Table, find_tables
 from programmes.scheduling.plan import Method
 
+WEEKS = ("start_week", "finish_week")
 # The columns that can fill each of these fields of a task or a plan.
 SOURCES = {
     "name": ["name"],
@@ -39,8 +41,16 @@ SOURCES = {
     "fixed_length": ["fixed", "plan_method"],
     "off_site": ["off_site"],
     "links": ["links", "successors"],
-    "duration_days": ["duration", "start", "timeline", "baseline_start"],
-    "not_before_date": ["not_before", "constraint", "start", "finish", "timeline", "plan_method"],
+    "duration_days": ["duration", "start", "timeline", "baseline_start", *WEEKS],
+    "not_before_date": [
+        "not_before",
+        "constraint",
+        "start",
+        "finish",
+        "timeline",
+        "plan_method",
+        *WEEKS,
+    ],
     "deadline_date": ["deadline", "constraint", "plan_method"],
     "baseline_finish_date": ["baseline_finish"],
     "float_days": ["float"],
@@ -59,11 +69,11 @@ def read_spreadsheet(
     weekdays: frozenset[int] | None,
     sheet: str = "",
     columns: Mapping[str, str] | None = None,
+    start_date: date | None = None,
 ) -> Outline:
-    """`columns` says, by header, what some of the columns hold."""
+    """`columns` says, by header, what some of the columns hold. `start_date` is in week 1."""
     outline, sheets = Outline(name), read_sheets(data)
-    table, outline.columns = plan_table(sheets, sheet, columns or {})
-    check_count(len(table.records), MAX_TASKS, "tasks")
+    table, outline.columns = plan_table(sheets, sheet, columns or {}, outline.notes)
     others = [each for each in sheets if each is not table.sheet and each.rows]
     link_tables = (
         [] if "links" in table.columns else find_tables(others, LINK_SPELLINGS, _lists_links)
@@ -71,7 +81,15 @@ def read_spreadsheet(
     cells = Cells(table, DATE_FIELDS, day_first=day_first, notes=outline.notes)
     read_settings(cells, outline, linked=bool(link_tables))
     days_per_week = len(weekdays or (outline.calendar.weekdays if outline.calendar else range(5)))
-    rows = _read_rows(cells, days_per_week, allowance=outline.method == Method.ALLOWANCE)
+    if table.columns.keys() & WEEKS:
+        outline.start_date = _first_week(start_date, outline)
+    reader = TaskReader(
+        cells,
+        days_per_week=days_per_week,
+        allowance=outline.method == Method.ALLOWANCE,
+        start_date=outline.start_date,
+    )
+    rows = _read_rows(cells, reader)
     references = References(table, rows)
     read_links(cells, rows, references, days_per_week=days_per_week)
     link_cells = [Cells(each, (), day_first=day_first, notes=outline.notes) for each in link_tables]
@@ -79,6 +97,7 @@ def read_spreadsheet(
         read_link_sheet(each, references, days_per_week=days_per_week)
     read_soft_links(cells, rows, references)
     read_headings(cells, rows, references, by_looks=not is_export(table))
+    keep_dated_parents(cells, rows, linked=outline.method == Method.NETWORK)
     ending = setting(table, "plan_end")
     if end := ending["plan_end"]:
         outline.end_key = end if end in references.keys else references.key(end) or ""
@@ -91,7 +110,11 @@ def read_spreadsheet(
     fields = {*table.columns, *(["links"] if link_tables else [])}
     outline.silent_on = frozenset(f for f, columns in SOURCES.items() if fields.isdisjoint(columns))
     outline.items = [item for _, item in rows]
-    outline.emails = {item.owner: record["email"] for record, item in rows if record["email"]}
+    outline.emails = {
+        item.owner: email
+        for record, item in rows
+        if (email := record["email"] or address_in(record["owner"]))
+    }
     if outline.calendar is None and not weekdays:
         _as_calendar_days(outline)
     unread = [each.name for each in others if all(each is not t.sheet for t in link_tables)]
@@ -99,11 +122,20 @@ def read_spreadsheet(
     return outline
 
 
+def _first_week(start_date: date | None, outline: Outline) -> date:
+    if day := start_date or outline.start_date:
+        return day
+    cause = "The sheet counts in weeks of the plan, so give the plan's start date."
+    raise SheetError(cause, columns=outline.columns)
+
+
 def _note_ignored(outline: Outline, table: Table, sheets: list[str]) -> None:
     for title in table.ignored:
         outline.notes.ignored(f"The column “{title}”")
     if outline.method == Method.NETWORK and any(record["float"] for record in table.records):
         outline.notes.ignored(f"The column “{table.title('float')}”, as the links give the float")
+    if outline.method == Method.NETWORK and any(record["lead"] for record in table.records):
+        outline.notes.ignored(f"The column “{table.title('lead')}”, as the links give the dates")
     if sheets:
         outline.notes.ignored(f"The sheets besides “{table.sheet.name}”", *sheets)
 
@@ -128,9 +160,8 @@ def _lists_links(fields: Collection[str]) -> bool:
     return "before" in fields and "after" in fields
 
 
-def _read_rows(cells: Cells, days_per_week: int, *, allowance: bool) -> Rows:
+def _read_rows(cells: Cells, reader: TaskReader) -> Rows:
     table = cells.table
-    reader = TaskReader(cells, days_per_week=days_per_week, allowance=allowance)
     numbers = row_numbers(table)
     key_field = _key_field(table)
     # Some programs write every number with a point. Among WBS codes, 1.0 is a heading's own.

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -16,6 +15,7 @@ from openpyxl.worksheet.header_footer import HeaderFooterItem
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
+from programmes.formats.languages import squash as squash
 from programmes.formats.sheets import LIKE_A_FORMULA, Row, Sheet, read_sheets
 from programmes.formats.text import FormatError
 
@@ -82,37 +82,6 @@ class Table:
         ]
 
 
-class Headers:
-    """Tells fields by their spellings or, failing that, by a likeness to the squashed header."""
-
-    def __init__(self, spellings: Spellings, likenesses: Mapping[str, re.Pattern[str]]) -> None:
-        self.likenesses = likenesses
-        self.ranks = {
-            squash(spelling): (field, rank)
-            for field, names in spellings.items()
-            for rank, spelling in enumerate(names)
-        }
-
-    def in_row(self, row: Row) -> dict[str, list[int]]:
-        """The columns that might hold each field, best spelling first."""
-        matches = [(*match, at) for at, cell in enumerate(row.cells) if (match := self.match(cell))]
-        found: dict[str, list[int]] = {}
-        for _, field, at in sorted(matches):
-            found.setdefault(field, []).append(at)
-        return found
-
-    def match(self, header: str) -> tuple[tuple[int, int], str] | None:
-        """How far down the spellings it is, and its field."""
-        if not header:
-            return None
-        for tier, text in enumerate((header[:100], BRACKETED.sub("", header[:100]))):
-            if known := self.ranks.get(squash(text)):
-                return (tier, known[1]), known[0]
-        squashed = squash(header) if len(header) < 40 else ""
-        alike = (field for field, like in self.likenesses.items() if like.fullmatch(squashed))
-        return next((((2, 0), field) for field in alike), None)
-
-
 def read_table(data: bytes, spellings: Spellings, *, required: Collection[str]) -> Table:
     """The table with the required fields, on whichever sheet and under whatever titles.
 
@@ -138,19 +107,19 @@ def find_tables(
 
     A header with no known spelling may still match one of `likenesses`, once squashed.
     """
-    known = Headers(spellings, likenesses or {})
+    ranks = {
+        squash(spelling): (field, rank)
+        for field, names in spellings.items()
+        for rank, spelling in enumerate(names)
+    }
     tables = []
     for sheet in sheets:
-        headers = [(row, known.in_row(row)) for row in sheet.rows[:HEADER_SEARCH_ROWS]]
+        headers = [
+            (row, _match(row, ranks, likenesses or {})) for row in sheet.rows[:HEADER_SEARCH_ROWS]
+        ]
         if headers := [(row, found) for row, found in headers if enough(found)]:
             tables.append(_table(sheet, *max(headers, key=lambda header: len(header[1]))))
     return sorted(tables, key=lambda t: (not t.records, t.sheet.hidden, -len(t.columns)))
-
-
-def squash(header: str) -> str:
-    """A header without its case, accents, spaces and punctuation."""
-    letters = unicodedata.normalize("NFKD", header.casefold().replace("%", "percent"))
-    return re.sub(r"[\W_]", "", letters.replace("#", "number"))
 
 
 def write_csv(rows: Iterable[Sequence[Value]]) -> bytes:
@@ -191,6 +160,26 @@ def save_workbook(book: Workbook) -> bytes:
     output = io.BytesIO()
     book.save(output)
     return output.getvalue()
+
+
+def _match(
+    row: Row, ranks: Mapping[str, tuple[str, int]], likenesses: Mapping[str, re.Pattern[str]]
+) -> dict[str, list[int]]:
+    """The columns that might hold each field, best spelling first."""
+    found: dict[str, list[int]] = {}
+    matches = []
+    for at, cell in enumerate(row.cells):
+        if exact := ranks.get(squash(cell[:100])):
+            matches.append((0, exact[1], at, exact[0]))
+        elif loose := ranks.get(squash(BRACKETED.sub("", cell[:100]))):
+            matches.append((1, loose[1], at, loose[0]))
+        elif len(cell) < 40:
+            matches += [
+                (2, 0, at, f) for f, like in likenesses.items() if like.fullmatch(squash(cell))
+            ][:1]
+    for *_, at, field in sorted(matches):
+        found.setdefault(field, []).append(at)
+    return found
 
 
 def _table(sheet: Sheet, header: Row, found: Mapping[str, list[int]]) -> Table:

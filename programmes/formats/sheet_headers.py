@@ -62,12 +62,13 @@ def could_head_a_plan(fields: set[str]) -> bool:
 
 
 def language_of(headers: Iterable[str]) -> Language:
-    squashed = set(map(squash, headers))
+    """Any language borrows English headers, so only the others tell."""
+    squashed = set(map(squash, headers)) - _spellings(LANGUAGES["en"])
+    return max(LANGUAGES.values(), key=lambda language: len(squashed & _spellings(language)))
 
-    def known(language: Language) -> int:
-        return len(squashed & {squash(x) for names in language.headers.values() for x in names})
 
-    return max(LANGUAGES.values(), key=known)
+def _spellings(language: Language) -> set[str]:
+    return {squash(name) for names in language.headers.values() for name in names}
 
 
 def _spelt(header: str, *, tier: int, sure: bool = True) -> Meaning | None:

@@ -18,6 +18,7 @@ from programmes.formats.headings import Linker, Timings, tasks_of
 from programmes.formats.imported import ImportedPlan, Notes
 from programmes.formats.leeway import with_leeway
 from programmes.formats.outline import Item, Outline
+from programmes.formats.part_days import sharing_days
 from programmes.formats.progress import first_day_left, progress_in
 from programmes.formats.spelling import MAX_DAYS, Length
 from programmes.formats.text import FormatError
@@ -153,7 +154,8 @@ def _network_plan(
         )
         return replace(plan, tasks=tuple(replace(task, links=links[task.key]) for task in tasks))
 
-    return with_file_dates(linked(None), outline, items, starts, new_start)
+    plan = sharing_days(linked(None), items, starts, notes)
+    return with_file_dates(plan, outline, items, starts, new_start)
 
 
 def _network_task(item: Item, calendar: WorkCalendar, notes: Notes) -> Task:

@@ -14,7 +14,10 @@ from programmes.formats.spelling import Length, parse_length
 def test_no_header_means_two_things():
     assert list(SPELLINGS) == list(LANGUAGES["en"].headers)
     assert [
-        name for field, names in SPELLINGS.items() for name in names if meaning_of(name).field != field
+        name
+        for field, names in SPELLINGS.items()
+        for name in names
+        if meaning_of(name).field != field
     ] == []
 
 

@@ -12,7 +12,13 @@ def test_part_days_share_a_day_and_whole_days_keep_their_duration():
 
     assert durations(imported) == {"A": 1, "B": 2, "C": 2, "D": 1, "E": 1}
     assert links(imported) == {"A": "", "B": "A FS-1d", "C": "B", "D": "C FS-1d", "E": "D"}
-    assert [each[:2] for each in days(imported).values()] == [(1, 1), (1, 2), (3, 4), (4, 4), (5, 5)]
+    assert [each[:2] for each in days(imported).values()] == [
+        (1, 1),
+        (1, 2),
+        (3, 4),
+        (4, 4),
+        (5, 5),
+    ]
 
 
 def test_every_task_finishes_on_the_day_that_counting_in_hours_gives():
@@ -27,5 +33,6 @@ def test_every_task_finishes_on_the_day_that_counting_in_hours_gives():
         plan = read("\n".join(lines), start_date=march(1)).plan
 
         assert [each.finish_date for each in schedule(plan).tasks.values()] == [
-            plan.calendar.add_working_days(march(1), math.ceil(Fraction(end, 8)) - 1) for end in ends
+            plan.calendar.add_working_days(march(1), math.ceil(Fraction(end, 8)) - 1)
+            for end in ends
         ]

@@ -78,14 +78,14 @@ def calculate(plan: Plan, state: State, /) -> Calculation:
 
 
 def overrun_of(plan: Plan, state: State, least_float_days: int) -> int:
-    return max(0, -least_float_days - _days_granted(plan, state.moved_to_date))
+    return max(0, -least_float_days - days_granted(plan, state.moved_to_date))
 
 
 def unconfirmed(
     plan: Plan, state: State, standing: Calculation, on: date, /
 ) -> tuple[Unconfirmed, ...]:
     target_date = state.moved_to_date or plan.target_date
-    granted = _days_granted(plan, state.moved_to_date)
+    granted = days_granted(plan, state.moved_to_date)
     found = []
     for each in standing.positions:
         if each.done or each.finish_date is None or each.finish_date >= on:
@@ -121,7 +121,7 @@ def rebaselined(plan: Plan, state: State, on: date, target_date: date | None, /)
         or calculate(plan, state).forecast_date
         or plan.target_date
     )
-    granted = _days_granted(plan, target_date)
+    granted = days_granted(plan, target_date)
     tasks = []
     for task in current.tasks:
         position = _position(task, state)
@@ -224,7 +224,7 @@ def _open_blocks(
     tasks = {task.key: task for task in amended(plan, state.amendments).tasks}
     named = [each for each in state.open_blocks if each.task != SITE]
     free = replace(state, blocks=tuple(each for each in state.blocks if each not in named))
-    granted = _days_granted(plan, state.moved_to_date)
+    granted = days_granted(plan, state.moved_to_date)
     least = (
         min(_position(t, free).float_days or 0 for t in tasks.values() if not t.done_date)
         if named
@@ -265,7 +265,7 @@ def _missing(plan: Plan) -> tuple[str, ...]:
     )
 
 
-def _days_granted(plan: Plan, target_date: date | None) -> int:
+def days_granted(plan: Plan, target_date: date | None) -> int:
     """How far a later target stretches every allowance. An earlier one leaves them as filed."""
     if target_date is None or plan.target_date is None:
         return 0

@@ -1,23 +1,27 @@
-"""Which single changes would win a late programme's date back."""
+"""How a late programme could win its date back, within the limits that its plan gives."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterator
-from copy import copy
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import date
 
-from programmes.scheduling import floats, graph
-from programmes.scheduling.amendments import CutLink, SetDuration
-from programmes.scheduling.passes import Dates, day_of, morning
+from programmes.scheduling import floats
+from programmes.scheduling.amend import describe
 from programmes.scheduling.plan import Method, Plan
 from programmes.scheduling.words import count_days
-from reviews.rules import allowance
-from reviews.rules.changes import advance
+from reviews.rules import allowance, network
 from reviews.rules.facts import Fact, Kind
-from reviews.rules.network import forecast_of
+from reviews.rules.method import Calculation
+from reviews.rules.network.fewest import Search
 from reviews.rules.network.forecast import Forecast
-from reviews.rules.plans import current_plan, method_of
+from reviews.rules.network.levers import Lever, Levers, days_left
+from reviews.rules.outcome import TaskPosition
+from reviews.rules.plans import current_plan
 from reviews.rules.state import State, as_of
+from reviews.rules.trial import Trial
+
+MOST_WAYS = 20
+# Each way is checked by a trial of the whole plan, so a plan of more tasks than this lists fewer.
+CROWD = 150
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,144 +34,124 @@ class WayBack:
     forecast_date: date | None
 
 
-def ways_back(plan: Plan, state: State, on: date) -> list[WayBack]:
-    """Each is judged alone. Most days won first; then recoveries, shortenings and link cuts.
+@dataclass(frozen=True, slots=True)
+class Advice:
+    """The fewest changes that together win the date back, or as much of it as can be won."""
 
-    Nothing is offered that touches a finished or fixed-length task, or needs work done before
-    `on`. Where tasks are equally late side by side, so that no one change wins anything, their
-    recoveries are listed with no days won.
+    overrun_days: int
+    # In the order in which to record them, each with its words. Empty if nothing wins a day.
+    changes: tuple[tuple[Fact, str], ...] = ()
+    days_won: int = 0
+    forecast_date: date | None = None
+    # False where the search was cut short: a set may win more, or a smaller one as much.
+    is_most: bool = True
+    is_fewest: bool = True
+    # If that is not enough: the open tasks that drive the date and have no shortest duration on
+    # file, with the most work left first.
+    to_ask: tuple[TaskPosition, ...] = ()
+    # Whether the open work has any limit on file. Allowances never have.
+    has_limits: bool = False
+    is_blocked: bool = False
+    method: Method = Method.NETWORK
+
+    @property
+    def is_enough(self) -> bool:
+        return self.days_won >= self.overrun_days
+
+
+def ways_back(plan: Plan, state: State, on: date) -> list[WayBack]:
+    """The changes that win days alone, most days first. `advice_for` puts several together.
+
+    Only a task's shortest duration and soft links are drawn on. Nothing is offered that touches a
+    finished or fixed-length task, or needs work done before `on`.
     """
     state = as_of(state, on)
-    calculation = method_of(plan).calculate(plan, state)
-    if state.complete_date or not calculation.overrun_days:
+    if plan.method == Method.ALLOWANCE or _if_late(plan, state) is None:
         return []
+    levers = Levers(network.forecast_of(plan, state), on)
+    most = min(MOST_WAYS, max(3, MOST_WAYS * CROWD // len(levers.forecast.tasks)))
+    ways = []
+    for lever in Search(levers).alone(most):
+        [(fact, words)], then = _tried(plan, levers, [lever])
+        if (won := _days_won(levers.forecast, then)) > 0:
+            ways.append(WayBack(fact, words, won, then.end_date))
+    return sorted(ways, key=lambda way: -way.days_won)
+
+
+def advice_for(plan: Plan, state: State, on: date) -> Advice | None:
+    """None unless the programme is known to be late."""
+    state = as_of(state, on)
+    if (now := _if_late(plan, state)) is None:
+        return None
+    is_blocked = any(block.critical for block in now.blocks)
     if plan.method == Method.ALLOWANCE:
-        ways = list(_allowance_recoveries(plan, state, on))
+        late = _over_their_allowance(current_plan(plan, state), now)
+        return Advice(now.overrun_days, to_ask=late, is_blocked=is_blocked, method=plan.method)
+    forecast = network.forecast_of(plan, state)
+    levers = Levers(forecast, on)
+    found = Search(levers).fewest()
+    changes, then = _tried(plan, levers, found.levers)
+    won = _days_won(forecast, then)
+    # The trial has the last word, and the search's claims hold only where the two agree.
+    agrees = then.end_date == levers.pulled(found.levers).end_date
+    still_open = (row for at, row in enumerate(forecast.tasks) if at not in forecast.done)
+    return Advice(
+        now.overrun_days,
+        changes=tuple(changes) if won > 0 else (),
+        days_won=max(0, won),
+        forecast_date=then.end_date if won > 0 else None,
+        is_most=won == now.overrun_days or (found.is_most and agrees),
+        is_fewest=found.is_fewest and agrees,
+        to_ask=_without_limits(then, now, on) if won < now.overrun_days else (),
+        has_limits=any(row.shortest_days is not None or row.soft_links for row in still_open),
+        is_blocked=is_blocked,
+    )
+
+
+def _if_late(plan: Plan, state: State) -> Calculation | None:
+    if plan.method == Method.ALLOWANCE:
+        now = allowance.calculate(plan, state)
     else:
-        forecast = forecast_of(plan, state)
-        ways = [way for find in (_recoveries, _shortenings, _cuts) for way in find(forecast, on)]
-        ways = [_as_capped(plan, forecast, way) for way in ways]
-    if winning := [way for way in ways if way.days_won > 0]:
-        return sorted(winning, key=lambda way: -way.days_won)
-    return [
-        replace(way, description=f"{way.description}, together with the other late tasks")
-        for way in ways
-        if way.fact.kind == Kind.RECOVERY
+        now = network.calculate(plan, state, blaming=False)
+    return now if now.overrun_days and not state.complete_date else None
+
+
+def _tried(
+    plan: Plan, levers: Levers, chosen: Collection[Lever]
+) -> tuple[list[tuple[Fact, str]], Forecast]:
+    changes = [
+        (Fact(Kind.PLAN_AMENDED, levers.on, amendment=levers.amendment(x)), _words(levers, x))
+        for x in levers.in_order(chosen)
     ]
+    trial = Trial(plan, levers.forecast.reported, levers.on).tried([fact for fact, _ in changes])
+    return changes, network.forecast_of(plan, trial.state)
 
 
-def _as_capped(plan: Plan, forecast: Forecast, way: WayBack) -> WayBack:
-    """What follows the task may not be brought into the past either."""
-    if not way.days_won:
-        return way
-    state = advance(plan, forecast.reported, [replace(way.fact, guard_date=way.fact.on)])
-    return _way(forecast, way.fact, way.description, forecast_of(plan, state).dates.end)
+def _days_won(now: Forecast, then: Forecast) -> int:
+    return now.overrun_days - then.overrun_days
 
 
-def _allowance_recoveries(plan: Plan, state: State, on: date) -> Iterator[WayBack]:
-    now = allowance.calculate(plan, state)
-    fixed = {task.key for task in current_plan(plan, state).tasks if task.fixed_length}
-    worst = now.position(now.binding_task)
-    for task in now.positions:
-        if task.done or task.key in fixed or not worst or task.float_days != worst.float_days:
-            continue
-        days_left = ((task.finish_date or on) - on).days
-        if (days := min(task.spent_days, now.overrun_days, days_left)) > 0:
-            fact = Fact(Kind.RECOVERY, on, task.key, days)
-            then = allowance.calculate(plan, allowance.apply(plan, state, [fact]))
-            won = now.overrun_days - then.overrun_days
-            yield WayBack(
-                fact, f"Recover {count_days(days)} on {task.name}", won, then.forecast_date
-            )
+def _words(levers: Levers, lever: Lever) -> str:
+    forecast = levers.forecast
+    if not lever.days:
+        return describe(levers.amendment(lever), forecast.frame.plan)
+    row, days = forecast.tasks[lever.task], forecast.network.durations[lever.task]
+    name, left = row.name or row.key, days - lever.days
+    if days_left(forecast, lever.task, levers.on) == days:
+        return f"Shorten {name} from {days} to {count_days(left)}"
+    return f"Take {count_days(lever.days)} off the work left on {name}"
 
 
-def _recoveries(forecast: Forecast, on: date) -> Iterator[WayBack]:
-    for task in _movable(forecast):
-        finish = forecast.dates.finishes[task]
-        lost = forecast.own_delay(task) + forecast.stopped_days(task)
-        behind = forecast.network.days_between(task, forecast.earliest_finish(task), finish)
-        if (most := min(lost, behind, _days_left(forecast, task, on))) > 0:
-            days, end = _fewest_days(forecast, task, most, _recovered)
-            fact = Fact(Kind.RECOVERY, on, forecast.tasks[task].key, days)
-            words = f"Recover {count_days(days)} on {_name(forecast, task)}"
-            yield _way(forecast, fact, words, end)
+def _without_limits(then: Forecast, now: Calculation, on: date) -> tuple[TaskPosition, ...]:
+    driving = floats.driving_path(then.network, then.dates, then.lengthened)
+    left = {t: days_left(then, t, on) for t in driving if then.tasks[t].shortest_days is None}
+    return tuple(now.positions[t] for t in sorted(left, key=lambda t: -left[t]) if left[t])
 
 
-def _shortenings(forecast: Forecast, on: date) -> Iterator[WayBack]:
-    """By up to half, as a task can seldom be hurried more. A late task is recovered instead."""
-    for task in _movable(forecast):
-        duration = forecast.network.durations[task]
-        most = min(duration // 2, forecast.length(task) // 2, _days_left(forecast, task, on))
-        if most > 0 and forecast.own_delay(task) <= 0:
-            days, end = _fewest_days(forecast, task, most, _shortened)
-            amendment = SetDuration(forecast.tasks[task].key, duration - days)
-            words = (
-                f"Shorten {_name(forecast, task)} from {duration} to {count_days(duration - days)}"
-            )
-            yield _way(forecast, Fact(Kind.PLAN_AMENDED, on, amendment=amendment), words, end)
-
-
-def _cuts(forecast: Forecast, on: date) -> Iterator[WayBack]:
-    """Cuts that overlap work. One that lets the programme end without a task is no way back."""
-    network, movable = forecast.network, _movable(forecast)
-    driving = floats.drivers(network, forecast.dates, forecast.lengthened)
-    for task in movable:
-        linked = set(forecast.frame.network.predecessors[task]).intersection(movable)
-        for other in sorted(linked.intersection(edge[0] for edge in driving[task])):
-            cut = copy(network)
-            cut.edges, cut.predecessors = list(network.edges), list(network.predecessors)
-            cut.edges[task] = [edge for edge in network.edges[task] if edge[0] != other]
-            cut.predecessors[task] = [edge[0] for edge in cut.edges[task]]
-            if cut.end is not None and other not in graph.leading_to(cut.predecessors, [cut.end]):
-                continue
-            dates = cut.forward(forecast.frame.start, forecast.delays, forecast.pins)
-            if dates.starts[task] >= morning(on) and task not in network.started:
-                amendment = CutLink(network.keys[task], network.keys[other])
-                fact = Fact(Kind.PLAN_AMENDED, on, amendment=amendment)
-                words = f"Stop {_name(forecast, task)} waiting for {_name(forecast, other)}"
-                yield _way(forecast, fact, words, dates.end)
-
-
-def _movable(forecast: Forecast) -> list[int]:
-    path = floats.driving_path(forecast.network, forecast.dates, forecast.lengthened)
-    return [t for t in path if t not in forecast.done and not forecast.tasks[t].fixed_length]
-
-
-def _days_left(forecast: Forecast, task: int, on: date) -> int:
-    """By how many days a task could come forward and still finish no sooner than `on`."""
-    return forecast.network.days_between(task, morning(on), forecast.dates.finishes[task]) - 1
-
-
-def _fewest_days(
-    forecast: Forecast, task: int, most: int, trial: Callable[[Forecast, int, int], Dates]
-) -> tuple[int, int]:
-    """The fewest days that win as much as `most` would, and the end that they give."""
-    end = trial(forecast, task, most).end
-    if end >> 1 >= forecast.dates.end >> 1:
-        return most, end
-    best = max(end, forecast.target) >> 1
-    amounts = range(1, most)
-    days = 1 + bisect_left(amounts, True, key=lambda n: trial(forecast, task, n).end >> 1 <= best)
-    return days, trial(forecast, task, days).end
-
-
-def _recovered(forecast: Forecast, task: int, days: int) -> Dates:
-    delays = list(forecast.delays)
-    delays[task] = forecast.length(task) - days - forecast.network.durations[task]
-    return forecast.network.forward(forecast.frame.start, delays, forecast.pins)
-
-
-def _shortened(forecast: Forecast, task: int, days: int) -> Dates:
-    network = copy(forecast.network)
-    network.durations = list(network.durations)
-    network.durations[task] -= days
-    return network.forward(forecast.frame.start, forecast.delays, forecast.pins)
-
-
-def _way(forecast: Forecast, fact: Fact, description: str, end: int) -> WayBack:
-    won = min((forecast.end_date - day_of(end)).days, forecast.overrun_days)
-    return WayBack(fact, description, won, day_of(end))
-
-
-def _name(forecast: Forecast, task: int) -> str:
-    return forecast.tasks[task].name or forecast.tasks[task].key
+def _over_their_allowance(current: Plan, now: Calculation) -> tuple[TaskPosition, ...]:
+    spare = {each.key: each.float_days or 0 for each in now.positions}
+    # A later target has stretched every allowance, so overruns are measured from the worst.
+    enough = spare[now.binding_task] + now.overrun_days
+    fixed = {task.key for task in current.tasks if task.fixed_length}
+    late = (p for p in now.positions if spare[p.key] < enough and not (p.done or p.key in fixed))
+    return tuple(sorted(late, key=lambda each: spare[each.key]))

@@ -63,10 +63,12 @@ def _first_durations(plan: Plan, amendments: tuple[Amendment, ...]) -> dict[str,
 class Forecast:
     """A working copy of the state, by each task's place in the amended playbook."""
 
-    def __init__(self, plan: Plan, state: State, starting: Collection[str] = ()) -> None:
+    def __init__(
+        self, plan: Plan, state: State, starting: Collection[str] = (), frame: Frame | None = None
+    ) -> None:
         """`starting` has the tasks that are about to be told to `begin`."""
         self._plan = plan
-        self.frame = frame_of(plan, state.amendments)
+        self.frame = frame or frame_of(plan, state.amendments)
         self.network = network = self.frame.network
         self.tasks = self.frame.plan.tasks
         self.reported = state
@@ -112,6 +114,10 @@ class Forecast:
 
     def with_state(self, state: State) -> "Forecast":
         return Forecast(self._plan, state)
+
+    def with_frame(self, frame: Frame) -> "Forecast":
+        """The same news on other durations and links."""
+        return Forecast(self._plan, self.reported, frame=frame)
 
     @cached_property
     def _amended_dates(self) -> Dates:

@@ -36,6 +36,7 @@ class RowForm(KindForm):
         outcome = snapshot.outcome
         self.block = next((each for each in outcome.blocks if each.task == self.key), None)
         self.risk = next((each for each in outcome.risks if each.task == self.key), None)
+        self.last_days = snapshot.last_days.get(self.key)
         # What was chosen stays on offer, so that a sheet which is held loses none of it.
         self.chosen = self["kind"].data or ""
         self.kinds = {

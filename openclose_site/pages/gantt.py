@@ -1,12 +1,13 @@
 """The geometry of the Gantt chart: each task's baseline, progress, forecast and float."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from openclose_site.pages.axes import Scale, Tick, date_ticks
 from programmes.scheduling.plan import Method, Plan, Task
 from reviews.rules import SITE, Outcome, TaskPosition, Unconfirmed
+from reviews.rules.last_days import LastDays
 
 VIEWS = {"open": "Open or delayed", "driving": "Driving path", "all": "All"}
 # With more open tasks than this, the chart opens on the driving path.
@@ -45,6 +46,7 @@ class Bar:
     will_start: Span | None
     # As of today. A finished task has no float to run out of.
     float_days: int | None
+    last: LastDays | None = None
 
 
 @dataclass(frozen=True)
@@ -62,13 +64,17 @@ class Gantt:
         return bool(self.today and self.target and abs(self.today.x - self.target.x) < 14)
 
     @property
+    def keeps_forecast(self) -> bool:
+        return any(bar.last and bar.last.keeps_forecast for bar in self.bars)
+
+    @property
     def drawn(self) -> set[str]:
         """Which of the rarer marks are on the chart, so that its key lists no others."""
         marks = ("binding", "lost", "blocked_since", "will_start", "deadline", "actual")
         return {mark for mark in marks if any(getattr(bar, mark) for bar in self.bars)}
 
 
-def gantt_of(plan: Plan, outcome: Outcome, on: date, view: str) -> Gantt:
+def gantt_of(plan: Plan, outcome: Outcome, on: date, view: str, last_days: Mapping[str, LastDays] | None = None) -> Gantt:
     """`plan` is as amended. An unknown or empty `view` gives the one that suits the plan."""
     positions, driving = outcome.positions, set(outcome.driving_path)
     unconfirmed = {each.task: each for each in outcome.unconfirmed}
@@ -109,6 +115,7 @@ def gantt_of(plan: Plan, outcome: Outcome, on: date, view: str) -> Gantt:
             blocked_since=_morning(scale, position.blocked_since_date),
             will_start=_morning(scale, position.will_start_date),
             float_days=None if position.done else float_days,
+            last=last_days.get(position.key) if last_days else None,
         )
 
     return Gantt(
@@ -166,7 +173,7 @@ def _worked(scale: Scale, position: TaskPosition, on: date) -> Span | None:
 
 
 def _spare_until(position: TaskPosition, task: Task, plan: Plan) -> date | None:
-    """The last day on which an open task could finish without moving the date."""
+    """The day on which an open task's float runs out."""
     days = position.float_days or 0
     if position.done or position.finish_date is None or days <= 0:
         return None

@@ -26,7 +26,6 @@ from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.rules import SITE, SPECS, About, Fact, Field, Kind, Outcome, State, Trial
 from reviews.rules.facts import MAX_DAYS
 from reviews.rules.trial import Report
-from reviews.rules.whatif import WayBack, ways_back
 
 # As many as fit in an address that every server accepts.
 MAX_STEPS = 20
@@ -44,6 +43,7 @@ KINDS: dict[Method, Kinds] = {
     | {
         "duration": ("A task’s duration becomes", ("task", "days"), ()),
         "cut": ("A link is cut", ("link",), ()),
+        "overlap": ("A task runs alongside the one before", ("link",), ()),
         "add": ("A task is added", ("name", "days", "after", "before"), ()),
     }
     | DROP,
@@ -130,6 +130,9 @@ class StepForm(forms.Form):
                 return edits.SetFloat(given["task"], given["days"])
             case "cut":
                 return self.cuts[given["link"]]
+            case "overlap":
+                cut = self.cuts[given["link"]]
+                return edits.Overlap(cut.task, cut.predecessor)
             case "drop":
                 return edits.DropTask(given["task"])
         key, links = _free_key(given["name"], self.plan), (Link(given["after"]),)
@@ -159,6 +162,16 @@ class Scenario:
     @property
     def outcome(self) -> Outcome:
         return self.steps[-1].outcome if self.steps else self.snapshot.outcome
+
+    @property
+    def added_days(self) -> int | None:
+        """How many more days late the steps make it, or fewer if negative."""
+        now, then = _days_late(self.snapshot.outcome), _days_late(self.outcome)
+        return None if now is None or then is None else then - now
+
+    @property
+    def won_days(self) -> int:
+        return max(0, -(self.added_days or 0))
 
     @property
     def codes(self) -> list[str]:
@@ -195,23 +208,12 @@ def scenario_of(snapshot: Snapshot, codes: Sequence[str]) -> Scenario:
     return scenario
 
 
-def ways_from(
-    snapshot: Snapshot, state: State, codes: Sequence[str] = ()
-) -> list[tuple[WayBack, str]]:
-    """Each way to win the date back, with the query that adds it to the steps tried so far."""
-    return [
-        (way, urlencode({"step": [*codes, _code_of(way.fact)]}, doseq=True))
-        for way in ways_back(snapshot.baseline_plan, state, snapshot.on)
-    ]
-
-
-def _code_of(fact: Fact) -> str:
-    match fact.amendment:
-        case edits.SetDuration(task, days):
-            return urlencode({"kind": "duration", "task": task, "days": days})
-        case edits.CutLink(task, predecessor):
-            return urlencode({"kind": "cut", "link": _link_value(task, predecessor)})
-    return urlencode({"kind": fact.kind.value, "task": fact.task, "days": fact.days})
+def code_of(fact: Fact) -> str:
+    """A way back as a step in the address."""
+    if isinstance(edit := fact.amendment, edits.Overlap):
+        return urlencode({"kind": "overlap", "link": _link_value(edit.task, edit.predecessor)})
+    assert isinstance(edit, edits.SetDuration)
+    return urlencode({"kind": "duration", "task": edit.task, "days": edit.days})
 
 
 def version_of(programme: Programme) -> str:
@@ -242,6 +244,12 @@ def apply_trial(
         in_turn=True,
         actor=actor,
     )
+
+
+def _days_late(outcome: Outcome) -> int | None:
+    if outcome.forecast_date is None or outcome.target_date is None:
+        return None
+    return max(0, (outcome.forecast_date - outcome.target_date).days)
 
 
 def _link_value(task: str, predecessor: str) -> str:

@@ -16,12 +16,14 @@ from reviews.badges import Badge
 from reviews.importing.report import in_brief
 from reviews.models import Change
 from reviews.models.standings import Standing
+from reviews.rules.advice_words import last_safe_days
 from reviews.rules.rationale import by_name
 
 register = template.Library()
 register.filter("days", count_days)
 register.filter("in_brief", in_brief)
 register.filter("by_name", by_name)
+register.filter("safe_days", last_safe_days)
 
 UNKNOWN = "–"
 

@@ -13,6 +13,7 @@ from reviews.models import Change
 from reviews.queries.snapshots import Snapshot, snapshots_of
 from reviews.queries.summaries import snapshots_now
 from reviews.rules import OpenBlock, OpenRisk, TaskPosition, Unconfirmed
+from reviews.rules.last_days import LastDays
 from reviews.rules.spending import UNDER_WAY_FOR
 
 
@@ -49,6 +50,10 @@ class OwnedTask:
     def float_days(self) -> int | None:
         """As of today: an overdue task has used float that its forecast does not show."""
         return (self.unconfirmed or self.position).float_days
+
+    @property
+    def last_days(self) -> LastDays | None:
+        return self.snapshot.last_days.get(self.position.key)
 
     @property
     def block(self) -> OpenBlock | None:

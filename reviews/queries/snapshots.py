@@ -19,6 +19,7 @@ from reviews.models.changes import CHANGE_ORDER
 from reviews.models.readings import STATE_JSON, TOLD_JSON
 from reviews.rules import Fact, Judgement, Kind, Outcome, Policy, State, TaskPosition, Told
 from reviews.rules.evidence import done_as_planned
+from reviews.rules.last_days import LastDays, last_days
 from reviews.rules.state import Block, Risk
 from reviews.rules.trial import History, Trial
 
@@ -60,6 +61,11 @@ class Snapshot:
     def outcome(self) -> Outcome:
         """What a review would say now."""
         return rules.judge(self.baseline_plan, self.state, self.told, self.on)
+
+    @cached_property
+    def last_days(self) -> dict[str, LastDays]:
+        is_cancelled = self.programme.status == Programme.Status.CANCELLED
+        return {} if is_cancelled else last_days(self.baseline_plan, self.state, self.on)
 
     @cached_property
     def counted_changes(self) -> list[Change]:

@@ -3,6 +3,7 @@
 Once a programme is late, that is without making its forecast any later.
 """
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -11,7 +12,10 @@ from programmes.scheduling.plan import Method, Plan
 from reviews.rules import allowance, network
 from reviews.rules.network.forecast import Forecast
 from reviews.rules.network.live import LiveNetwork
+from reviews.rules.outcome import TaskPosition
 from reviews.rules.state import State, as_of
+
+NEAR = timedelta(days=14)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +28,14 @@ class LastDays:
     for_deadline: bool = False
     # They keep a forecast that is already after the target.
     keeps_forecast: bool = False
+
+    @property
+    def next_date(self) -> date:
+        """The first of the two."""
+        return min(filter(None, (self.start_date, self.finish_date)))
+
+
+NO_LAST_DAYS = LastDays(None, None)
 
 
 def last_days(plan: Plan, state: State, on: date) -> dict[str, LastDays]:
@@ -40,6 +52,21 @@ def last_days(plan: Plan, state: State, on: date) -> dict[str, LastDays]:
     if network.calculate(plan, state, blaming=False).missing:
         return {}
     return _of_network(network.forecast_of(plan, state))
+
+
+def last_calls(
+    current: Plan, positions: Iterable[TaskPosition], last: Mapping[str, LastDays], on: date
+) -> list[tuple[TaskPosition, LastDays]]:
+    """The decisions and orders that have not begun and whose last day is near, soonest first.
+
+    They are known by what the plan says, never by name: work that is off site, a milestone, or a
+    task with a hard deadline. One that is overdue is listed as unconfirmed instead.
+    """
+    keys = {t.key for t in current.tasks if t.off_site or t.duration_days == 0 or t.deadline_date}
+    waiting = (p for p in positions if not p.started_date and (p.finish_date or on) >= on)
+    calls = [(each, last[each.key]) for each in waiting if each.key in keys and each.key in last]
+    near = (call for call in calls if call[1].next_date <= on + NEAR)
+    return sorted(near, key=lambda call: call[1].next_date)
 
 
 def _of_allowances(plan: Plan, state: State) -> dict[str, LastDays]:

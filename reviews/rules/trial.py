@@ -11,6 +11,7 @@ from reviews.rules.caps import with_caveats
 from reviews.rules.changes import advance
 from reviews.rules.evidence import done_as_planned
 from reviews.rules.facts import Fact, Kind
+from reviews.rules.last_days import LastDays, last_days
 from reviews.rules.objections import objection, year_objection
 from reviews.rules.outcome import Outcome, TaskPosition
 from reviews.rules.phrases import day
@@ -77,6 +78,10 @@ class Trial:
     @cached_property
     def positions(self) -> tuple[TaskPosition, ...]:
         return positions(self.baseline_plan, self.state)
+
+    @cached_property
+    def last_days(self) -> dict[str, LastDays]:
+        return last_days(self.baseline_plan, self.state, self.on)
 
     def overdue_before(self) -> list[Fact]:
         """What to offer as done as planned, now that later work has started or finished."""

@@ -22,7 +22,7 @@ from reviews.actions import questions, reasons
 from reviews.models import Change, Source
 from reviews.queries.snapshots import snapshot_of
 from reviews.queries.summaries import summary_if, summary_of
-from reviews.rules.whatif import ways_back
+from openclose_site.api.schemas.ways import ways_of
 
 router = Router(tags=["Changes"])
 
@@ -59,13 +59,14 @@ def what_if(request: HttpRequest, reference: str, body: Supposition) -> dict[str
     trial = actions.try_changes(snapshot, facts, in_turn=True)
     before = {task["key"]: task for task in tasks_of(snapshot.current_plan, snapshot.outcome)}
     then = trial.outcome(snapshot.told)
-    after = tasks_of(trial.current_plan, then)
+    moved = {t["key"] for t in tasks_of(trial.current_plan, then) if t != before.get(t["key"])}
+    after = tasks_of(trial.current_plan, then, trial.last_days)
     return {
         "now": summary_of(snapshot.programme),
         "then": summary_if(snapshot, then, trial.state),
         "caveats": trial.caveats,
-        "moved_tasks": [task for task in after if task != before.get(task["key"])],
-        "ways_back": ways_back(snapshot.baseline_plan, trial.state, snapshot.on),
+        "moved_tasks": [task for task in after if task["key"] in moved],
+        **ways_of(snapshot, trial.state, request.user),
     }
 
 

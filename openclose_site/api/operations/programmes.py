@@ -82,7 +82,7 @@ def list_tasks(
     wanted = filters.model_dump(exclude_none=True).items()
     return [
         task
-        for task in tasks_of(snapshot.current_plan, snapshot.outcome)
+        for task in tasks_of(snapshot.current_plan, snapshot.outcome, snapshot.last_days)
         if all(str(task[name]).casefold() == str(value).casefold() for name, value in wanted)
     ]
 

@@ -1,5 +1,6 @@
 """Playbooks, and a programme's tasks."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import date, datetime
 from typing import Annotated, Any
@@ -12,6 +13,7 @@ from programmes.plans import playbook_plan
 from programmes.scheduling import plan
 from programmes.scheduling.plan import LinkKind, Method
 from reviews.rules import Outcome
+from reviews.rules.last_days import NO_LAST_DAYS, LastDays
 
 
 class Link(Schema):
@@ -66,13 +68,19 @@ class Task(PlannedTask):
     will_start_date: date | None
     blocked_since_date: date | None = Field(description="While a block holds it.")
     at_risk_since_date: date | None
+    last_start_date: date | None = Field(description="As `last_finish_date`, until it has begun.")
+    last_finish_date: date | None = Field(
+        description="The last day that keeps the target and every hard deadline, or once the "
+        "programme is late, that makes its forecast no later. Null if there is none or it is unknown."
+    )
 
 
-def tasks_of(current_plan: plan.Plan, outcome: Outcome) -> list[dict[str, Any]]:
+def tasks_of(current_plan: plan.Plan, outcome: Outcome, last_days: Mapping[str, LastDays] | None = None) -> list[dict[str, Any]]:
     """Each task of the amended plan with its position, as `Task` reads it."""
     planned = {task.key: task for task in current_plan.tasks}
     overdue = {task.task: task.float_days for task in outcome.unconfirmed}
     at_risk = {risk.task: risk.since_date for risk in outcome.risks}
+    last = last_days or {}
     return [
         asdict(planned[position.key])
         | asdict(position)
@@ -80,6 +88,8 @@ def tasks_of(current_plan: plan.Plan, outcome: Outcome) -> list[dict[str, Any]]:
             "late": position.is_late,
             "float_today_days": overdue.get(position.key, position.float_days),
             "at_risk_since_date": at_risk.get(position.key),
+            "last_start_date": last.get(position.key, NO_LAST_DAYS).start_date,
+            "last_finish_date": last.get(position.key, NO_LAST_DAYS).finish_date,
         }
         for position in outcome.positions
     ]

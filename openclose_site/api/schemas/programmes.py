@@ -12,7 +12,8 @@ from programmes import models
 from programmes.scheduling.plan import Method
 from reviews import models as review_models
 from reviews.queries.summaries import summary_of
-from reviews.rules import Verdict, whatif
+from reviews.rules import Verdict
+from openclose_site.api.schemas.ways import Advice, WayBack
 
 Status = Annotated[models.Programme.Status, listed(models.Programme.Status)]
 MAX_PEOPLE = 200
@@ -120,23 +121,13 @@ class Supposition(Body):
     changes: list[NewChange] = Field([], max_length=MAX_CHANGES)
 
 
-class WayBack(Schema):
-    description: str
-    days_won: int
-    forecast_date: date | None
-    change: dict[str, Any] = Field(description="Ready to try, or to record.")
-
-    @staticmethod
-    def resolve_change(way: whatif.WayBack) -> dict[str, Any]:
-        return Step.of(way.fact).as_sent()
-
-
 class WhatIf(Schema):
     now: Standing
     then: Standing
     caveats: list[str] = Field(description="What would not count just as it was given, and why.")
     moved_tasks: list[Task] = Field(description="Those whose dates or float would differ.")
     ways_back: list[WayBack] = Field(description="Further changes, each of which wins days back.")
+    advice: Advice | None = Field(description="Null unless the programme would be late.")
 
 
 class Caller(Schema):

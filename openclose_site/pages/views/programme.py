@@ -11,9 +11,11 @@ from openclose_site.pages.gantt import gantt_of
 from openclose_site.pages.history import SHELVES, events_of, marks_of, notes_in_full
 from openclose_site.pages.trend import trend_of
 from openclose_site.pages.views.frame import find_programme, render_tab
-from openclose_site.pages.whatif import ways_from
+from openclose_site.pages.ways import offer_from
 from openclose_site.pages.working import task_to_explain, working_of
 from programmes.models import Programme
+from reviews.actions.changes import ENDED
+from reviews.rules.last_days import last_calls
 from reviews.queries.summaries import snapshot_now, summary_of
 
 LATEST_EVENTS, PAGE_SIZE, ATTENTION_SHOWN = 6, 40, 50
@@ -45,9 +47,10 @@ def render_overview(
         unconfirmed=sorted(summary.unconfirmed_tasks, key=lambda each: not each.moves_target),
         attention=attention_for(request.user, alone, due_ids, most=ATTENTION_SHOWN, flags=False),
         working=working_of(snapshot, task) if task else None,
-        ways=ways_from(snapshot, snapshot.state)[:3],
+        offer=None if summary.status in ENDED else offer_from(snapshot, snapshot.state),
+        last_calls=last_calls(snapshot.current_plan, snapshot.outcome.positions, snapshot.last_days, snapshot.on),
         gantt=gantt_of(
-            snapshot.current_plan, snapshot.outcome, snapshot.on, request.GET.get("tasks", "")
+            snapshot.current_plan, snapshot.outcome, snapshot.on, request.GET.get("tasks", ""), snapshot.last_days
         ),
         trend=trend_of(programme),
         events=events_of(programme, marks_of(programme)[:LATEST_EVENTS]),

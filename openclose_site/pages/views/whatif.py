@@ -9,13 +9,13 @@ from django.views.decorators.http import require_POST, require_safe
 from openclose_site.desk.progress import by_way_of_offers, warn_of
 from openclose_site.pages.gantt import gantt_of
 from openclose_site.pages.views.frame import find_programme, find_writable_programme, render_tab
-from openclose_site.pages.whatif import apply_trial, scenario_of, version_of, ways_from
+from openclose_site.pages.ways import offer_from, ways_from
+from openclose_site.pages.whatif import apply_trial, scenario_of, version_of
 from programmes.people import person_for_user
 from programmes.refusals import Refused
 from programmes.scheduling.words import counted
 from reviews.queries.summaries import snapshot_now, summary_if
 
-WAYS_SHOWN = 20
 
 
 @require_safe
@@ -43,8 +43,9 @@ def what_if(request: HttpRequest, reference: str) -> HttpResponse:
             (step, _address(reference, codes[:at] + codes[at + 1 :]))
             for at, step in enumerate(scenario.steps)
         ],
-        ways=ways_from(snapshot, trial.state, codes)[:WAYS_SHOWN],
-        gantt=gantt_of(trial.current_plan, outcome, snapshot.on, request.GET.get("tasks", "")),
+        offer=offer_from(snapshot, trial.state, codes),
+        ways=ways_from(snapshot, trial.state, codes),
+        gantt=gantt_of(trial.current_plan, outcome, snapshot.on, request.GET.get("tasks", ""), trial.last_days),
     )
 
 

@@ -212,14 +212,24 @@ def test_a_voided_change_leaves_the_sum(manager, programme):
 
 def test_a_way_back_from_what_if_can_be_recorded_as_it_stands(manager, viewer):
     ProgrammeFactory(reference="N1", manager=manager.person, plan=network_plan())
+    limits = [
+        {"op": "set_shortest", "task": "PERMIT", "days": 12},
+        {"op": "set_soft_link", "task": "FITOUT", "predecessor": "PERMIT", "soft": True},
+    ]
+    given = [{"kind": "plan_amended", "amendment": each} for each in limits]
+    manager.post("programmes/N1/changes", {"changes": given})
 
     tried = viewer.post("programmes/N1/what-if", slip("FITOUT", 5)).json()
 
     assert (tried["now"]["verdict"], tried["then"]["forecast_date"]) == ("ON_TRACK", "2027-05-03")
     assert {task["key"] for task in tried["moved_tasks"]} >= {"FITOUT", "OPEN"}
-    assert not Change.objects.exists()
+    assert Change.objects.count() == len(limits)
+    assert tried["advice"]["changes"] in [[way["change"]] for way in tried["ways_back"]]
+    assert picked(tried["advice"], "wins_date_back", "proved", "cost_saved") == (True, True, None)
+    permit = viewer.get("programmes/N1/tasks").json()["items"][0]
+    assert picked(permit, "shortest_days", "last_finish_date") == (12, "2027-03-26")
     ways = [way for way in tried["ways_back"] if way["days_won"] == 7]
-    assert {way["change"]["kind"] for way in ways} == {"recovery", "plan_amended"}
+    assert {way["change"]["amendment"]["op"] for way in ways} == {"set_duration", "overlap"}
     both = {"changes": [*slip("FITOUT", 5)["changes"], ways[-1]["change"]]}
     then = viewer.post("programmes/N1/what-if", both).json()["then"]
     assert manager.post("programmes/N1/changes", both).json()["now"] == then

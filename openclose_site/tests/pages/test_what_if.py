@@ -58,16 +58,6 @@ def test_an_allowance_can_be_changed_but_has_no_links(client, allowance):
     assert "kind" in attempt(client, allowance, kind="cut").context["form"].errors
 
 
-def test_every_way_back_can_be_tried_and_wins_what_it_says(client, network):
-    record(network, "slip", "PERMIT", 5)
-    ways = attempt(client, network).context["ways"]
-    assert len(ways) == 3
-
-    for way, query in ways:
-        tried = client.get(f"{page('what-if', network)}?{query}")
-        assert tried.context["then"].forecast_date == way.forecast_date, way.description
-
-
 def test_steps_add_up_and_each_can_be_removed(client, network):
     first = attempt(client, network, kind="slip", task="PERMIT", days=1)
     both = attempt(

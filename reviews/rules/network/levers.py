@@ -63,7 +63,8 @@ class Levers:
         if days := room_in(forecast, task, self.on):
             yield Lever(task, days)
         row = forecast.tasks[task]
-        if task == network.end or task in network.started or not self._is_free(task):
+        has_begun = task in network.started or forecast.dates.starts[task] < morning(self.on)
+        if task == network.end or has_begun or not self._is_free(task):
             return
         for key in dict.fromkeys(link.predecessor for link in row.links):
             if key in row.soft_links and self._is_free(network.places[key]):

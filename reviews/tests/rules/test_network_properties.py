@@ -120,9 +120,3 @@ def test_a_new_baseline_keeps_every_open_finish(rng):
     assert {key: fresh.tasks[key].finish_date for key in still_open} == still_open
 
 
-@given(randoms)
-def test_every_way_back_gives_the_date_that_it_promises(rng):
-    plan, _, facts = slipped(rng)
-
-    for way in ways_back(plan, state_after(plan, *facts), march(1)):
-        assert read(plan, *facts, way.fact).forecast_date == way.forecast_date

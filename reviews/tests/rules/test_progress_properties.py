@@ -117,14 +117,6 @@ def test_a_new_baseline_keeps_the_dates_the_starts_and_the_blocks(rng):
 
 
 @given(randoms)
-def test_a_way_back_wins_what_it_promises_once_recorded(rng):
-    trial = last_of(history(rng))
-    for way in ways_back(trial.baseline_plan, trial.state, trial.on):
-        if way.days_won:
-            assert trial.tried([way.fact]).outcome().forecast_date == way.forecast_date
-
-
-@given(randoms)
 def test_blocks_cost_what_working_through_the_days_one_by_one_does(rng):
     tasks = []
     for at in range(6):

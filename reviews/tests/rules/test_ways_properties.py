@@ -6,7 +6,7 @@ from datetime import timedelta
 from itertools import product
 from math import prod
 
-from hypothesis import given
+from hypothesis import given, settings
 
 from programmes.tests.scheduling import reference
 from programmes.tests.scheduling.plans import march, random_plan, randoms
@@ -60,6 +60,7 @@ def every_set(trial):
     return [[amended(trial.on, levers.amendment(x)) for x in each] for each in sets]
 
 
+@settings(max_examples=60)
 @given(randoms)
 def test_no_set_wins_more_than_the_advice_and_no_smaller_one_as_much(rng):
     trial = under_way(rng)

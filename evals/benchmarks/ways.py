@@ -45,7 +45,8 @@ def _measure(plan: Plan) -> dict[str, Any]:
     assert plan.start_date
     state, on, found = opening_state(plan, manager=""), plan.start_date, []
     searching = timed(lambda: found.append(advice_for(plan, state, on)))
-    assert (advice := found[0])
+    advice = found[0]
+    assert advice
     return {
         "tasks": len(plan.tasks),
         "days_late": advice.overrun_days,

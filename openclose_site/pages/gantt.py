@@ -74,7 +74,13 @@ class Gantt:
         return {mark for mark in marks if any(getattr(bar, mark) for bar in self.bars)}
 
 
-def gantt_of(plan: Plan, outcome: Outcome, on: date, view: str, last_days: Mapping[str, LastDays] | None = None) -> Gantt:
+def gantt_of(
+    plan: Plan,
+    outcome: Outcome,
+    on: date,
+    view: str,
+    last_days: Mapping[str, LastDays] | None = None,
+) -> Gantt:
     """`plan` is as amended. An unknown or empty `view` gives the one that suits the plan."""
     positions, driving = outcome.positions, set(outcome.driving_path)
     unconfirmed = {each.task: each for each in outcome.unconfirmed}

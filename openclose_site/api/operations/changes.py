@@ -16,13 +16,13 @@ from openclose_site.api.paging import paged
 from openclose_site.api.schemas import changes as schemas
 from openclose_site.api.schemas.plans import tasks_of
 from openclose_site.api.schemas.programmes import Supposition, WhatIf
+from openclose_site.api.schemas.ways import ways_of
 from programmes.people import person_for_user
 from reviews.actions import changes as actions
 from reviews.actions import questions, reasons
 from reviews.models import Change, Source
 from reviews.queries.snapshots import snapshot_of
 from reviews.queries.summaries import summary_if, summary_of
-from openclose_site.api.schemas.ways import ways_of
 
 router = Router(tags=["Changes"])
 

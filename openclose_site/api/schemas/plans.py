@@ -71,11 +71,13 @@ class Task(PlannedTask):
     last_start_date: date | None = Field(description="As `last_finish_date`, until it has begun.")
     last_finish_date: date | None = Field(
         description="The last day that keeps the target and every hard deadline, or once the "
-        "programme is late, that makes its forecast no later. Null if there is none or it is unknown."
+        "programme is late, that makes its forecast no later. Null if none, or unknown."
     )
 
 
-def tasks_of(current_plan: plan.Plan, outcome: Outcome, last_days: Mapping[str, LastDays] | None = None) -> list[dict[str, Any]]:
+def tasks_of(
+    current_plan: plan.Plan, outcome: Outcome, last_days: Mapping[str, LastDays] | None = None
+) -> list[dict[str, Any]]:
     """Each task of the amended plan with its position, as `Task` reads it."""
     planned = {task.key: task for task in current_plan.tasks}
     overdue = {task.task: task.float_days for task in outcome.unconfirmed}

@@ -1,19 +1,19 @@
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from ninja import Field, FilterLookup, Schema
 from pydantic import ConfigDict, StrictBool
 
 from openclose_site.api.schemas.base import Body, Day, Filters, Name, Reason, TaskKey, listed
-from openclose_site.api.schemas.changes import EXAMPLE, MAX_CHANGES, NewChange, Step
+from openclose_site.api.schemas.changes import EXAMPLE, MAX_CHANGES, NewChange
 from openclose_site.api.schemas.plans import Task
 from openclose_site.api.schemas.readings import Reading, Standing
+from openclose_site.api.schemas.ways import Advice, WayBack
 from programmes import models
 from programmes.scheduling.plan import Method
 from reviews import models as review_models
 from reviews.queries.summaries import summary_of
 from reviews.rules import Verdict
-from openclose_site.api.schemas.ways import Advice, WayBack
 
 Status = Annotated[models.Programme.Status, listed(models.Programme.Status)]
 MAX_PEOPLE = 200

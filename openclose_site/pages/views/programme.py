@@ -15,8 +15,8 @@ from openclose_site.pages.ways import offer_from
 from openclose_site.pages.working import task_to_explain, working_of
 from programmes.models import Programme
 from reviews.actions.changes import ENDED
-from reviews.rules.last_days import last_calls
 from reviews.queries.summaries import snapshot_now, summary_of
+from reviews.rules.last_days import last_calls
 
 LATEST_EVENTS, PAGE_SIZE, ATTENTION_SHOWN = 6, 40, 50
 
@@ -48,9 +48,15 @@ def render_overview(
         attention=attention_for(request.user, alone, due_ids, most=ATTENTION_SHOWN, flags=False),
         working=working_of(snapshot, task) if task else None,
         offer=None if summary.status in ENDED else offer_from(snapshot, snapshot.state),
-        last_calls=last_calls(snapshot.current_plan, snapshot.outcome.positions, snapshot.last_days, snapshot.on),
+        last_calls=last_calls(
+            snapshot.current_plan, snapshot.outcome.positions, snapshot.last_days, snapshot.on
+        ),
         gantt=gantt_of(
-            snapshot.current_plan, snapshot.outcome, snapshot.on, request.GET.get("tasks", ""), snapshot.last_days
+            snapshot.current_plan,
+            snapshot.outcome,
+            snapshot.on,
+            request.GET.get("tasks", ""),
+            snapshot.last_days,
         ),
         trend=trend_of(programme),
         events=events_of(programme, marks_of(programme)[:LATEST_EVENTS]),

@@ -17,7 +17,6 @@ from programmes.scheduling.words import counted
 from reviews.queries.summaries import snapshot_now, summary_if
 
 
-
 @require_safe
 def what_if(request: HttpRequest, reference: str) -> HttpResponse:
     programme = find_programme(request, reference)
@@ -45,7 +44,9 @@ def what_if(request: HttpRequest, reference: str) -> HttpResponse:
         ],
         offer=offer_from(snapshot, trial.state, codes),
         ways=ways_from(snapshot, trial.state, codes),
-        gantt=gantt_of(trial.current_plan, outcome, snapshot.on, request.GET.get("tasks", ""), trial.last_days),
+        gantt=gantt_of(
+            trial.current_plan, outcome, snapshot.on, request.GET.get("tasks", ""), trial.last_days
+        ),
     )
 
 

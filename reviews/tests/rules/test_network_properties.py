@@ -10,7 +10,6 @@ from reviews.rules.changes import advance
 from reviews.rules.facts import Unit
 from reviews.rules.outcome import PLAN
 from reviews.rules.plans import rebaselined
-from reviews.rules.whatif import ways_back
 from reviews.tests.rules import networks as said
 from reviews.tests.rules.networks import done, read, slip, stands, state_after
 
@@ -118,5 +117,3 @@ def test_a_new_baseline_keeps_every_open_finish(rng):
     fresh = schedule(rebaselined(plan, state_after(plan, *facts), on=march(20)))
 
     assert {key: fresh.tasks[key].finish_date for key in still_open} == still_open
-
-

@@ -12,7 +12,6 @@ from programmes.tests.scheduling.plans import march, random_plan, randoms
 from reviews import rules
 from reviews.models.readings import STATE_JSON
 from reviews.rules import SITE, Kind, Objection, Trial
-from reviews.rules.whatif import ways_back
 from reviews.tests.rules.progress import after, amended, dates, jan, plan_of, said, task
 
 

@@ -1,7 +1,7 @@
 """Dates, float and a verdict for a plan straight from its file, with no database."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from programmes.formats.imported import ImportedPlan, ImportNote, Notes
@@ -14,6 +14,7 @@ from reviews.importing.programmes import with_dates
 from reviews.importing.report import checked, refuse, tried
 from reviews.importing.status import report_of
 from reviews.rules import Fact, Kind, Outcome, State, TaskPosition, Told, Trial
+from reviews.rules.last_days import LastDays, last_days
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,7 @@ class WhatIf:
     positions: tuple[TaskPosition, ...]
     notes: tuple[ImportNote, ...]
     warnings: list[str]
+    last_days: dict[str, LastDays] = field(default_factory=dict)
 
 
 def what_if(
@@ -49,7 +51,8 @@ def what_if(
     positions = rules.positions(plan, state)
     if plan.method == Method.NETWORK and outcome.forecast_date:
         positions = _within_deadlines(plan, state, positions, trial.on, notes)
-    return WhatIf(imported.name, outcome, positions, imported.notes + notes.all(plan), warnings)
+    said, last = imported.notes + notes.all(plan), last_days(plan, state, trial.on)
+    return WhatIf(imported.name, outcome, positions, said, warnings, last)
 
 
 def _reported_on(imported: ImportedPlan, today: date, planned: list[date]) -> date:

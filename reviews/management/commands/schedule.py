@@ -17,6 +17,7 @@ from programmes.formats.text import FormatError
 from reviews.importing.arguments import a_date, add_file_options, choices_from
 from reviews.importing.what_if import WhatIf, what_if
 from reviews.rules import TaskPosition
+from reviews.rules.last_days import NO_LAST_DAYS
 
 NAME_WIDTH = 44
 
@@ -126,6 +127,8 @@ def _as_json(path: Path, result: WhatIf) -> dict[str, Any]:
                 "start": each.start_date,
                 "finish": each.finish_date,
                 "total_float": each.float_days,
+                "last_start": result.last_days.get(each.key, NO_LAST_DAYS).start_date,
+                "last_finish": result.last_days.get(each.key, NO_LAST_DAYS).finish_date,
             }
             for each in result.positions
         ],

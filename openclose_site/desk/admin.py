@@ -16,7 +16,7 @@ from programmes.access import Action, can
 from programmes.actions.programmes import NEXT_STATUSES
 from programmes.admin import people, playbooks, programmes
 from programmes.admin.base import Button
-from programmes.models import Person, Playbook, Programme
+from programmes.models import Person, Playbook, PlaybookRevision, Programme
 from reviews.actions.changes import ENDED
 from reviews.actions.links import revoking
 from reviews.admin import changes, notes, readings
@@ -80,6 +80,14 @@ class PlaybookAdmin(playbooks.PlaybookAdmin):
         if playbook := self.get_object(request, object_id):
             return redirect("edit-playbook", playbook.pk)
         return super().change_view(request, object_id, **kwargs)
+
+
+@instead_for(PlaybookRevision)
+class PlaybookRevisionAdmin(playbooks.PlaybookRevisionAdmin):
+    def detail_buttons(self, request: HttpRequest, obj: PlaybookRevision) -> Iterator[Button]:
+        yield Button.to(
+            "View it whole, or restore it", "playbook-revision", obj.playbook_id, obj.number
+        )
 
 
 @instead_for(Programme)

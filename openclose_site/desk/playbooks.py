@@ -9,13 +9,16 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from openclose_site.desk.base import ActionView
-from openclose_site.desk.playbook_forms import MAX_ROWS, PlaybookForm, Row
-from programmes.access import Action, can, require
+from openclose_site.desk.playbook_forms import MAX_ROWS, PlaybookForm
+from openclose_site.desk.playbook_rows import Row
+from programmes.access import Action, can, require, visible_to_user
 from programmes.actions.playbooks import save_playbook
-from programmes.models import Playbook
+from programmes.models import Playbook, Programme
 from programmes.plans import playbook_plan
 from programmes.scheduling.plan import Plan, Task
 from reviews.models import AliasSuggestion
+from reviews.queries.durations import overruns_of
+from reviews.queries.roll_out import behind
 
 BLANK_ROWS = 3
 REVISIONS_SHOWN = 10
@@ -47,6 +50,7 @@ class NewPlaybook(ActionView):
         roles = sorted({row.typed["role"] for row in rows} - {""})
         too_long = len(self.plan.tasks) > MAX_ROWS
         more |= {"rows": rows, "roles": roles, "too_long": too_long, "max_rows": MAX_ROWS}
+        more["shows_details"] = form.has_faulty_details() or form.data.get("columns") == "details"
         return super().render(form, blank_row=Row.of("TOKEN", Task("")), **more)
 
     def act(self, form: PlaybookForm) -> str:
@@ -78,8 +82,15 @@ class EditPlaybook(NewPlaybook):
         revisions = self.playbook.revisions.select_related("author")
         opened = form.cleaned_data.get("opened_revision") if form.is_bound else None
         waiting = self.playbook.alias_suggestions.filter(status=AliasSuggestion.Status.WAITING)
+        visible = visible_to_user(self.request.user)
+        started = visible.filter(playbook=self.playbook).exclude(status=Programme.Status.DRAFT)
+        overruns = overruns_of(self.plan, started)
+        for row in form.rows:
+            row.overrun = overruns.get(row.typed["was"])
         return super().render(
             form,
+            behind_count=behind(self.playbook, visible).count(),
+            overrun_rows=[row for row in form.rows if row.overrun],
             revisions=revisions[:REVISIONS_SHOWN],
             meanwhile=[] if opened is None else list(revisions.filter(number__gt=opened)),
             suggestion_count=waiting.count(),

@@ -33,6 +33,7 @@ NEED_NO_ACTOR = {
     "revoking",
     "touch_programmes_of",
     "try_changes",
+    "try_update",
 }
 
 

@@ -1,12 +1,13 @@
+from copy import copy
+
 from django.db import transaction
-from django.utils.text import capfirst
 
 from programmes.access import Action, Actor, require
-from programmes.formats.spelling import format_duration, format_links
 from programmes.models import Person, Playbook, PlaybookRevision
-from programmes.plans import playbook_plan, refuse_unusable, store_playbook_plan
+from programmes.plans import refuse_unusable, store_playbook_plan
 from programmes.refusals import Refused, validate
-from programmes.scheduling.plan import Plan, Task
+from programmes.revisions import content_now, content_of, edits_between
+from programmes.scheduling.plan import Plan
 
 
 class EditedMeanwhile(Refused):
@@ -19,14 +20,14 @@ def save_playbook(
 ) -> Playbook:
     """Save a new or edited playbook with these tasks. Its `revision` is the one that was opened."""
     require(actor, Action.EDIT_PLAYBOOK if playbook.pk else Action.ADD_PLAYBOOK)
-    stored, before = None, Plan(())
+    before = None
     if playbook.pk:
         stored = Playbook.objects.select_for_update().get(pk=playbook.pk)
         if stored.revision != playbook.revision:
             latest = stored.revisions.first()
             who = latest.author if latest and latest.author else "Someone else"
             raise EditedMeanwhile(f"{who} saved this playbook after you opened it.")
-        before = playbook_plan(stored)
+        before = content_now(stored)
 
     refuse_unusable(plan)
     playbook.method, playbook.end_key = plan.method.value, plan.end_key
@@ -35,60 +36,31 @@ def save_playbook(
     validate(playbook)
     playbook.save()
     store_playbook_plan(playbook, plan)
-    edits = [f"Created with {len(plan.tasks)} tasks"]
-    if stored:
-        edits = _setting_edits(stored, playbook) + _task_edits(before, playbook_plan(playbook))
+    after = content_now(playbook)
     PlaybookRevision.objects.create(
-        playbook=playbook, number=playbook.revision, author=author, edits=edits
+        playbook=playbook,
+        number=playbook.revision,
+        author=author,
+        edits=edits_between(before, after) if before else [f"Created with {len(plan.tasks)} tasks"],
+        content=after.as_json(),
     )
     return playbook
 
 
-def _setting_edits(before: Playbook, after: Playbook) -> list[str]:
-    return [
-        f"{capfirst(field.verbose_name)}: {_from_to(was, now)}"
-        for field in Playbook._meta.fields
-        if field.editable
-        and (was := getattr(before, field.name)) != (now := getattr(after, field.name))
-    ]
-
-
-def _task_edits(before: Plan, after: Plan) -> list[str]:
-    old = {task.key: _cells(task) for task in before.tasks}
-    new = {task.key: _cells(task) for task in after.tasks}
-    edits = [f"{key}: added" for key in new if key not in old]
-    edits += [
-        f"{key}: {column} {_from_to(old[key][column], value)}"
-        for key, cells in new.items()
-        for column, value in cells.items()
-        if key in old and old[key][column] != value
-    ]
-    edits += [f"{key}: removed" for key in old if key not in new]
-    if [key for key in old if key in new] != [key for key in new if key in old]:
-        edits.append("Tasks reordered")
-    return edits
-
-
-def _cells(task: Task) -> dict[str, object]:
-    return {
-        "name": task.name,
-        "role": task.role,
-        "duration": format_duration(task.duration_days, task.elapsed),
-        "predecessors": format_links(task.links),
-        "days before target": task.lead_days,
-        "float allowance": task.float_days,
-        "aliases": list(task.aliases),
-        "fixed length": task.fixed_length,
-        "off site": task.off_site,
-    }
-
-
-def _from_to(was: object, now: object) -> str:
-    return f"from {_shown(was)} to {_shown(now)}"
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    text = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
-    return f"“{text}”" if text else "nothing"
+@transaction.atomic
+def restore_revision(
+    *, revision: PlaybookRevision, over: int, author: Person | None, actor: Actor = None
+) -> Playbook:
+    """Save an earlier revision as the next. `over` is the latest of which its restorer knew."""
+    require(actor, Action.EDIT_PLAYBOOK)
+    if (content := content_of(revision)) is None:
+        raise Refused(f"Only the edits of revision {revision.number} were kept, not its tasks.")
+    playbook = copy(revision.playbook)
+    playbook.revision = over
+    for name, value in content.settings.items():
+        setattr(playbook, name, value)
+    save_playbook(playbook=playbook, plan=content.plan, author=author, actor=actor)
+    saved = playbook.revisions.get(number=playbook.revision)
+    saved.edits.insert(0, f"Restored revision {revision.number}")
+    saved.save(update_fields=["edits"])
+    return playbook

@@ -104,6 +104,8 @@ def start_programme(
         refuse_owners(task for task in plan.tasks if task.key not in finished)
     if programme.status == Status.LIVE:
         programme.watched_since_date = programme.watched_since_date or programme.today()
+    if programme.playbook and programme.playbook_revision is None:
+        programme.playbook_revision = programme.playbook.revision
     programme.save()
     programme.members.add(*members)
     StatusChange.objects.create(programme=programme, status=programme.status, author=author)

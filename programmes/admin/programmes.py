@@ -66,7 +66,7 @@ class ProgrammeAdmin(ModelAdmin):
     actions = ["set_live"]
     inlines = [BaselineInline, StatusChangeInline]
     fieldsets = [
-        (None, {"fields": ["store", "region", "reference", "kind", "playbook"]}),
+        (None, {"fields": ["store", "region", "reference", "kind", "playbook", "revision"]}),
         ("Changed with the buttons above", {"fields": ["status", "manager", "calendar"]}),
         ("Who sees it", {"fields": ["confidential", "members", "slack_channel"]}),
         ("The weekly review", {"fields": ["review_weekday", "time_zone", "on_schedule"]}),
@@ -75,6 +75,7 @@ class ProgrammeAdmin(ModelAdmin):
         "reference",
         "kind",
         "playbook",
+        "revision",
         "status",
         "manager",
         "calendar",
@@ -105,6 +106,10 @@ class ProgrammeAdmin(ModelAdmin):
         # Saving every column could undo a new status or manager recorded a moment ago.
         edited = [name for name in form.changed_data if name != "members"]
         obj.save(update_fields=[*edited, "updated_at"])
+
+    @admin.display(description="Playbook revision")
+    def revision(self, programme: Programme) -> int | str:
+        return programme.playbook_revision or ("Not known" if programme.playbook_id else "None")
 
     @admin.display(ordering="confidential")
     def access(self, programme: Programme) -> str:

@@ -3,17 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import mean
+from statistics import mean, median_low
 
 from django.db.models import QuerySet
 
 from programmes.models import Programme, Task
-from programmes.scheduling.plan import Method
+from programmes.scheduling.amendments import AddTask
+from programmes.scheduling.plan import Method, Plan
 from reviews import rules
 from reviews.queries.snapshots import Snapshot, snapshots_of
 
 # Each programme's schedule is worked out afresh, so durations come from the newest only.
 PROGRAMMES_SAMPLED = 200
+# With fewer, one bad site would make the figure.
+FEWEST_FINISHED = 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Sample:
     name: str
     planned_days: int | None
     over_days: int
+    elapsed: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,42 @@ class Duration:
     worst_over_days: int
 
 
+@dataclass(frozen=True)
+class Overrun:
+    """A playbook's task that most programmes took longer over. `usual_days` is their median."""
+
+    usual_days: int
+    elapsed: bool
+    overran: int
+    finished: int
+
+
 def durations_of(programmes: QuerySet[Programme]) -> list[Duration]:
     """Planned against actual for every task that has been finished, furthest over first."""
+    durations = [_summed_up(each) for each in _samples_by_task(programmes).values()]
+    return sorted(durations, key=lambda each: (-each.over_days, -each.worst_over_days, each.key))
+
+
+def overruns_of(plan: Plan, programmes: QuerySet[Programme]) -> dict[str, Overrun]:
+    """By id, against the durations that the playbook has now."""
+    if plan.method is not Method.NETWORK:
+        return {}
+    samples, overruns = _samples_by_task(programmes), {}
+    for task in plan.tasks:
+        taken = [
+            each.planned_days + each.over_days
+            for each in samples.get(task.key, ())
+            if each.planned_days is not None and each.elapsed == task.elapsed
+        ]
+        if task.duration_days is None or len(taken) < FEWEST_FINISHED:
+            continue
+        if (usual_days := median_low(taken)) > task.duration_days:
+            overran = sum(days > task.duration_days for days in taken)
+            overruns[task.key] = Overrun(usual_days, task.elapsed, overran, len(taken))
+    return overruns
+
+
+def _samples_by_task(programmes: QuerySet[Programme]) -> dict[str, list[Sample]]:
     newest = list(programmes.order_by("-pk")[:PROGRAMMES_SAMPLED])
     snapshots = [snapshot for snapshot in snapshots_of(newest) if snapshot.state.done]
     # After a re-baselining, a task's own plan already holds its delay.
@@ -55,15 +93,16 @@ def durations_of(programmes: QuerySet[Programme]) -> list[Duration]:
     for snapshot in snapshots:
         for sample in _samples(snapshot, first_plans.get(snapshot.programme.pk)):
             samples[sample.key].append(sample)
-    durations = [_summed_up(each) for each in samples.values()]
-    return sorted(durations, key=lambda each: (-each.over_days, -each.worst_over_days, each.key))
+    return samples
 
 
 def _samples(snapshot: Snapshot, first_plan: dict[str, Task] | None) -> Iterator[Sample]:
     # The days of a stoppage say nothing about the task that they fell on.
     stopped = {each.key: each.stopped_days for each in snapshot.positions if snapshot.state.blocks}
+    added = {e.task: e.added for e in snapshot.state.amendments if isinstance(e, AddTask)}
     for task in rules.rebaselined(snapshot.baseline_plan, snapshot.state, on=snapshot.on).tasks:
         was = first_plan.get(task.key) if first_plan else snapshot.baseline_plan.task(task.key)
+        was = was or added.get(task.key)
         # One that was finished before the watch began says nothing about the plan.
         if was is None or was.done_date or task.done_date is None:
             continue
@@ -74,7 +113,7 @@ def _samples(snapshot: Snapshot, first_plan: dict[str, Task] | None) -> Iterator
                 yield Sample(task.key, name, None, late_days - lost)
         elif was.duration_days is not None and task.duration_days is not None:
             over_days = task.duration_days - lost - was.duration_days
-            yield Sample(task.key, name, was.duration_days, over_days)
+            yield Sample(task.key, name, was.duration_days, over_days, was.elapsed)
 
 
 def _average(days: list[int]) -> float:

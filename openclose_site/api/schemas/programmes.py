@@ -64,6 +64,9 @@ class Programme(Schema):
     manager: str = Field(validation_alias="manager.name")
     confidential: bool
     playbook_id: int | None
+    playbook_revision: int | None = Field(
+        description="The one that it started from, or last took. Null if that is not known."
+    )
     time_zone: str
     review_weekday: int = Field(description="0 is Monday.")
     on_schedule: bool = Field(description="Otherwise it is read only when an extract arrives.")

@@ -13,6 +13,11 @@ for (const form of document.querySelectorAll("form.desk-form")) {
     form.addEventListener("change", () => showWhatApplies(form));
   }
 
+  for (const all of form.querySelectorAll("[data-ticks]")) {
+    const boxes = form.querySelectorAll(`[name="${all.dataset.ticks}"]`);
+    all.addEventListener("change", () => boxes.forEach((box) => (box.checked = all.checked)));
+  }
+
   // A double click would record a slip twice.
   let sent = false;
   form.addEventListener("submit", (event) => {

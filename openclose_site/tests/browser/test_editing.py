@@ -45,6 +45,23 @@ def test_rows_are_pasted_moved_removed_and_brought_back(live_server, administrat
         expect(ids.first).to_have_value("LEASE")
         expect(visitor.control("Undo remove")).to_be_hidden()
 
+        last_links = page.get_by_role("textbox", name="Predecessors").last
+        last_links.fill("3, 2 FS")
+        page.evaluate("text => navigator.clipboard.writeText(text)", "A\tAsbestos\nB\tBats\n")
+        ids.nth(1).press("ControlOrMeta+V")
+        expect(page.get_by_role("status")).to_have_text("Inserted 2 rows.")
+        assert [each.input_value() for each in ids.all()] == [
+            "LEASE",
+            "A",
+            "B",
+            "SIGN",
+            "FIT",
+            "OPEN",
+        ]
+        expect(last_links).to_have_value("FIT, SIGN FS")
+        visitor.control("Undo paste").click()
+        expect(ids).to_have_count(4)
+
         visitor.follow("Save")
         expect(visitor.region("Plan check")).to_contain_text("4 tasks take 13 working days")
 

@@ -232,3 +232,34 @@ def test_a_task_is_marked_off_site_and_stays_so(client, playbook):
 
     edit(client, playbook, {})
     assert [task.key for task in stored(playbook).tasks if task.off_site] == ["PERMIT"]
+
+
+def test_limits_are_saved_recorded_and_follow_a_changed_id(client, playbook):
+    edit(client, playbook, {"r1-shortest": "3 wks", "r3-soft_links": "signage install"})
+
+    assert playbook.revisions.first().edits == [
+        "FITOUT: shortest from nothing to “15d”",
+        "OPEN: soft links from nothing to “SIGN”",
+    ]
+    edit(client, playbook, {"r2-key": "FASCIA"})
+    assert stored(playbook).task("OPEN").soft_links == ("FASCIA",)
+
+
+@pytest.mark.parametrize(
+    ("cells", "error"),
+    [
+        ({"shortest": "21d"}, "Its shortest cannot be more than its duration, 20d."),
+        ({"shortest": "5ed"}, "Give its shortest in the same days as its duration, 20d."),
+        ({"shortest": "5", "duration": ""}, "Give it a duration, or clear its shortest."),
+        (
+            {"shortest": "5", "fixed_length": "on"},
+            "A fixed-length task cannot be shortened, so clear its shortest.",
+        ),
+        ({"soft_links": "SIGN"}, "Soft links: SIGN is not one of its predecessors."),
+    ],
+)
+def test_a_limit_that_cannot_hold_is_refused_on_its_row(client, playbook, cells, error):
+    response = edit(client, playbook, {f"r1-{column}": text for column, text in cells.items()})
+
+    assert list(row_errors(response)[2].values()) == [error]
+    assert response.context["shows_details"]

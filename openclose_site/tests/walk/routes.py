@@ -34,6 +34,7 @@ MODELS = {
 VALUES = {
     "app_label": ["programmes", "reviews"],
     "format": ["csv", "xlsx"],
+    "number": [1],
     "status": ["on_hold"],
     "url": ["nothing/"],
 }

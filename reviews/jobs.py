@@ -7,7 +7,7 @@ from django.utils import timezone
 from django_q.tasks import async_task
 
 from programmes.models import Programme
-from reviews.actions import daily, notes, weekly
+from reviews.actions import daily, notes, odds, weekly
 from reviews.heartbeat import ping_if_complete
 from reviews.llm.seats import model_seat
 from reviews.messaging import collect, outbox
@@ -26,6 +26,8 @@ def queue_due_reviews() -> int:
     """Queue a batch for every hundred programmes whose review hour has come."""
     now = timezone.now()
     due = due_slots()
+    if due:
+        odds.learn_odds()
     for review_date, ids in weekly.open_runs((slot, slot.today(now)) for slot in due):
         async_task("reviews.jobs.review_batch", ids, review_date)
     ping_if_complete()

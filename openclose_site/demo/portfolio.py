@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
+from openclose_site.demo import past_year
 from programmes.actions.playbooks import save_playbook
 from programmes.actions.programmes import new_programme, plan_from_playbook, start_programme
 from programmes.formats.assemble import Choices
@@ -45,7 +46,7 @@ def demo_programmes() -> QuerySet[Programme]:
 
 
 @transaction.atomic
-def load_portfolio() -> None:
+def load_portfolio(*, with_past_year: bool = False) -> None:
     """Start every programme and review its earlier weeks. This week's review is left to run."""
     fixture, today = read_fixture(), timezone.localdate()
     first_date = today - WEEKS_OF_HISTORY * WEEK
@@ -53,6 +54,13 @@ def load_portfolio() -> None:
     calendar, _ = Calendar.objects.get_or_create(name="Monday to Friday")
     for name, firm in fixture["firms"].items():
         _employ(_person(name), firm)
+    if with_past_year:
+        past_year.live_through(
+            [
+                _start(story, fixture, playbooks["opening"], calendar, _start_date(story))
+                for story in past_year.stories()
+            ]
+        )
     stories = [
         (_start(story, fixture, playbooks[story["playbook"]], calendar, first_date), story)
         for story in fixture["programmes"]
@@ -118,10 +126,11 @@ def _start(
         status=Programme.Status.LIVE,
         review_weekday=today.weekday(),
         watched_since_date=since,
+        daily_cost=fixture["daily_costs"].get(story["region"]),
     )
     roles = set(playbook.tasks.values_list("role", flat=True))
     people = {role: _person(fixture["owners"][role]) for role in roles}
-    start_date = _monday() - story["weeks_in"] * WEEK
+    start_date = _start_date(story)
     if playbook.method == Method.ALLOWANCE:
         target_date = start_date + fixture["kiosk"]["weeks"] * WEEK
         plan = plan_from_playbook(programme, people=people, target_date=target_date)
@@ -134,6 +143,11 @@ def _start(
         plan = replace(plan, target_date=plan.calendar.add_working_days(finish_date, spare))
     members = [*people.values(), _person(SITE_MANAGER)] if programme.confidential else []
     return start_programme(programme=programme, plan=plan, author=None, members=members)
+
+
+def _start_date(story: Story) -> date:
+    weeks: int = story["weeks_in"]
+    return _monday() - weeks * WEEK
 
 
 def _live_week(programme: Programme, story: Story, review_date: date) -> None:

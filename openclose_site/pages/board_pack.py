@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 
 from openclose_site.pages.rows import Row
+from programmes.access import AnyUser
 from programmes.formats.tables import Value, write_csv, write_xlsx
+from programmes.money import cost_of, sees_costs
+from reviews.odds_words import OTHER_FIRMS, percentage
 from reviews.rules import OpenBlock
 from reviews.rules.phrases import because
 
@@ -18,7 +21,9 @@ HEADER = (
     *("Cause", "Tasks with own delay", "Tasks waiting", "Completed on", "Completed late (days)"),
     *("Forecast is the earliest", "Blocked", "Blocked since", "Days lost to the block"),
     *("Days lost are", "Block reason", "Open risks"),
+    *("Chance on time (%)", "80% date", "Odds"),
 )
+COSTS = ("Cost of a day late", "Cost of the impact")
 CONFIDENTIAL = "This pack names programmes that only their members may know of."
 KEY = (
     "Impact and drift are in calendar days. A late task finishes after its baseline, "
@@ -35,9 +40,19 @@ def reasons_of(rows: Sequence[Row]) -> list[Row]:
     ]
 
 
-def write_pack(rows: Sequence[Row], file_format: str, *, headline: str, scope: str) -> bytes:
+def write_pack(
+    rows: Sequence[Row],
+    file_format: str,
+    *,
+    headline: str,
+    scope: str,
+    all_odds: bool = False,
+    user: AnyUser | None = None,
+) -> bytes:
     """A header and a line for each programme. What is not known is left empty, never zero."""
-    table = [HEADER, *([line.get(title) for title in HEADER] for line in map(_line, rows))]
+    header = (*HEADER, *COSTS) if user and sees_costs(user) else HEADER
+    lines = (_line(row) | _odds_cells(row, all_odds) | _cost_cells(row, user) for row in rows)
+    table = [header, *([line.get(title) for title in header] for line in lines)]
     if file_format == "csv":
         return write_csv(table)
     about = [("Board pack", headline), ("Covers", scope), ("Key", KEY)]
@@ -92,6 +107,26 @@ def _line(row: Row) -> dict[str, Value]:
         "Forecast is the earliest": "Yes" if standing.no_earlier_than else "",
         "Open risks": "; ".join(each.name + because(each.reason) for each in standing.open_risks),
     }
+
+
+def _odds_cells(row: Row, all_odds: bool) -> dict[str, Value]:
+    if row.standing is None:
+        return {}
+    if row.has_borrowed_odds and not all_odds:
+        return {"Odds": f"Left off, as they are from {OTHER_FIRMS}."}
+    chance = row.standing.chance_on_time
+    return {
+        "Chance on time (%)": None if chance is None else percentage(chance),
+        "80% date": row.standing.p80_date,
+        "Odds": row.standing.odds_line,
+    }
+
+
+def _cost_cells(row: Row, user: AnyUser | None) -> dict[str, Value]:
+    if user is None:
+        return {}
+    days = row.standing.impact_days if row.standing and row.standing.is_judged else None
+    return dict(zip(COSTS, (cost_of(n, row.programme, user) for n in (1, days)), strict=True))
 
 
 def _block_cells(blocks: Sequence[OpenBlock]) -> dict[str, Value]:

@@ -14,6 +14,9 @@ from reviews.badges import BADGES
 from reviews.models import Change
 from reviews.rules import Kind
 
+BY_CHANCE, BY_COST = "chance", "cost"
+ORDERS = {"": "Worst first", BY_CHANCE: "Least likely first", BY_COST: "Most costly first"}
+
 
 class PortfolioFilters(forms.Form):
     q = forms.CharField(
@@ -29,10 +32,15 @@ class PortfolioFilters(forms.Form):
         required=False, choices=[("", "All"), *((key, each.label) for key, each in BADGES.items())]
     )
     week = forms.DateField(required=False, input_formats=["%Y-%m-%d"], widget=forms.Select)
+    order = forms.ChoiceField(required=False)
 
-    def __init__(self, query: QueryDict, visible: QuerySet[Programme]) -> None:
+    def __init__(
+        self, query: QueryDict, visible: QuerySet[Programme], *, sees_costs: bool = False
+    ) -> None:
         super().__init__(query)
         self.visible = visible
+        orders = [(key, name) for key, name in ORDERS.items() if key != BY_COST or sees_costs]
+        self._offer("order", ORDERS[""], orders[1:])
         places = visible.order_by().values_list("region", "manager", "manager__name").distinct()
         regions = sorted({region for region, _, _ in places if region}, key=str.casefold)
         managers = {(name, pk) for _, pk, name in places}

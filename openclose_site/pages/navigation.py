@@ -15,6 +15,7 @@ PAGES: dict[str, list[tuple[str, ...]]] = {
         ("Portfolio", "space_dashboard", "portfolio", VIEW),
         ("Board pack", "print", "board-pack", VIEW),
         ("Across programmes", "insights", "insights", VIEW),
+        ("How the odds came out", "target", "odds", VIEW),
     ],
     "Plans": [("Import a plan", "upload_file", "import-plan", *IMPORT)],
     "Set-up": [("API reference", "api", "api:openapi-view", VIEW)],

@@ -14,11 +14,11 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from openclose_site.pages import weeks
-from openclose_site.pages.filters import PortfolioFilters
+from openclose_site.pages.filters import BY_CHANCE, BY_COST, PortfolioFilters
 from programmes.models import Programme
 from programmes.scheduling.words import counted
 from reviews.badges import BADGES, BLOCKED, FLAGGED, QUERIED, SLIPPING, UNREAD, Badge, badge_of
-from reviews.models import Reading
+from reviews.models import Reading, Summary
 from reviews.queries.summaries import overdue, summaries_of
 from reviews.rules import Verdict
 from reviews.timetable import WEEK
@@ -100,7 +100,42 @@ def select(filters: PortfolioFilters) -> Portfolio:
     if words:
         programmes = programmes.filter(pk__in=[entry.programme_id for entry in in_scope])
     entries = [entry for entry in in_scope if not verdict or entry.shows(verdict)]
+    if filters.chosen("order") == BY_CHANCE:
+        entries = _least_likely_first(entries, programmes, week)
+    elif filters.chosen("order") == BY_COST:
+        entries = _most_costly_first(entries, programmes)
     return Portfolio(week, in_scope, programmes, entries)
+
+
+def _least_likely_first(
+    entries: list[Entry], programmes: QuerySet[Programme], week: date | None
+) -> list[Entry]:
+    """One whose trouble leaves it with no odds comes before any that has them."""
+    # Choosing the entries has brought their summaries up to date.
+    standings: QuerySet[Reading] | QuerySet[Summary] = (
+        Reading.objects.filter(pk__in=[entry.reading_id for entry in entries])
+        if week
+        else Summary.objects.filter(programme__in=programmes)
+    )
+    chances = dict(standings.values_list("programme", "chance_on_time"))
+
+    def chance(entry: Entry) -> float:
+        if (known := chances.get(entry.programme_id)) is not None:
+            return known
+        return -1 if entry.badge.key in (BLOCKED.key, *UNKNOWN) or entry.unread else 2
+
+    return sorted(entries, key=chance)
+
+
+def _most_costly_first(entries: list[Entry], programmes: QuerySet[Programme]) -> list[Entry]:
+    """A slip with no price is not free, so it comes after the priced and before the rest."""
+    daily = dict(programmes.values_list("pk", "daily_cost"))
+
+    def place(entry: Entry) -> tuple[int, bool]:
+        cost, days = daily.get(entry.programme_id), max(0, entry.impact_days)
+        return -days * (cost or 0), not (days and cost is None)
+
+    return sorted(entries, key=place)
 
 
 def _now(

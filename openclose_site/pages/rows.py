@@ -56,6 +56,12 @@ class Row:
     movement: Sequence[str] = ()
     reply: Reply = Reply()
 
+    @property
+    def has_borrowed_odds(self) -> bool:
+        """Whether it has odds, and they are from other firms' projects."""
+        standing = self.standing
+        return bool(standing and standing.p80_date and not standing.has_own_odds)
+
 
 def rows_of(entries: Sequence[Entry], week: date | None) -> list[Row]:
     """Nothing that happened after a chosen `week` shows in its rows."""

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from openclose_site.pages.views import insights, notes, portfolio, programme, whatif
+from openclose_site.pages.views import insights, notes, odds, portfolio, programme, whatif
 
 for_staff = admin.site.admin_view
 
@@ -17,5 +17,6 @@ urlpatterns = [
     path("", for_staff(portfolio.portfolio), name="portfolio"),
     path("board-pack/", for_staff(portfolio.board_pack), name="board-pack"),
     path("insights/", for_staff(insights.insights), name="insights"),
+    path("odds/", for_staff(odds.track_record), name="odds"),
     path("programmes/<str:reference>/", include(of_a_programme)),
 ]

@@ -16,6 +16,7 @@ from reviews.badges import Badge
 from reviews.importing.report import in_brief
 from reviews.models import Change
 from reviews.models.standings import Standing
+from reviews.odds_words import percentage
 from reviews.rules.advice_words import last_safe_days
 from reviews.rules.rationale import by_name
 
@@ -24,6 +25,7 @@ register.filter("days", count_days)
 register.filter("in_brief", in_brief)
 register.filter("by_name", by_name)
 register.filter("safe_days", last_safe_days)
+register.filter("percentage", percentage)
 
 UNKNOWN = "–"
 

@@ -4,10 +4,14 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from openclose_site.demo.portfolio import load_portfolio
+from programmes.models import Programme
 from reviews.actions.weekly import run_review
-from reviews.models import Question
+from reviews.messaging.collect import collect
+from reviews.models import Delivery, Question
 from reviews.queries.snapshots import snapshot_of
+from reviews.queries.track_record import calls_of
 from reviews.rules import Verdict
+from reviews.rules.odds.scoring import score
 
 pytestmark = pytest.mark.django_db
 
@@ -50,3 +54,17 @@ def test_production_has_no_demo(settings):
     settings.PRODUCTION = True
     with pytest.raises(CommandError, match="not in production"):
         call_command("demo")
+
+
+def test_the_past_year_gives_the_openings_odds_of_their_own_and_tells_nobody(clock):
+    load_portfolio(with_past_year=True)
+    past = Programme.objects.filter(reference__lt="OPN-100", reference__startswith="OPN")
+
+    readings = {reading.programme.reference: reading for reading in run_review().readings}
+
+    assert list(past.values_list("status", flat=True)) == 26 * ["complete"]
+    assert (readings["OPN-110"].has_own_odds, readings["CLS-203"].has_own_odds) == (True, False)
+    assert score(calls_of(past)).programmes == 26
+    collect()
+    assert not Delivery.objects.filter(programme__in=past).exists()
+    assert Delivery.objects.exists()

@@ -13,6 +13,7 @@ from programmes.actions.programmes import set_status
 from programmes.admin.base import Button, ModelAdmin, NoLeaversForm, ReadOnly, RecordAdmin
 from programmes.formats.spelling import format_duration, format_links
 from programmes.models import Baseline, Programme, StatusChange, Task
+from programmes.money import sees_costs
 from programmes.people import person_for_user
 from programmes.plans import CALENDAR_JSON
 from programmes.refusals import Refused
@@ -87,6 +88,10 @@ class ProgrammeAdmin(ModelAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Programme]:
         return visible_to_user(request.user)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Programme | None = None) -> list[Any]:
+        costs = [("Money", {"fields": ["daily_cost"]})] if sees_costs(request.user) else []
+        return [*super().get_fieldsets(request, obj), *costs]
 
     def has_change_permission(self, request: HttpRequest, obj: Programme | None = None) -> bool:
         if obj is None:

@@ -16,6 +16,7 @@ from reviews.caveats import Caveat
 from reviews.models import CarriedState, Change, Escalation, Reading
 from reviews.models.readings import STATE_JSON, TOLD_JSON
 from reviews.queries import summaries
+from reviews.queries.odds import give_odds
 from reviews.queries.snapshots import Snapshot
 from reviews.queries.standings import fields_of, fill_in
 from reviews.queries.summarising import summary_after
@@ -41,6 +42,7 @@ def publish(
         for snapshot, judgement in zip(ledgers, judgements, strict=True)
     ]
     fill_in(readings, ledgers)
+    give_odds(readings, ledgers, [judgement.outcome for judgement in judgements])
     for reading in readings:
         more = (more_caveats or {}).get(reading.programme_id, ())
         reading.caveats = [*more, *reading.caveats]

@@ -16,6 +16,7 @@ from programmes.access import Action, Actor, AnyUser, require, writable_by_user
 from programmes.models import Programme
 from programmes.refusals import Refused
 from reviews.actions.notes import read_note, unclaimed_notes
+from reviews.actions.odds import learn_odds
 from reviews.actions.readings import publish
 from reviews.actions.releasing import release_as_of_today
 from reviews.caveats import caveat
@@ -62,6 +63,8 @@ def run_review(
     dates = {slot.programme_id: on or slot.today(now) for slot in (*live, *complete)}
     unread = [slot for slot in live if slot.is_unread(dates[slot.programme_id])]
     settle_notes([slot.programme_id for slot in unread])
+    if unread:
+        learn_odds(on)
     for review_date, ids in open_runs((slot, dates[slot.programme_id]) for slot in unread):
         review_batch(programme_ids=ids, review_date=review_date)
     # A quiet extract may have been this week's reading.

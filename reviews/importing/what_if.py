@@ -15,6 +15,7 @@ from reviews.importing.report import checked, refuse, tried
 from reviews.importing.status import report_of
 from reviews.rules import Fact, Kind, Outcome, State, TaskPosition, Told, Trial
 from reviews.rules.last_days import LastDays, last_days
+from reviews.rules.odds.signs import Signs, signs_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,7 @@ class WhatIf:
     notes: tuple[ImportNote, ...]
     warnings: list[str]
     last_days: dict[str, LastDays] = field(default_factory=dict)
+    signs: Signs | None = None
 
 
 def what_if(
@@ -47,12 +49,18 @@ def what_if(
     note_other_dates(imported, rules.positions(plan, trial.state), notes)
     state = _slipped(trial, slips, status_date, notes).state
 
-    outcome = rules.judge(plan, state, Told(), status_date or min([today, *planned]))
+    judged_date = status_date or min([today, *planned])
+    outcome = rules.judge(plan, state, Told(), judged_date)
+    # With no status date, the file is at least as new as the last thing that it reports.
+    latest_date = status_date or max(
+        [plan.start_date or judged_date, *state.done.values(), *state.started.values()]
+    )
+    signs = signs_of(outcome, latest_date, plan.end_key)
     positions = rules.positions(plan, state)
     if plan.method == Method.NETWORK and outcome.forecast_date:
         positions = _within_deadlines(plan, state, positions, trial.on, notes)
     said, last = imported.notes + notes.all(plan), last_days(plan, state, trial.on)
-    return WhatIf(imported.name, outcome, positions, said, warnings, last)
+    return WhatIf(imported.name, outcome, positions, said, warnings, last, signs)
 
 
 def _reported_on(imported: ImportedPlan, today: date, planned: list[date]) -> date:

@@ -7,6 +7,7 @@ from reviews.models.known_dates import KnownDates, MovedStart
 from reviews.models.lessons import Lesson
 from reviews.models.model_calls import ModelCall, ModelDay, ModelSeat
 from reviews.models.notes import AliasSuggestion, Note, Question, Source
+from reviews.models.odds import PlaybookOdds
 from reviews.models.readings import CarriedState, OpeningState, Reading
 from reviews.models.runs import ReviewRun, RunEntry
 from reviews.models.summaries import Summary
@@ -29,6 +30,7 @@ __all__ = [
     "Note",
     "OpeningState",
     "Outbox",
+    "PlaybookOdds",
     "Question",
     "Reading",
     "ReasonEdit",

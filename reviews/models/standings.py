@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from programmes.models import Person, Programme
 from programmes.scheduling.plan import KEY_LENGTH, NAME_LENGTH
-from reviews import wording
+from reviews import odds_words, wording
 from reviews.badges import VERDICT_LABELS, Badge, badge_of
 from reviews.rules.outcome import OpenBlock, OpenRisk, Unconfirmed, Verdict
 
@@ -73,6 +73,12 @@ class Standing(models.Model):
     # what may be bad news also has "is_bad_news".
     caveats = models.JSONField(default=list)
     rules_version = models.CharField(max_length=20)
+
+    chance_on_time = models.FloatField(null=True, blank=True)
+    p80_date = models.DateField("80% date", null=True, blank=True)
+    # What the odds looked at, in words, and how many of the playbook's programmes had finished.
+    odds_signs = models.CharField(max_length=200, blank=True)
+    odds_finished = models.PositiveIntegerField(default=0)
 
     if TYPE_CHECKING:  # What each kind of standing supplies, as a field or a property.
         baseline_id: int
@@ -162,6 +168,20 @@ class Standing(models.Model):
     @property
     def binding_task_done(self) -> bool:
         return any(each.done and each.task == self.binding_task for each in self.delayed_tasks)
+
+    @property
+    def odds_line(self) -> str:
+        """The odds in a sentence, with what they rest on, or else why there are none."""
+        return odds_words.of_a_standing(self)
+
+    @property
+    def why_no_odds(self) -> str:
+        return odds_words.why_none(self, self.status)
+
+    @property
+    def has_own_odds(self) -> bool:
+        """Whether they rest on its playbook's history, rather than on other firms' projects."""
+        return self.chance_on_time is not None and self.odds_finished >= odds_words.OWN_HISTORY
 
     @property
     def doubts(self) -> list[str]:

@@ -40,6 +40,8 @@ def _turning_days(snapshot: Snapshot, outcome: Outcome) -> Iterator[date]:
         return
     if snapshot.last_reading:
         yield snapshot.last_reading.review_date + READING_LASTS + DAY
+    if outcome.target_date and outcome.target_date < date.max:
+        yield outcome.target_date + DAY
     yield from (risk.expires_date for risk in outcome.risks)
     for task in () if outcome.missing else outcome.positions:
         promised = task.will_start_date and max(task.will_start_date, task.start_date or date.min)

@@ -14,6 +14,7 @@ from reviews.caveats import lasting_caveats
 from reviews.models import Reading, Summary
 from reviews.models.standings import Standing
 from reviews.queries.expiry import expiry_of
+from reviews.queries.odds import give_odds
 from reviews.queries.snapshots import Snapshot
 from reviews.queries.standings import fields_of, fill_in
 from reviews.rules import Outcome, Verdict
@@ -28,6 +29,7 @@ SHARED_FIELDS = [field.attname for field in Standing._meta.fields]
 def summarise(snapshots: Sequence[Snapshot], outcomes: Sequence[Outcome]) -> list[Summary]:
     summaries = [Summary(**fields_of(outcome)) for outcome in outcomes]
     fill_in(summaries, snapshots)
+    give_odds(summaries, snapshots, outcomes)
     return [_placed(*each) for each in zip(summaries, snapshots, outcomes, strict=True)]
 
 

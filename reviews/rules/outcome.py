@@ -153,6 +153,10 @@ class Outcome:
         return any(each.critical for each in self.blocks)
 
     @property
+    def is_complete(self) -> bool:
+        return self.verdict == Verdict.COMPLETE
+
+    @property
     def flagged(self) -> bool:
         """Whether it is ranked with the slips, whatever its verdict."""
         return self.blocked or any(each.moves_target for each in self.unconfirmed)

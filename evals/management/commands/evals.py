@@ -4,6 +4,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from evals.corpus.corpus import CorpusError
 from evals.subcommands import (
+    backtest,
     bands,
     build,
     cadence,
@@ -12,6 +13,7 @@ from evals.subcommands import (
     cost,
     export,
     notes,
+    odds,
     probe,
     run,
     season,
@@ -21,7 +23,10 @@ from evals.subcommands.terminal import Terminal
 from programmes.refusals import Refused
 from reviews.reader.cases import BadCases
 
-_MODULES = (run, check, build, probe, cadence, season, cost, show, compare, bands, export, notes)
+_MODULES = (
+    *(run, check, build, probe, cadence, season, cost, show, compare, bands, export, notes),
+    *(backtest, odds),
+)
 SUBCOMMANDS = {module.__name__.rpartition(".")[2]: module for module in _MODULES}
 
 

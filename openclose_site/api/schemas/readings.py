@@ -108,6 +108,14 @@ class Judged(Schema):
     )
     complete_date: date | None
     days_late: int | None = Field(description="Calendar days from the target to its completion.")
+    chance_on_time: float | None = Field(description="From 0 to 1, of meeting the target in force.")
+    p80_finish: date | None = Field(
+        validation_alias="p80_date", description="The date that is missed one time in five."
+    )
+    odds: str = Field(
+        validation_alias="odds_line", description="Both in a sentence, or why there are none."
+    )
+    has_own_odds: bool = Field(description="Otherwise any odds are from other firms' projects.")
 
     @staticmethod
     def resolve_binding_task(standing: standings.Standing) -> str:

@@ -32,7 +32,7 @@ class Command(BaseCommand):
         if not demo_programmes().exists():
             self.stderr.write("Loading the demo portfolio and its history…", style_func=str)
             try:
-                load_portfolio()
+                load_portfolio(with_past_year=True)
             except Refused as refusal:
                 raise CommandError(f"The demo could not be loaded: {refusal}") from None
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -7,13 +9,15 @@ from django.views.decorators.http import require_safe
 
 from openclose_site.pages.attention import attention_for
 from openclose_site.pages.board_pack import CONFIDENTIAL, KEY, reasons_of, write_pack
-from openclose_site.pages.filters import PortfolioFilters
+from openclose_site.pages.filters import ORDERS, PortfolioFilters
 from openclose_site.pages.portfolio import headline_of, select, totals_of
 from openclose_site.pages.rendering import render_page
-from openclose_site.pages.rows import rows_of
+from openclose_site.pages.rows import Row, rows_of
 from programmes.access import visible_to_user, writable_by_user
 from programmes.formats.export import FORMATS
 from programmes.models import Playbook
+from programmes.money import sees_costs
+from reviews.odds_words import OWN_HISTORY
 
 PAGE_SIZE = 50
 # How many items of each kind the attention list holds: at first, and when asked for all.
@@ -22,7 +26,7 @@ ATTENTION_AT_FIRST, ATTENTION_IN_FULL = 8, 200
 
 @require_safe
 def portfolio(request: HttpRequest) -> HttpResponse:
-    filters = PortfolioFilters(request.GET, visible_to_user(request.user))
+    filters = _filters(request)
     if not filters.has_programmes:
         has_playbook = Playbook.objects.exists()
         return render_page(request, "pages/begin.html", "Portfolio", has_playbook=has_playbook)
@@ -47,8 +51,9 @@ def portfolio(request: HttpRequest) -> HttpResponse:
         headline=headline_of(chosen.in_scope),
         totals=totals_of(chosen.in_scope),
         page=page,
-        rows=rows_of(page, chosen.week),
+        **_table(rows_of(page, chosen.week), all_odds=True),
         key=KEY,
+        order=ORDERS[filters.chosen("order") or ""],
         attention=attention,
         in_full=in_full,
     )
@@ -56,7 +61,7 @@ def portfolio(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def board_pack(request: HttpRequest) -> HttpResponse:
-    filters = PortfolioFilters(request.GET, visible_to_user(request.user))
+    filters = _filters(request)
     file_format = request.GET.get("format", "")
     faults = [f"{field.label}: {error}" for field in filters for error in field.errors]
     if file_format and file_format not in FORMATS:
@@ -79,6 +84,7 @@ def board_pack(request: HttpRequest) -> HttpResponse:
 
     rows = rows_of(chosen.entries, chosen.week)
     headline, on = headline_of(chosen.entries), chosen.week or timezone.localdate()
+    all_odds = request.GET.get("odds") == "all"
     when = format_date(on, "j F Y")
     scope = " · ".join([f"Week of {when}" if chosen.week else when, *filters.in_words()])
     if not file_format:
@@ -89,12 +95,30 @@ def board_pack(request: HttpRequest) -> HttpResponse:
             scope=scope,
             totals=totals_of(chosen.entries),
             headline=headline,
-            rows=rows,
+            **_table(rows, all_odds=all_odds),
             explained=reasons_of(rows),
             key=KEY,
             confidential=CONFIDENTIAL if any(row.programme.confidential for row in rows) else "",
         )
-    content = write_pack(rows, file_format, headline=headline, scope=scope)
+    content = write_pack(
+        rows, file_format, headline=headline, scope=scope, all_odds=all_odds, user=request.user
+    )
     name = f"board-pack-{on}.{file_format}"
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(content, content_type=FORMATS[file_format], headers=headers)
+
+
+def _filters(request: HttpRequest) -> PortfolioFilters:
+    user = request.user
+    return PortfolioFilters(request.GET, visible_to_user(user), sees_costs=sees_costs(user))
+
+
+def _table(rows: list[Row], *, all_odds: bool) -> dict[str, Any]:
+    """With `all_odds`, those from other firms' projects are shown too."""
+    return {
+        "rows": rows,
+        "all_odds": all_odds,
+        "shows_odds": all_odds or any(row.standing and row.standing.has_own_odds for row in rows),
+        "borrowed_odds": any(row.has_borrowed_odds for row in rows),
+        "own_history": OWN_HISTORY,
+    }

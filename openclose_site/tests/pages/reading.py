@@ -24,11 +24,13 @@ def text_of(response):
 
 
 def table_of(response, css_class):
-    """The body of the first table with this class, as the words in each cell."""
+    """The body of the first table with this class, as the words in each cell but the odds."""
     table = re.search(
         rf'<table class="[^"]*{css_class}.*?<tbody>(.*?)</tbody>', response.text, re.S
     )
-    rows = re.findall(r"<tr.*?</tr>", table[1], re.S)
+    rows = re.findall(
+        r"<tr.*?</tr>", re.sub(r'<td class="odds.*?</td>', "", table[1], flags=re.S), re.S
+    )
     return [[words(cell) for cell in re.findall(r"<t[hd].*?</t[hd]>", row, re.S)] for row in rows]
 
 

@@ -58,6 +58,9 @@ def test_the_sheet_has_the_filtered_portfolio_with_its_caveats(client, manager):
         **dict.fromkeys(("Forecast is the earliest", "Blocked", "Blocked since"), ""),
         **dict.fromkeys(("Days lost to the block", "Days lost are", "Block reason"), ""),
         "Open risks": "",
+        "Chance on time (%)": "",
+        "80% date": "",
+        "Odds": "No odds: a possible delay is in question.",
     }
 
 

@@ -40,7 +40,14 @@ VALUES = {
 }
 # By route name: queries that make a page show more, or something else.
 QUERIES = {
-    "portfolio": ["attention=all", "q={stem}", "week=2027-03-01", "region={stem}"],
+    "portfolio": [
+        "attention=all",
+        "q={stem}",
+        "week=2027-03-01",
+        "region={stem}",
+        "order=chance",
+        "order=cost",
+    ],
     "board-pack": ["format=csv", "format=xlsx"],
     "search": ["s={stem}", "s={stem}&extended=1"],
     "autocomplete": ["app_label=programmes&model_name=person&field_name=deputy"],

@@ -14,10 +14,12 @@ from programmes.formats.limits import read_file
 from programmes.formats.read import read_plans
 from programmes.formats.sheet_settings import parse_weekdays
 from programmes.formats.text import FormatError
+from reviews import odds_words
 from reviews.importing.arguments import a_date, add_file_options, choices_from
 from reviews.importing.what_if import WhatIf, what_if
 from reviews.rules import TaskPosition
 from reviews.rules.last_days import NO_LAST_DAYS
+from reviews.rules.odds.model import odds_of
 
 NAME_WIDTH = 44
 
@@ -110,7 +112,7 @@ def _key(typed: str, imported: ImportedPlan) -> str:
 
 
 def _as_json(path: Path, result: WhatIf) -> dict[str, Any]:
-    outcome = result.outcome
+    outcome, odds = result.outcome, result.signs and odds_of(result.signs)
     return {
         "file": str(path),
         "name": result.name,
@@ -119,6 +121,8 @@ def _as_json(path: Path, result: WhatIf) -> dict[str, Any]:
         "verdict": outcome.verdict,
         "binding_task": outcome.binding_task or "NONE",
         "date_impact_days": outcome.impact_days,
+        "p80_finish": odds and odds.p80_date,
+        "chance_on_time": odds and odds.chance_on_time,
         "critical_path": outcome.driving_path,
         "tasks": [
             {
@@ -167,4 +171,5 @@ def _summary(result: WhatIf) -> list[str]:
         f"Critical path: {', '.join(outcome.driving_path) or 'none'}",
         f"Finish {outcome.forecast_date or 'unknown'}, target {outcome.target_date or 'unknown'}",
         f"{outcome.verdict}: {outcome.rationale}",
+        odds_words.of_a_file(result.signs, outcome),
     ]

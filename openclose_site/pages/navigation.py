@@ -14,6 +14,7 @@ PAGES: dict[str, list[tuple[str, ...]]] = {
     "": [
         ("Portfolio", "space_dashboard", "portfolio", VIEW),
         ("Board pack", "print", "board-pack", VIEW),
+        ("Days lost", "waterfall_chart", "estate", VIEW),
         ("Across programmes", "insights", "insights", VIEW),
         ("How the odds came out", "target", "odds", VIEW),
     ],

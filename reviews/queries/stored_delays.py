@@ -24,6 +24,8 @@ VERSION = f"{rules.VERSION}.1"
 # Few, since time is looked at only between batches.
 REPLAYED_TOGETHER = 5
 RETRY_AFTER = timedelta(hours=1)
+# How long a page works on stale logs, before it says how many it has left to the job.
+PAGE_WAIT_SECONDS = 1.0
 
 
 def refresh_logs(programmes: QuerySet[Programme], *, seconds: float | None = None) -> int:

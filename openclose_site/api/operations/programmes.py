@@ -12,6 +12,7 @@ from openclose_site.api.finding import (
 )
 from openclose_site.api.idempotency import idempotent
 from openclose_site.api.paging import paged
+from openclose_site.api.schemas import delays
 from openclose_site.api.schemas import programmes as schemas
 from openclose_site.api.schemas.plans import Task, TaskFilters, tasks_of
 from programmes.access import Action, require
@@ -21,6 +22,7 @@ from programmes.people import find_or_add_person, person_for_user
 from programmes.refusals import Refused
 from programmes.time_zones import site_time_zone
 from reviews.actions import baselines
+from reviews.queries.delays import delay_log
 from reviews.queries.summaries import refresh_stale, snapshot_now
 
 router = Router(tags=["Programmes"])
@@ -85,6 +87,13 @@ def list_tasks(
         for task in tasks_of(snapshot.current_plan, snapshot.outcome, snapshot.last_days)
         if all(str(task[name]).casefold() == str(value).casefold() for name, value in wanted)
     ]
+
+
+@router.get("/programmes/{reference}/delays", response=delays.DelayLog)
+def get_delay_log(request: HttpRequest, reference: str) -> dict[str, Any]:
+    """Every move of the forecast since the first target. The rows add up to the drift."""
+    programme = find_programme(request, reference)
+    return delays.log_of(delay_log(programme), programme, request.user)
 
 
 @router.post("/programmes/{reference}/status", response=schemas.ProgrammeInFull)

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import islice
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -38,8 +39,8 @@ class Estate:
                     store_baseline_plan(baseline, plans[number])
             _copy_plans()
 
-    def report_week(self, review_date: date) -> None:
-        """Give each programme two slips and a recovery in the week before `review_date`."""
+    def report_week(self, review_date: date, *, first: int | None = None) -> None:
+        """Give each, or the `first` so many, two slips and a recovery in the week before."""
         changes = (
             Change(
                 programme_id=baseline.programme_id,
@@ -50,7 +51,7 @@ class Estate:
                 days=self._random.randint(1, 5),
                 source=Source.API,
             )
-            for baseline, keys in self._open_tasks.items()
+            for baseline, keys in islice(self._open_tasks.items(), first)
             for kind, days_ago in ((Kind.SLIP, 5), (Kind.SLIP, 3), (Kind.RECOVERY, 2))
         )
         Change.objects.bulk_create(changes, batch_size=1000)

@@ -5,22 +5,19 @@ of the escalations of one week in four, because reviewing each in turn would tak
 No escalation has been sent, so the page has the whole year's to count as waiting.
 """
 
-import time
 from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
-from statistics import median
 from typing import Any
 
-from django.contrib.auth.models import Group, User
 from django.core.management.base import CommandError
 from django.db import connection, transaction
 from django.db.models import Model
-from django.test import Client, override_settings
-from django.test.utils import CaptureQueriesContext
+from django.test import override_settings
 from django.urls import reverse
 from django.utils import timezone
 
+from evals.benchmarks._pages import measure, signed_in_as
 from evals.estate import WEEK, Estate, analyse
 from evals.scratch import scratch_database
 from programmes import roles
@@ -53,15 +50,16 @@ def run(options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
             "earlier week": {"week": str(today - options["weeks"] // 2 * WEEK)},
         }
         for role in (roles.ADMINISTRATOR, roles.VIEWER):
-            client = _signed_in_as(role)
+            client = signed_in_as(role)
             for view, query in views.items():
+                address = reverse("portfolio", query=query)
                 yield {
                     "programmes": options["programmes"],
                     "readings": Reading.objects.count(),
                     "database": connection.vendor,
                     "role": role,
                     "view": view,
-                } | _measure(client, query, options["repeats"])
+                } | measure(client, address, options["repeats"], showing=b"PRG-")
 
 
 def _build(count: int, weeks: int, today: date) -> None:
@@ -99,31 +97,3 @@ def _copy_history(weeks: int, today: date) -> None:
 
 def _rows(model: type[Model]) -> list[dict[str, Any]]:
     return [row | {"id": None} for row in model._default_manager.values()]
-
-
-def _signed_in_as(role: str) -> Client:
-    user = User.objects.create_user(role, is_staff=True)
-    user.groups.add(Group.objects.get(name=role))
-    client = Client()
-    client.force_login(user)
-    return client
-
-
-def _measure(client: Client, query: dict[str, str], repeats: int) -> dict[str, Any]:
-    def fetch() -> tuple[float, float]:
-        wall, cpu = time.perf_counter(), time.process_time()
-        response = client.get(reverse("portfolio"), query, secure=True)
-        if response.status_code != 200 or b"PRG-" not in response.content:
-            raise CommandError(f"The portfolio showed no programme ({response.status_code}).")
-        return time.perf_counter() - wall, time.process_time() - cpu
-
-    with CaptureQueriesContext(connection) as queries:
-        fetch()
-    count = len(queries)
-    walls, cpus = zip(*(fetch() for _ in range(repeats)), strict=True)
-    return {
-        "median_ms": round(1000 * median(walls)),
-        "slowest_ms": round(1000 * max(walls)),
-        "cpu_ms": round(1000 * median(cpus)),
-        "queries": count,
-    }

@@ -25,7 +25,7 @@ VERSION = f"{rules.VERSION}.1"
 REPLAYED_TOGETHER = 5
 RETRY_AFTER = timedelta(hours=1)
 # How long a page works on stale logs, before it says how many it has left to the job.
-PAGE_WAIT_SECONDS = 1.0
+PAGE_WAIT_SECONDS = 3
 
 
 def refresh_logs(programmes: QuerySet[Programme], *, seconds: float | None = None) -> int:

@@ -2,13 +2,13 @@ from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from openclose_site.pages.insights import costs_of
+from openclose_site.pages.estate_filters import NO_PLAYBOOK
 from openclose_site.pages.rendering import render_page
 from programmes.access import visible_to_user
 from programmes.models import Programme
 from reviews.queries.durations import PROGRAMMES_SAMPLED, durations_of
-
-NO_PLAYBOOK = "none"
+from reviews.queries.estate import Period, delay_rows, figures_by
+from reviews.queries.stored_delays import PAGE_WAIT_SECONDS, refresh_logs
 
 
 @require_safe
@@ -26,6 +26,8 @@ def insights(request: HttpRequest) -> HttpResponse:
         raise Http404
     programmes = started.filter(playbook=playbooks[key]["playbook"])
     durations = durations_of(programmes)
+    waiting = refresh_logs(programmes, seconds=PAGE_WAIT_SECONDS)
+    by_task = figures_by(delay_rows(programmes, Period()), "task")
     return render_page(
         request,
         "pages/insights.html",
@@ -33,7 +35,9 @@ def insights(request: HttpRequest) -> HttpResponse:
         playbooks=playbooks,
         chosen=playbooks[key],
         sampled=PROGRAMMES_SAMPLED,
-        costs=costs_of(programmes),
+        playbook_key=key,
+        waiting=waiting,
+        costs=[each for each in by_task if each.lost_days],
         off_plan=[each for each in durations if each.overran or each.over_days],
         on_plan=[each for each in durations if not (each.overran or each.over_days)],
         longest=max((max(d.planned_days or 0, d.actual_days or 0) for d in durations), default=0),

@@ -22,11 +22,12 @@ from reviews.actions.notes import post_note
 from reviews.actions.weekly import run_review
 from reviews.messaging.collect import collect_news
 from reviews.models import Source
+from reviews.queries.stored_delays import refresh_logs
 from reviews.queries.summaries import refresh_stale
 from reviews.tests.recording import record
 
-OF_A_PROGRAMME = ("programme", "programme-history", "what-if")
-OF_THE_PORTFOLIO = ("portfolio", "board-pack", "insights")
+OF_A_PROGRAMME = ("programme", "programme-delays", "programme-history", "what-if")
+OF_THE_PORTFOLIO = ("portfolio", "board-pack", "insights", "estate", "estate-rows")
 
 
 def eventful_week(programme, text="Late"):
@@ -95,6 +96,9 @@ QUERIES = {
     "programme": 45,
     "programme-history": 34,
     "what-if": 17,
+    "programme-delays": 0,
+    "estate": 0,
+    "estate-rows": 0,
 }
 
 
@@ -106,6 +110,7 @@ def test_queries_do_not_grow_with_programmes_or_weeks(client, clock, manager, si
         for programme in programmes:
             eventful_week(programme)
     refresh_stale(Programme.objects.all())  # The first reader after a note does this, once.
+    refresh_logs(Programme.objects.all())
     client.force_login(manager.user)
 
     def queries(name):

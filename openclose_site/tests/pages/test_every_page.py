@@ -92,13 +92,13 @@ def test_markup_in_a_name_or_a_note_shows_as_text(client, administrator):
 QUERIES = {
     "portfolio": 28,
     "board-pack": 16,
-    "insights": 18,
+    "insights": 15,
     "programme": 45,
     "programme-history": 34,
     "what-if": 17,
-    "programme-delays": 0,
-    "estate": 0,
-    "estate-rows": 0,
+    "programme-delays": 24,
+    "estate": 16,
+    "estate-rows": 13,
 }
 
 

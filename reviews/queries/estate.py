@@ -44,7 +44,7 @@ class Grouping:
 GROUPINGS = {
     "reason": Grouping("Reason", "reason", "reason", "No reason given"),
     "firm": Grouping("Firm", "owner__firm", "owner__firm__name", "No firm"),
-    "task": Grouping("Task", "task", "task_name", "No task"),
+    "task": Grouping("Task", "task", "task_name", "No task: the day of completion"),
     "region": Grouping("Region", "programme__region", "programme__region", "No region"),
 }
 
@@ -124,9 +124,9 @@ def rows_behind(rows: QuerySet[DelayRow], by: str, key: str, name: str) -> Query
 
 
 def totals_of(rows: QuerySet[DelayRow]) -> dict[str, Total]:
-    sums = rows.exclude(days=0).values_list("effect").order_by()
-    found = sums.annotate(Sum("days"), Count("programme", distinct=True))
-    return {each.value: Total(each, 0, 0) for each in Effect} | {
+    sums = rows.exclude(days=0).values_list("effect")
+    found = sums.annotate(Sum("days"), Count("programme", distinct=True)).order_by("effect")
+    return {each.value: Total(each, 0, 0) for each in (Effect.LOST, Effect.WON, Effect.EDIT)} | {
         effect: Total(Effect(effect), days, count) for effect, days, count in found
     }
 

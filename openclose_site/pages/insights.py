@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from programmes.models import Programme
 from reviews.queries import durations
-from reviews.queries.estate import Period, delay_rows, figures_by
+from reviews.queries.estate import Period, delay_rows, worst_by_task
 from reviews.queries.standings import OTHER_CAUSES
 from reviews.queries.stored_delays import refresh_logs
 
@@ -30,7 +30,6 @@ class Cost:
 def costs_of(programmes: QuerySet[Programme]) -> list[Cost]:
     refresh_logs(programmes)
     return [
-        Cost(each.key, each.name, each.lost_days, each.programmes, each.worst_days)
-        for each in figures_by(delay_rows(programmes, Period()), "task")
-        if each.key and each.lost_days
+        Cost(each.key, each.name, each.lost_days, each.programmes, worst_days)
+        for each, worst_days in worst_by_task(delay_rows(programmes, Period()))
     ]

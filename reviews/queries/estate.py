@@ -59,7 +59,6 @@ class Figure:
     lost_days: int
     won_days: int
     programmes: int
-    worst_days: int
 
 
 @dataclass(frozen=True)
@@ -90,29 +89,33 @@ def delay_rows(programmes: QuerySet[Programme], period: Period) -> QuerySet[Dela
 def figures_by(rows: QuerySet[DelayRow], by: str) -> list[Figure]:
     """Most days lost first."""
     grouping = GROUPINGS[by]
-    each_programme = (
-        rows.filter(LOST | WON)
-        .values_list(grouping.key, grouping.name, "programme")
-        .annotate(lost=Sum("days", filter=LOST, default=0), won=Sum("days", filter=WON, default=0))
+    sums = rows.values_list(grouping.key, grouping.name).annotate(
+        lost=Sum("days", filter=LOST, default=0),
+        won=Sum("days", filter=WON, default=0),
+        count=Count("programme", distinct=True, filter=LOST & Q(days__gt=0)),
     )
-    found: dict[tuple[Any, str], list[tuple[int, int]]] = {}
-    for key, name, _, lost, won in each_programme.order_by():
-        found.setdefault((key, name), []).append((lost, won))
     figures = [
         Figure(
             key=str(key or ""),
             name=(reason_label(name) if by == "reason" else name) if key else grouping.lacking,
-            lost_days=sum(lost for lost, _ in days),
-            won_days=-sum(won for _, won in days),
-            programmes=sum(lost > 0 for lost, _ in days),
-            worst_days=max(lost for lost, _ in days),
+            lost_days=lost,
+            won_days=-won,
+            programmes=count,
         )
-        for (key, name), days in found.items()
+        for key, name, lost, won, count in sums
     ]
     return sorted(
         (each for each in figures if each.lost_days or (each.won_days and by != "reason")),
         key=lambda each: (-each.lost_days, each.name, each.key),
     )
+
+
+def worst_by_task(rows: QuerySet[DelayRow]) -> list[tuple[Figure, int]]:
+    """Each task that has lost days, with the most that it has lost in one programme."""
+    sums = rows.filter(LOST).values_list("task", "task_name", "programme").annotate(n=Sum("days"))
+    worst = {(key, name): days for key, name, _, days in sums.order_by("n")}
+    tasks = (each for each in figures_by(rows, "task") if each.key and each.lost_days)
+    return [(each, worst.get((each.key, each.name), 0)) for each in tasks]
 
 
 def rows_behind(rows: QuerySet[DelayRow], by: str, key: str, name: str) -> QuerySet[DelayRow]:

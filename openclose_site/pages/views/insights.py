@@ -7,7 +7,7 @@ from openclose_site.pages.rendering import render_page
 from programmes.access import visible_to_user
 from programmes.models import Programme
 from reviews.queries.durations import PROGRAMMES_SAMPLED, durations_of
-from reviews.queries.estate import Period, delay_rows, figures_by
+from reviews.queries.estate import Period, delay_rows, worst_by_task
 from reviews.queries.stored_delays import PAGE_WAIT_SECONDS, refresh_logs
 
 
@@ -27,7 +27,6 @@ def insights(request: HttpRequest) -> HttpResponse:
     programmes = started.filter(playbook=playbooks[key]["playbook"])
     durations = durations_of(programmes)
     waiting = refresh_logs(programmes, seconds=PAGE_WAIT_SECONDS)
-    by_task = figures_by(delay_rows(programmes, Period()), "task")
     return render_page(
         request,
         "pages/insights.html",
@@ -37,7 +36,7 @@ def insights(request: HttpRequest) -> HttpResponse:
         sampled=PROGRAMMES_SAMPLED,
         playbook_key=key,
         waiting=waiting,
-        costs=[each for each in by_task if each.lost_days],
+        costs=worst_by_task(delay_rows(programmes, Period())),
         off_plan=[each for each in durations if each.overran or each.over_days],
         on_plan=[each for each in durations if not (each.overran or each.over_days)],
         longest=max((max(d.planned_days or 0, d.actual_days or 0) for d in durations), default=0),

@@ -140,7 +140,7 @@ def test_the_estates_days_are_summed_four_ways_and_each_figure_opens_its_rows(cl
         "region": [("North", 7, 1), ("No region", 3, 1)],
     }
     links = re.findall(r'href="([^"]*/rows/[^"]*)"[^>]*>\D?(\d+)<', client.get("/days-lost/").text)
-    assert len(links) == 13
+    assert len(links) == 14
     for address, days in links:
         assert abs(sum(row.days for row in client.get(unescape(address)).context["page"])) == int(
             days

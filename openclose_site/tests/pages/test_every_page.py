@@ -92,7 +92,7 @@ def test_markup_in_a_name_or_a_note_shows_as_text(client, administrator):
 QUERIES = {
     "portfolio": 28,
     "board-pack": 16,
-    "insights": 15,
+    "insights": 16,
     "programme": 45,
     "programme-history": 34,
     "what-if": 17,

@@ -1,8 +1,16 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from openclose_site.pages.views import insights, notes, odds, portfolio, programme, whatif
-from openclose_site.pages.views import delays, estate, insights, notes, portfolio, programme, whatif
+from openclose_site.pages.views import (
+    delays,
+    estate,
+    insights,
+    notes,
+    odds,
+    portfolio,
+    programme,
+    whatif,
+)
 
 for_staff = admin.site.admin_view
 

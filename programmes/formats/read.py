@@ -10,7 +10,7 @@ from programmes.formats.mspdi import read_mspdi
 from programmes.formats.outline import Outline
 from programmes.formats.sheets import OLD_OFFICE, PDF, ZIP
 from programmes.formats.spreadsheet import read_spreadsheet
-from programmes.formats.text import FormatError, decode
+from programmes.formats.text import FormatError, decoded
 from programmes.formats.xer import read_xer
 from programmes.scheduling.calendars import OutOfRange
 
@@ -62,7 +62,19 @@ def _outlines(data: bytes, path: PurePath, day_first: bool, choices: Choices) ->
             "MS Project's .mpp format cannot be read. In MS Project choose File > Save As, "
             "pick the type XML Format (*.xml), and import that file."
         )
-    text = "" if data.startswith((ZIP, OLD_OFFICE, PDF)) else decode(data)
+    text, encoding = ("", "") if data.startswith((ZIP, OLD_OFFICE, PDF)) else decoded(data)
+    outlines = _parsed(data, text, path, day_first, choices)
+    for outline in outlines if encoding == "cp1252" else ():
+        outline.notes.assumed(
+            "The file is not Unicode, so it is read as Windows-1252. If names look wrong, save it "
+            "as UTF-8, or give the command an --encoding such as windows-1251"
+        )
+    return outlines
+
+
+def _parsed(
+    data: bytes, text: str, path: PurePath, day_first: bool, choices: Choices
+) -> list[Outline]:
     top = text[:1000].lstrip()
     if top.startswith("<"):
         return [read_mspdi(text, path.stem)]

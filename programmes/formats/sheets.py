@@ -18,6 +18,7 @@ from openpyxl.utils import coordinate_to_tuple
 from programmes.formats.languages import meanings, squash
 from programmes.formats.limits import MAX_COLUMNS, MAX_ROWS, check_count, check_size
 from programmes.formats.text import FormatError, decode
+from programmes.formats.xml_tree import check_xml
 
 LAST_ROW = 1_048_576
 ZIP = b"PK\x03\x04"
@@ -147,6 +148,7 @@ def _check_archive(archive: zipfile.ZipFile) -> None:
         raise FormatError("This is not an Excel workbook. Save the table as .xlsx or CSV.")
     if any(b"<!ENTITY" in archive.read(name) for name in names):
         raise FormatError("The workbook declares XML entities, which are never expanded.")
+    check_xml(map(archive.read, names))
 
 
 def _read_worksheet(sheet: Any, archive: zipfile.ZipFile, last_row: int) -> Sheet:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from datetime import date
 
 from openpyxl import Workbook
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.header_footer import HeaderFooterItem
@@ -18,6 +17,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from programmes.formats.languages import squash as squash
 from programmes.formats.sheets import LIKE_A_FORMULA, Row, Sheet, read_sheets
 from programmes.formats.text import FormatError
+from programmes.formats.xlsx_text import cell_text, sheet_title
 
 Value = str | int | float | date | None
 # For each field, the headers that mean it, best first.
@@ -152,7 +152,7 @@ def build_workbook(sheets: Mapping[str, Iterable[Sequence[Value]]]) -> Workbook:
     book = Workbook()
     book.remove(book.worksheets[0])
     for name, rows in sheets.items():
-        _fill(book.create_sheet(re.sub(r"[\\/*?:\[\]]", " ", name)[:31]), rows)
+        _fill(book.create_sheet(sheet_title(name)), rows)
     return book
 
 
@@ -205,9 +205,9 @@ def _fill(sheet: Worksheet, rows: Iterable[Sequence[Value]]) -> None:
                 continue
             cell = sheet.cell(number, column)
             if isinstance(value, str):
-                cell.value = ILLEGAL_CHARACTERS_RE.sub("", value)
+                cell.value = text = cell_text(value)
                 cell.data_type = "s"
-                cell.quotePrefix = bool(LIKE_A_FORMULA.match(value))
+                cell.quotePrefix = bool(LIKE_A_FORMULA.match(text))
             else:
                 cell.value = value
             cell.alignment = Alignment(vertical="top", wrap_text=len(str(value)) > COLUMN_WIDTH)
@@ -234,5 +234,5 @@ def _set_up_page(sheet: Worksheet, *, confidential: bool) -> None:
 
 def _centred(text: str) -> HeaderFooterItem:
     item = HeaderFooterItem()
-    item.center.text = text
+    item.center.text = cell_text(text)
     return item

@@ -1,33 +1,48 @@
 """XML as a tree, refused as soon as it passes a limit."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import XMLParser
 
-from programmes.formats.limits import MAX_ELEMENTS, MAX_NESTING, MAX_TAG_LENGTH, check_count
+from programmes.formats.limits import (
+    MAX_ELEMENTS,
+    MAX_NESTING,
+    MAX_TAG_LENGTH,
+    check_count,
+)
 from programmes.formats.text import FormatError
 
 CHUNK = 65_536
 # By tag: how many there may be, and what to call them.
 Limits = Mapping[str, tuple[int, str]]
+# No lower than what Excel itself allows. Each of these takes a kilobyte once it is read.
+WORKBOOK_LIMITS: Limits = {"xf": (140_000, "cell formats"), "c": (16_384, "cells in one row")}
 
 
 def read_xml(text: str, limits: Limits) -> Element:
     """The root, with no namespaces, attributes or padding. The declared encoding is not used."""
     tree = TreeBuilder()
-    _parse(text.lstrip(), _Counting(limits, tree))
+    try:
+        _parse(text.lstrip(), _Counting(limits, tree))
+    except ParseError as error:
+        raise FormatError(f"The XML is damaged or cut short: {error}.") from None
     root = tree.close()
     for element in root.iter():
         element.text = (element.text or "").strip()
     return root
 
 
-def check_xml(data: bytes) -> None:
-    """For XML that a library is about to read whole."""
-    _parse(data, _Counting({}, None))
+def check_xml(parts: Iterable[bytes]) -> None:
+    """For the parts of a workbook, which a library is about to read. Not all of them are XML."""
+    target = _Counting(WORKBOOK_LIMITS, None)
+    for data in parts:
+        target.depth = target.unread = 0
+        with suppress(ParseError):
+            _parse(data, target)
 
 
 class _Counting:
@@ -43,6 +58,8 @@ class _Counting:
         check_count(self.depth, MAX_NESTING, "levels of XML")
         check_count(self.elements, MAX_ELEMENTS, "XML elements")
         name = tag.rpartition("}")[2]
+        if name == "row":
+            self.counts["c"] = 0
         if name in self.limits:
             self.counts[name] += 1
             check_count(self.counts[name], *self.limits[name])
@@ -71,5 +88,3 @@ def _parse(source: str | bytes, target: _Counting) -> None:
         parser.close()
     except DefusedXmlException:
         raise FormatError("The file declares XML entities, which are never expanded.") from None
-    except ParseError as error:
-        raise FormatError(f"The XML is damaged or cut short: {error}.") from None

@@ -1,14 +1,20 @@
 """The options that `schedule` and `import_plan` share."""
 
+import codecs
 from argparse import ArgumentParser, ArgumentTypeError
 from datetime import date
+from pathlib import Path
 from typing import Any
 
+from charset_normalizer.utils import iana_name
 from django.conf import settings
 
 from programmes.formats.assemble import Choices
 from programmes.formats.dates import readings, with_time
+from programmes.formats.limits import read_file
 from programmes.formats.mapping import FIELDS, IGNORE, field_named
+from programmes.formats.sheets import ZIP
+from programmes.formats.text import decoded
 
 
 def a_date(text: str) -> date:
@@ -33,6 +39,19 @@ def a_column(text: str) -> tuple[str, str]:
         raise ArgumentTypeError(error) from None
 
 
+def an_encoding(text: str) -> str:
+    try:
+        return iana_name(codecs.lookup(text).name)
+    except (LookupError, ValueError):
+        raise ArgumentTypeError(f"{text!r} is not an encoding, like windows-1251") from None
+
+
+def plan_file(path: Path, options: dict[str, Any]) -> bytes:
+    """The file's bytes, as UTF-8 if it is text in an encoding that the user has named."""
+    data, encoding = read_file(path), options.get("encoding")
+    return decoded(data, encoding)[0].encode() if encoding and not data.startswith(ZIP) else data
+
+
 def add_file_options(parser: ArgumentParser) -> None:
     parser.add_argument("--start", type=a_date, metavar="DATE", help="The first day.")
     parser.add_argument("--target", type=a_date, metavar="DATE", help="The day to finish by.")
@@ -51,6 +70,9 @@ def add_file_options(parser: ArgumentParser) -> None:
         default=[],
         metavar="HEADER=FIELD",
         help=f"What a sheet's column holds: {', '.join(FIELDS)}; or {IGNORE}.",
+    )
+    parser.add_argument(
+        "--encoding", type=an_encoding, help="For text in neither Unicode nor Windows-1252."
     )
     parser.add_argument("--project", default="", help="The one project of an XER file to read.")
     parser.add_argument(

@@ -7,12 +7,11 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from programmes.formats.day_one import is_day_one
-from programmes.formats.limits import read_file
 from programmes.formats.text import FormatError, storable
 from programmes.models import Calendar, Programme, ProgrammeKind
 from programmes.refusals import Refused
 from reviews.importing import files
-from reviews.importing.arguments import add_file_options, choices_from
+from reviews.importing.arguments import add_file_options, choices_from, plan_file
 from reviews.importing.report import Report, Result
 
 FOR_A_NEW_PROGRAMME = ("store", "manager", "calendar", "confidential")
@@ -53,7 +52,7 @@ class Command(BaseCommand):
         path = options["file"]
         options = {k: storable(v) if isinstance(v, str) else v for k, v in options.items()}
         try:
-            data = read_file(path)
+            data = plan_file(path, options)
             report = files.import_file(
                 data=data,
                 name=storable(path.name),

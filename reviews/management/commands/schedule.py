@@ -10,12 +10,11 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils import timezone
 
 from programmes.formats.imported import ImportedPlan
-from programmes.formats.limits import read_file
 from programmes.formats.read import read_plans
 from programmes.formats.sheet_settings import parse_weekdays
 from programmes.formats.text import FormatError
 from reviews import odds_words
-from reviews.importing.arguments import a_date, add_file_options, choices_from
+from reviews.importing.arguments import a_date, add_file_options, choices_from, plan_file
 from reviews.importing.what_if import WhatIf, what_if
 from reviews.rules import TaskPosition
 from reviews.rules.last_days import NO_LAST_DAYS
@@ -77,7 +76,9 @@ class Command(BaseCommand):
             holidays=frozenset(options["holiday"]),
         )
         day_first = options["date_order"] == "day-first"
-        plans = read_plans(read_file(path), path.name, day_first=day_first, choices=choices)
+        plans = read_plans(
+            plan_file(path, options), path.name, day_first=day_first, choices=choices
+        )
         if unknown := [
             f"--slip {typed}={days}: there is no task {typed}."
             for typed, days in options["slip"]

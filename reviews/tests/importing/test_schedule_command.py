@@ -211,3 +211,11 @@ def test_an_allowance_sheet_says_that_it_has_no_use_for_an_end_or_a_calendar(run
     sheet = file("ID,Finish,Float", "A,2027-03-05,2")
     result = run("schedule", sheet, "--end=A", "--holiday=2027-03-04")
     assert "Ignored: The end task and the working days" in result.err
+
+
+def test_another_code_page_can_be_named(run, shared):
+    path = shared / "schedules/xer/encoding1251.xer"
+    [plan] = run("schedule", path, "--encoding=windows-1251", "--json").objects
+    assert [task["name"] for task in plan["tasks"]] == ["Задача 1", "Тест2"]
+    with pytest.raises(CommandError, match="'russian' is not an encoding"):
+        run("schedule", path, "--encoding=russian")

@@ -1,5 +1,6 @@
 """Which reader this installation uses, and what it is shown."""
 
+from datetime import date
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from reviews.models import Note
 from reviews.queries.lessons import lessons_of
 from reviews.queries.snapshots import Snapshot
 from reviews.reader.builtin import BuiltinReader
-from reviews.reader.interface import NoteToRead, Reader
+from reviews.reader.interface import KnownTask, NoteToRead, Reader
 from reviews.reader.known import blocked_on, known_tasks
 from reviews.reader.llm.client import ModelClient, Observer
 from reviews.reader.llm.reader import ModelReader
@@ -58,12 +59,10 @@ def reading_is_quick() -> bool:
 
 def note_to_read(note: Note, ledger: Snapshot) -> NoteToRead:
     """The note, with the programme's tasks as they stood and the playbook's latest aliases."""
-    playbook_tasks = PlaybookTask.objects.filter(playbook=ledger.programme.playbook_id)
-    aliases = dict(playbook_tasks.values_list("key", "aliases"))
     return NoteToRead(
         text=note.text,
         written_date=note.written_date,
-        tasks=known_tasks(ledger.current_plan, ledger.state, note.written_date, aliases),
+        tasks=tasks_known(ledger, note.written_date),
         author=note.author.name if note.author else "",
         store=ledger.programme.store,
         day_first=settings.DAY_FIRST,
@@ -71,6 +70,12 @@ def note_to_read(note: Note, ledger: Snapshot) -> NoteToRead:
         reference=ledger.programme.reference,
         lessons=lessons_of(ledger.programme),
     )
+
+
+def tasks_known(snapshot: Snapshot, on: date) -> tuple[KnownTask, ...]:
+    playbook_tasks = PlaybookTask.objects.filter(playbook=snapshot.programme.playbook_id)
+    aliases = dict(playbook_tasks.values_list("key", "aliases"))
+    return known_tasks(snapshot.current_plan, snapshot.state, on, aliases)
 
 
 @cache

@@ -30,8 +30,8 @@ def manifest(*, request_url: str | None, channels: bool) -> dict[str, Any]:
 
     command = {
         "command": COMMAND,
-        "description": "Report a slip, or see where a programme stands",
-        "usage_hint": "note PRG-0042 meter fit pushed 3 days | stopped | status | mine | help",
+        "description": "Report a slip, or ask why and when",
+        "usage_hint": "note STORE NEWS | stopped | status | why STORE | when STORE TASK | mine",
         "should_escape": True,
     }
     shortcut = {

@@ -91,6 +91,12 @@ def is_reply_to_the_app(event_channel: str, thread_ts: str, slack_id: str) -> bo
     return bool(thread_ts) and in_channel.filter(Q(ts=thread_ts) | theirs).exists()
 
 
+def is_between_people(sender: Sender, origin: Origin) -> bool:
+    """Whether a reply in this thread is passed on, so that a question in it is not for the app."""
+    passed_on = Q(kind=Delivery.Kind.RELAY) | Q(role=Delivery.Role.COPY, escalation__isnull=False)
+    return origin.is_direct and _posts(sender, origin).filter(passed_on).exists()
+
+
 def escalations_in(
     sender: Sender, origin: Origin, programme: Programme, at: datetime
 ) -> list[Escalation]:

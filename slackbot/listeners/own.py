@@ -30,14 +30,30 @@ Name the programme by its reference or its store, or leave it out in its own cha
 `{command} stopped PRG-0042` says that the whole site has stopped; `working`, that it goes on.
 `{command} status PRG-0042` says where a programme stands; alone, it covers all of yours.
 `{command} mine` lists your tasks, least float first.
+`{command} why Leeds` says where its days went, and the way back.
+`{command} when Leeds chillers` gives a task's last safe day; with no task, the store's date.
 
 A message to me, a forward, a mention or a reply in the thread of one of mine is a note too.
 So is any message on which you choose *Send to Openclose*.
-For several stores, begin each one's news with its name."""
+For several stores, begin each one's news with its name.
+A plain question, such as “why is Leeds late?”, is answered and not recorded."""
+
+CAN_ANSWER = """\
+*I cannot answer that. These are what I can:*
+• Why is Leeds late? `{command} why Leeds`
+• When does Leeds open? `{command} when Leeds`
+• When must we order the chillers for Leeds? `{command} when Leeds chillers`
+• How is Leeds doing? `{command} status Leeds`
+`{command} mine` lists your tasks, and `{command} help` says how to report news."""
 
 
 def help_message(command: str) -> Message:
     text = HELP.format(command=safe(command or COMMAND))
+    return Message(text, [section(text)])
+
+
+def what_can_be_asked(command: str) -> Message:
+    text = CAN_ANSWER.format(command=safe(command or COMMAND))
     return Message(text, [section(text)])
 
 
@@ -46,7 +62,7 @@ def mine(sender: Sender) -> Message:
 
 
 def home_view(sender: Sender) -> Block:
-    return tasks.home(*_tasks_of(sender), _waiting_for(sender), _summaries_for(sender))
+    return tasks.home(*_tasks_of(sender), _waiting_for(sender), summaries_for(sender))
 
 
 def status(sender: Sender, text: str, here: Programme | None = None) -> Message:
@@ -65,12 +81,12 @@ def status(sender: Sender, text: str, here: Programme | None = None) -> Message:
 
 
 def _overview(sender: Sender) -> Message:
-    if summaries := _summaries_for(sender):
+    if summaries := summaries_for(sender):
         return digest.overview("Your programmes", summaries)
     return remark("You have no live programmes. Give a reference or a store to see another.")
 
 
-def _summaries_for(sender: Sender) -> list[Summary]:
+def summaries_for(sender: Sender) -> list[Summary]:
     """The live programmes that they manage or own a task in, worst first."""
     live = sender.programmes.filter(status=Programme.Status.LIVE)
     owning = with_tasks_of(sender.person, live).values("pk")

@@ -19,7 +19,7 @@ from slackbot.assigning import Portion, portions_of
 from slackbot.client import Json
 from slackbot.layouts import forms
 from slackbot.layouts.blocks import Message, remark
-from slackbot.listeners import own
+from slackbot.listeners import asking, own
 from slackbot.listeners.requests import Click, fingerprint, one_of, open_form
 from slackbot.models import Draft
 from slackbot.origins import Origin, programme_of
@@ -48,6 +48,8 @@ def command(body: Json, sender: Sender) -> Message | None:
         return None
     words = rest if verb == "note" else text
     origin = Origin(f"slack:command:{fingerprint(body)}", channel, **held)
+    if verb != "note" and (reply := asking.reply_to(text, sender, origin, body.get("command", ""))):
+        return reply.message
     stores = intake.stores_known_to(sender)
     portions = _portions(Said(Words(words)), sender, origin, stores)
     if not words or _only_named(portions):
@@ -170,6 +172,8 @@ def _take_message(said: Said, sender: Sender, origin: Origin) -> None:
     verb, rest = _verb(said.own.text)
     if said.is_bare and _answer_enquiry(sender, origin, verb, rest):
         return
+    if said.is_bare and _answer_question(said.own.text, sender, origin):
+        return
     if not (said.own.text or said.own.files or said.forwards):
         raise Refused(UNREAD_FORWARD if said.has_unread_forward else NO_WORDS)
     if verb == "note" and rest:
@@ -205,6 +209,14 @@ def _answer_enquiry(sender: Sender, origin: Origin, verb: str, rest: str) -> boo
         here = programme_of(origin.channel, sender.programmes) if is_general else None
         _tell(sender, origin, answer, about=here)
     return answer is not None
+
+
+def _answer_question(text: str, sender: Sender, origin: Origin) -> bool:
+    if _verb(text)[0] == "note" or origins.is_between_people(sender, origin):
+        return False
+    if reply := asking.reply_to(text, sender, origin):
+        _tell(sender, origin, reply.message, about=reply.programme)
+    return reply is not None
 
 
 def _portions(said: Said, sender: Sender, origin: Origin, stores: Sequence[Store]) -> list[Portion]:

@@ -27,7 +27,7 @@ def why(summary: Summary, log: DelayLog, advice: Advice | None, *, with_words: b
     return _with_doubts(summary, f"{summary.badge.label}. {_explanation(summary)}", groups)
 
 
-def opening(summary: Summary, doubt: str = "") -> Message:
+def opening(summary: Summary, doubt: str, *, with_odds: bool) -> Message:
     on, target, forecast = summary.as_of_date, summary.target_date, summary.forecast_date
     if summary.completion:
         said = f"{summary.completion}."
@@ -36,7 +36,10 @@ def opening(summary: Summary, doubt: str = "") -> Message:
         said = f"The forecast is {f'{earliest}{day(forecast, on)}' if forecast else 'not known'}"
         said += f", and the target is {day(target, on)}." if target else "."
     lead = f"{doubt} {said}".strip()
-    return _with_doubts(summary, f"{lead} {summary.badge.label}.", [[_verdict(summary, lead)]])
+    odds = [context(safe(summary.odds_line, 600))] if with_odds and not summary.completion else []
+    return _with_doubts(
+        summary, f"{lead} {summary.badge.label}.", [[_verdict(summary, lead), *odds]]
+    )
 
 
 def task(summary: Summary, snapshot: Snapshot, position: TaskPosition) -> Message:

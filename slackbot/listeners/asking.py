@@ -80,7 +80,8 @@ def _answer(
         raise Refused(f"Which task on {programme}: {_either([t.name or t.key for t in found])}?")
     whose = "of yours " if is_outside else ""
     doubt = f"I cannot find a task {whose}like “{enquiry.subject}”, so this is the store's date."
-    return Reply(answers.opening(summary, doubt if enquiry.subject else ""), programme)
+    message = answers.opening(summary, doubt if enquiry.subject else "", with_odds=not is_outside)
+    return Reply(message, programme)
 
 
 def _is_outside(sender: Sender, programme: Programme) -> bool:

@@ -16,7 +16,8 @@ CHANNEL, WORDS = "C0YORK", "the planner is off sick"
 
 
 @pytest.fixture
-def late(maya, tom):
+def late(maya, tom, slack):
+    slack.conversations[CHANNEL] = []
     permit, fitout, *others = network_plan().tasks
     plan = replace(network_plan(), tasks=(permit, replace(fitout, shortest_days=14), *others))
     programme = ProgrammeFactory(
@@ -63,6 +64,7 @@ def test_when_gives_a_tasks_days_or_the_stores_date(late, sam):
     date = "The forecast is 3 May, and the target is 26 Apr."
     assert date in lines_of(sam.command("when PRG-1"))
     assert date in lines_of(sam.command("when", CHANNEL))
+    assert "The chance of finishing on time" in text_of(sam.command("is york on track?"))
     assert "I cannot find a task like “zebra”" in text_of(sam.command("when york zebra"))
 
 

@@ -266,3 +266,7 @@ def test_task_has_buttons_once_it_is_near_begun_or_blocked(
 
     assert page.buttons("Leeds") == ["Send the note", "The site has stopped"]
     assert page.headings[-1] == ("Fit-out construction" if has_buttons else "Leeds")
+
+
+def test_a_task_shows_its_last_safe_days(tom):
+    assert "Start by 1 Mar and finish by 26 Mar to keep the date." in open_page(tom).text

@@ -219,3 +219,10 @@ def test_another_code_page_can_be_named(run, shared):
     assert [task["name"] for task in plan["tasks"]] == ["Задача 1", "Тест2"]
     with pytest.raises(CommandError, match="'russian' is not an encoding"):
         run("schedule", path, "--encoding=russian")
+
+
+def test_each_task_has_its_last_safe_days(run, opening):
+    [plan] = run("schedule", opening, "--start=2027-01-04", "--end=OPEN", "--json").objects
+
+    last = {task["id"]: (task["last_start"], task["last_finish"]) for task in plan["tasks"]}
+    assert last["ASBESTOS"] == ("2027-03-04", "2027-03-17")

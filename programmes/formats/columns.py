@@ -17,7 +17,14 @@ LIKENESSES = {
     "duration": re.compile(r"(?!.*(actual|remaining|variance|unit|type|istic)).*duration.*"),
     "start": re.compile(r"(task|activity|plan|estimated|est|target|expected)start(date)?"),
     "finish": re.compile(r"(task|activity|estimated|est|target)(finish|end|due|completion)(date)?"),
-    "owner": re.compile(r".+owner|responsible.+|assigned(to)?(person|resources?)"),
+    "owner": re.compile(
+        r".+owner|(?!project).+lead|who.+|.*(responsible|accountable|incharge|teammember).*"
+        r"|assigned(to)?(person|people|resources?|staff|users?|name)"
+    ),
+    "name": re.compile(
+        r"(task|activity|work|workitem|job|action|step|deliverable)s?(name|title|description)s?"
+        r"|(name|title|description)of(the)?(task|activity|work|job)s?"
+    ),
 }
 # A sheet of links beside the tasks, as P6 exports them.
 LINK_SPELLINGS = {

@@ -10,7 +10,7 @@ from programmes.formats.cells import NO, YES
 from programmes.formats.columns import DATE_FIELDS, TIMING_FIELDS
 from programmes.formats.dates import UNDECIDED, ends_of, is_no_date, readings
 from programmes.formats.imported import Notes
-from programmes.formats.languages import squash
+from programmes.formats.languages import squash, words
 from programmes.formats.mapping import IGNORE
 from programmes.formats.relative import is_relative, names_a_week, parse_lead, parse_weeks
 from programmes.formats.sheet_headers import Meaning, meaning_of
@@ -37,9 +37,9 @@ def columns_of(
     def take(field: str, at: int) -> None:
         columns[f"{field} {at}" if field in columns else field] = at
 
-    for at, field in sorted(chosen.items()):
-        if field != IGNORE:
-            take(field, at)
+    for at in sorted(chosen, key=lambda at: (_rank(header, at), at)):
+        if chosen[at] != IGNORE:
+            take(chosen[at], at)
     told = set(columns)
     titles = {at: title for at, title in enumerate(header.cells) if at not in chosen}
     values = {at: _values(rows, at) for at in titles}
@@ -78,6 +78,11 @@ def fits(field: str, text: str) -> bool:
 
 def is_empty(text: str) -> bool:
     return text.lower() in NOTHING or bool(UNDECIDED.fullmatch(text))
+
+
+def _rank(header: Row, at: int) -> tuple[int, int]:
+    meaning = meaning_of("".join(header.cells[at : at + 1]))
+    return meaning.rank if meaning else LAST
 
 
 def _values(rows: list[Row], at: int) -> list[str]:
@@ -121,7 +126,7 @@ def _by_its_cells(meaning: Meaning, cells: list[str]) -> Meaning:
             return Meaning(LAST, "summary")
         case "done" if not flags and most(NUMBER.fullmatch):
             return Meaning(LAST, "percent")
-        case "status" if most(lambda cell: "%" in cell and NUMBER.fullmatch(cell)):
+        case "status" if most(NUMBER.fullmatch) and any("%" in x or x == "100" for x in cells):
             return Meaning(LAST, "percent")
         case "percent" if most(lambda cell: not NUMBER.fullmatch(cell) and readings(cell)):
             return Meaning(LAST, "finish")
@@ -161,7 +166,9 @@ def _settle(
     if not timed and ("start" in columns or "links" not in columns):
         move("deadline", "finish")
     for field in {"lead", "start_week", "finish_week"} & (columns.keys() - told):
-        if columns.keys() & (DATED | {"links"} if "week" in field else DATED):
+        meaning = meaning_of(titles[columns[field]])
+        is_plain = meaning and meaning.sure and meaning.field == "lead"
+        if not is_plain and columns.keys() & (DATED if field == "lead" else DATED | {"links"}):
             del columns[field]
     # Where Task holds 1, 2, 3, the names are under Description.
     names = [at for at in titles if (m := meaning_of(titles[at])) and m.field == "name"]
@@ -186,7 +193,9 @@ def _infer(
         and all(readings(cell) and not cell.isdigit() for cell in dates)
     }
     found: dict[str, int] = {}
-    if "name" not in columns and (at := _likely_names(titles, spare, dated)) is not None:
+    first_timed = min(columns[field] for field in TIMING_FIELDS & columns.keys())
+    before = {at: cells for at, cells in spare.items() if at < first_timed and at not in dated}
+    if "name" not in columns and (at := _likely_names(titles, before)) is not None:
         found["name"] = at
     if len(dated) == 2 and DATED.isdisjoint(columns) and _are_spans(*dated.values()):
         found |= dict(zip(("start", "finish"), dated, strict=True))
@@ -195,12 +204,13 @@ def _infer(
     columns |= found
 
 
-def _likely_names(
-    titles: Mapping[int, str], spare: Mapping[int, list[str]], dated: Mapping[int, object]
-) -> int | None:
-    """Names are among the first columns, and no two are alike."""
+def _likely_names(titles: Mapping[int, str], spare: Mapping[int, list[str]]) -> int | None:
+    """Names are words, and no two are alike."""
     for at, cells in spare.items():
-        is_free = at < 3 and at not in dated and titles[at].strip() and not meaning_of(titles[at])
+        title = titles[at]
+        is_free = title.strip() and not (
+            meaning_of(title) or squash(title) in words("other_headers")
+        )
         worded = all(cell[:1].isalpha() and not CODE.fullmatch(cell) for cell in cells)
         if is_free and worded and len(set(cells)) == len(cells) > 1:
             return at

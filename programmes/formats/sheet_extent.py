@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import pairwise, takewhile, zip_longest
 
 from programmes.formats.columns import TIMING_FIELDS
 from programmes.formats.imported import Notes
@@ -15,29 +15,31 @@ from programmes.formats.sheets import Row
 
 TYPED = ("duration", "start", "finish", "timeline")
 DIGIT = re.compile(r"\d")
+# A row of these, right under the header, is a part of it.
+UNIT = re.compile(r"\s*(?:\([^\d()]{1,20}\)|\[[^\d\[\]]{1,20}\])\s*")
 LOOK_AHEAD = 20
-
-
-def heads_subitems(row: Row) -> bool:
-    """Monday puts a table of subitems, with a header of its own, under their item."""
-    return bool(row.cells) and squash(row.cells[0][:40]) in words("subitems")
 
 
 def plan_rows(header: Row, rows: list[Row], notes: Notes) -> tuple[Row, list[Row]]:
     """The rows of tasks, each laid out as the header is, which gains any column that it lacks."""
+    if rows and all(map(UNIT.fullmatch, _filled(rows[0]))):
+        pairs = zip_longest(header.cells, rows[0].cells, fillvalue="")
+        titles = tuple(f"{title} {unit}" if unit.strip() else title for title, unit in pairs)
+        header, rows = replace(header, cells=titles), rows[1:]
     layout, kept = _Layout(header), list[Row]()
     # Where each cell of the current table belongs, if that is not the first table.
     moves: dict[int, int] | None = None
     other: Row | None = None
+    # Monday puts a table of subitems, with a header of its own, under their item.
     subitems: dict[int, int] = {}
     for at, (above, row) in enumerate(pairwise([header, *rows])):
-        if subitems and not row.cells[0].strip() and any(row.cells[1:2]):
+        if subitems and not layout.name_in(row) and layout.name_in(_moved(row, subitems)):
             kept.append(replace(_moved(row, subitems), group_level=1, is_subitem=True))
             continue
         subitems = {}
         if layout.is_repeated_in(row):
             moves = other = None
-        elif heads_subitems(row) and layout.is_header(row):
+        elif squash(layout.name_in(row)[:40]) in words("subitems") and layout.is_header(row):
             subitems = layout.moves_from(row)
         elif _starts_a_table(layout, rows, at, above):
             is_more = layout.goes_on_under(row)
@@ -45,8 +47,8 @@ def plan_rows(header: Row, rows: list[Row], notes: Notes) -> tuple[Row, list[Row
             if other and kept and kept[-1] is above and _is_title(rows, at - 1):
                 kept.pop()
         elif other:
-            titles = ", ".join(filter(None, map(str.strip, other.cells)))[:80]
-            notes.ignored(f"Another table, under “{titles}” in row {other.number}")
+            heads = ", ".join(map(str.strip, _filled(other)))[:80]
+            notes.ignored(f"Another table, under “{heads}” in row {other.number}")
         else:
             kept.append(_moved(row, moves) if moves else row)
     return replace(header, cells=tuple(layout.titles)), kept
@@ -61,6 +63,10 @@ class _Layout:
         self.fields = fields_in(header.cells)
         found = sorted((m, at) for at in self.own if (m := meaning_of(header.cells[at])))
         self.places = {meaning.field: at for meaning, at in reversed(found)}
+
+    def name_in(self, row: Row) -> str:
+        at = self.places.get("name", 0)
+        return row.cells[at].strip() if at < len(row.cells) else ""
 
     def is_repeated_in(self, row: Row) -> bool:
         """As in printed reports and grouped boards."""

@@ -1,6 +1,7 @@
 """What a header means, from its words alone."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -38,12 +39,13 @@ for _language in LANGUAGES.values():
 def meaning_of(header: str) -> Meaning | None:
     if not header.strip() or len(header) > 3 * LONGEST:
         return None
+    header = unicodedata.normalize("NFKC", header)
     if custom := CUSTOM_FIELD.fullmatch(header):
         return _spelt(custom[1], tier=2)
     header, dated = header[:LONGEST], _as_a_date(header)
     return (
         _spelt(header, tier=0)
-        or (Meaning((1, 0), dated) if "_" in dated else None)
+        or (Meaning((1, 0), dated, sure=False) if "_" in dated else None)
         or _as_a_lead(header)
         or _spelt(BRACKETED.sub("", header), tier=2)
         or _alike(header)
@@ -80,7 +82,7 @@ def _spelt(header: str, *, tier: int, sure: bool = True) -> Meaning | None:
 def _alike(header: str) -> Meaning | None:
     squashed = squash(header) if len(header) < 40 else ""
     alike = (field for field, like in LIKENESSES.items() if like.fullmatch(squashed))
-    return next((Meaning((3, 0), field) for field in alike), None)
+    return next((Meaning((3, 0), field, field != "owner") for field in alike), None)
 
 
 def _as_a_lead(header: str) -> Meaning | None:

@@ -106,7 +106,8 @@ def _bare_rows_in_an_outline(rows: Rows) -> None:
             over_tasks = after and after[1].parent is item.parent and not _is_bare(after[0])
             in_a_phase = item.parent and not _is_timed(item.parent)
             titled = item.name.isupper() or LIKE_A_HEADING.fullmatch(item.name)
-            if not has_id and (not item.parent or (over_tasks and (in_a_phase or titled))):
+            is_placed = not item.parent or (over_tasks and in_a_phase)
+            if (over_tasks and titled) or (is_placed and not has_id):
                 heading, siblings_of, item.heading = item, item.parent, True
                 item.parent = item.parent.parent if item.parent and in_a_phase else item.parent
         elif heading and siblings_of and item.parent is siblings_of:

@@ -101,7 +101,8 @@ def _method(cells: Cells) -> Method:
         return stated
     if filled("links", "successors") or not filled("finish", "baseline_finish", "lead", "timeline"):
         return Method.NETWORK
-    if filled("float", "lead") or not filled("duration", "start", "baseline_start", "timeline"):
+    spanned = filled("start", "baseline_start", "timeline")
+    if filled("float") or not (spanned or (filled("duration") and not filled("lead"))):
         cells.notes.assumed("With finish dates and no links, float is each task's own allowance")
         return Method.ALLOWANCE
     return Method.NETWORK

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, pairwise, takewhile, zip_longest
 
 from openpyxl.utils import get_column_letter
 
@@ -12,7 +12,7 @@ from programmes.formats.languages import squash, words
 from programmes.formats.limits import MAX_TASKS, check_count
 from programmes.formats.mapping import FIELDS, GATHERED, IGNORE, SheetError, checked, tidy_header
 from programmes.formats.sheet_columns import columns_of
-from programmes.formats.sheet_extent import heads_subitems, plan_rows
+from programmes.formats.sheet_extent import plan_rows
 from programmes.formats.sheet_headers import QUALIFIED, could_head_a_plan, fields_in
 from programmes.formats.sheet_tidying import tidied
 from programmes.formats.sheets import Row, Sheet
@@ -62,7 +62,7 @@ def _header(sheets: list[Sheet], mapping: Mapping[str, str]) -> tuple[Sheet, Row
         fields = fields_in(row.cells)
         told = len(named.intersection(map(tidy_header, row.cells)))
         usable = (row.number < sheet.rows[-1].number, not sheet.hidden)
-        if could_head_a_plan(fields) and not heads_subitems(row):
+        if could_head_a_plan(fields) and not _heads_subitems(sheet, row):
             return (
                 told,
                 1 + could_head_a_plan(fields_in(row.cells, sure=True)),
@@ -73,6 +73,13 @@ def _header(sheets: list[Sheet], mapping: Mapping[str, str]) -> tuple[Sheet, Row
 
     rows = [(sheet, row) for sheet in sheets for row in _possible_headers(sheet)]
     return max(rows, key=lambda each: likelihood(*each))
+
+
+def _heads_subitems(sheet: Sheet, row: Row) -> bool:
+    """A board's own header may say Subitems too, but has no other above it."""
+    says_so = any(squash(cell[:40]) in words("subitems") for cell in row.cells)
+    above = takewhile(lambda each: each.number < row.number, sheet.rows)
+    return says_so and any(is_plan_header(fields_in(each.cells)) for each in above)
 
 
 def _possible_headers(sheet: Sheet) -> Iterator[Row]:

@@ -4,11 +4,13 @@ import csv
 import html
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
+from decimal import Decimal
 from itertools import islice, product
 from typing import Any
 
@@ -27,6 +29,8 @@ OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 HEADERS = frozenset(meanings("headers"))
 # `write_csv` puts an apostrophe before text that a spreadsheet would run.
 LIKE_A_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+# Only small numbers: Excel has rounded a long ID that it writes this way.
+SCIENTIFIC = re.compile(r"-?\d(?:\.\d{1,15})?E[-+]0[0-4]")
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 GROUPED_ROW = re.compile(rb'<(?:\w+:)?row\b(?=[^<>]*\br="(\d+)")[^<>]*\boutlineLevel="(\d+)"')
 UNCALCULATED = re.compile(
@@ -68,7 +72,11 @@ def read_sheets(data: bytes, *, last_row: int = LAST_ROW) -> list[Sheet]:
         )
     if data.startswith(PDF):
         raise FormatError("This is a PDF. Export the table itself, as .xlsx or CSV.")
-    sheets = _read_workbook(data, last_row) if data.startswith(ZIP) else [_read_csv(decode(data))]
+    sheets = (
+        _read_workbook(data, last_row)
+        if data.startswith(ZIP)
+        else [_read_csv(_composed(decode(data)))]
+    )
     if last_row == LAST_ROW and not any(sheet.rows for sheet in sheets):
         raise FormatError("The file is empty.")
     return sheets
@@ -88,7 +96,7 @@ def _read_csv(text: str) -> Sheet:
     try:
         for number, cells in enumerate(reader, start=1):
             if "".join(cells).strip():
-                rows.append(Row(number, _within_limit(tuple(map(_unguarded, cells)))))
+                rows.append(Row(number, _within_limit(tuple(map(_as_typed, cells)))))
                 check_count(len(rows), MAX_ROWS, "rows")
     except csv.Error:
         raise FormatError(
@@ -97,6 +105,11 @@ def _read_csv(text: str) -> Sheet:
     if cells:
         raise FormatError(f"Row {number}: a quotation mark is never closed.")
     return Sheet("", tuple(rows))
+
+
+def _composed(text: str) -> str:
+    """A Mac may write é as e and an accent, which would make two people of one."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _within_limit(cells: tuple[str, ...]) -> tuple[str, ...]:
@@ -120,7 +133,9 @@ def _regularity(text: str, delimiter: str, padded: bool) -> tuple[float, ...]:
     return known if known > 1 else 0, bool(widths), -quotes, widths.total() + count, count, width
 
 
-def _unguarded(cell: str) -> str:
+def _as_typed(cell: str) -> str:
+    if SCIENTIFIC.fullmatch(cell):
+        return f"{Decimal(cell):f}"
     return cell[1:] if cell.startswith("'") and LIKE_A_FORMULA.match(cell) else cell
 
 
@@ -176,7 +191,7 @@ def _text(cell: Any) -> str:
         case None:
             return ""
         case str():
-            return "  " * int(cell.alignment.indent) + value
+            return "  " * int(cell.alignment.indent) + _composed(value)
         case bool():
             return "yes" if value else "no"
         case datetime():

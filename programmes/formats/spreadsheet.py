@@ -58,7 +58,9 @@ SOURCES = {
     "soft_links": ["soft_links"],
     "chain": ["plan_chain", "plan_method"],
 }
-TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?( days| duration)?:?", re.IGNORECASE)
+TOTAL = re.compile(
+    r"((grand|sub)[ -]?)?totals?( days| duration)?:?|summe|gesamt|totale|totaal", re.IGNORECASE
+)
 
 
 def read_spreadsheet(

@@ -50,3 +50,16 @@ def check(run, path, flags, expected):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
 def test_an_awkward_plan(run, case):
     check(run, PLANS / case["file"], case["flags"], case["expected"])
+
+
+def test_the_command_takes_a_mapping(run, file):
+    sheet = file("Thing,Stint", "Tile,3")
+    flags = ("--start=2027-03-01", "--json", "--column=Thing=name")
+
+    [plan] = run("schedule", sheet, *flags, "--column", "stint = Duration").objects
+
+    assert plan["finish"] == "2027-03-03"
+    with pytest.raises(CommandError, match="There is no column “Span”"):
+        run("schedule", sheet, *flags, "--column=Span=duration")
+    with pytest.raises(CommandError, match="“size” is not a field"):
+        run("schedule", sheet, *flags, "--column=Stint=size")

@@ -4,6 +4,7 @@ from textwrap import dedent
 
 import pytest
 
+from programmes.formats.mapping import IGNORE
 from programmes.formats.tables import write_xlsx
 from programmes.tests.formats.reading import links, march, notes, problems, read
 from reviews.importing.what_if import what_if
@@ -107,6 +108,12 @@ Custom field (Start date),Description
         Tile,2027-03-01,2027-03-05,2027-03-01,2027-03-05
         Paint,2027-03-10,2027-03-11,,
         """,
+    "units under the headers": """
+        Task,Start,Duration,Done
+        ,,(weeks),(y/n)
+        Tile,2027-03-01,1,y
+        Paint,2027-03-10,0.4,n
+        """,
     "headers with remarks": """
         Task / Activity,End date (actual),Planned Start dd/mm/yy,Est. End - Fri
         Tile,05/03/27,01/03/27,05/03/27
@@ -153,6 +160,32 @@ Custom field (Start date),Description
 @pytest.mark.parametrize("source", EXPORTS)
 def test_one_plan_however_it_was_kept(source):
     assert dates(EXPORTS[source]) == "Tile 1-5 done, Paint 10-11"
+
+
+@pytest.mark.parametrize("source", EXPORTS)
+def test_confirming_what_each_column_became_changes_nothing(source):
+    imported = read(EXPORTS[source])
+    again = read(EXPORTS[source], columns={x.header: x.field or IGNORE for x in imported.columns})
+    assert (again.plan, again.progress) == (imported.plan, imported.progress)
+
+
+def test_accents_brackets_and_numbers_as_other_programs_write_them():
+    sheet = (
+        "Name,Custom field \uff08Start date\uff09,Days,Complete\nCafe\u0301,2027-03-02,3E+00,1E+02"
+    )
+    assert dates(sheet) == "Caf\u00e9 2-4 done"
+
+
+def test_remarks_in_an_update_are_not_taken_for_names():
+    imported = read("ID,Remarks,Finish,Why\nA,Late,2027-03-02,Rain\nB,Soon,2027-03-03,Snow")
+    assert "name" in imported.silent_on
+
+
+def test_too_many_links_are_refused_before_any_is_read():
+    rows = "".join(f"{n},1,{'X;' * 1001}\n" for n in range(200))
+    assert problems(f"ID,Days,After\n{rows}".encode()) == [
+        "The file holds more than the limit of 200,000 links."
+    ]
 
 
 def test_what_is_left_out_is_said():

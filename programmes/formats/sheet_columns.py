@@ -134,6 +134,8 @@ def _by_its_cells(meaning: Meaning, cells: list[str]) -> Meaning:
             return Meaning(LAST, "done" if meaning.field == "actual_finish" else "started")
         case "finish" | "timeline" | "finish_week" | "deadline" if most(is_relative):
             return Meaning(LAST, "lead")
+        case "start" | "start_week" if most(is_relative):
+            return Meaning((LAST[0], 1), "lead")
         case "start" | "finish" | "timeline" if most(names_a_week):
             return Meaning(LAST, "start_week" if meaning.field == "start" else "finish_week")
         case "finish" if any(len(ends_of(x)) == 2 and fits("timeline", x) for x in cells):
@@ -165,6 +167,10 @@ def _settle(
     timed = {"timeline", "duration", "lead", "baseline_finish", "float"} & columns.keys()
     if not timed and ("start" in columns or "links" not in columns):
         move("deadline", "finish")
+    # With no other end to a task, its completion date is the planned one.
+    ending = squash(titles.get(columns.get("actual_finish", -1), ""))
+    if not timed and "start" in columns and ending == "completiondate":
+        move("actual_finish", "finish")
     for field in {"lead", "start_week", "finish_week"} & (columns.keys() - told):
         meaning = meaning_of(titles[columns[field]])
         is_plain = meaning and meaning.sure and meaning.field == "lead"

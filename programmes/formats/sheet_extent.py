@@ -22,6 +22,8 @@ LOOK_AHEAD = 20
 
 def plan_rows(header: Row, rows: list[Row], notes: Notes) -> tuple[Row, list[Row]]:
     """The rows of tasks, each laid out as the header is, which gains any column that it lacks."""
+    # A rule drawn with dashes is as good as an empty row.
+    rows = [row for row in rows if "".join(row.cells).strip("-–—_= ")]
     if rows and all(map(UNIT.fullmatch, _filled(rows[0]))):
         pairs = zip_longest(header.cells, rows[0].cells, fillvalue="")
         titles = tuple(f"{title} {unit}" if unit.strip() else title for title, unit in pairs)

@@ -72,15 +72,17 @@ def _outlasts(parent: Item, tasks: list[Item], *, tracked: bool) -> bool:
     # A phase that is drawn to the end of a week outlasts nothing.
     weekend = 0 if tracked or max(finishes).weekday() != FRIDAY else 2
     spare = (parent.finish_date - max(finishes)).days - weekend
-    return spare > 0 or (begins_sooner and spare == 0)
+    return spare > 0 or begins_sooner
 
 
 def _tie(task: Item, parent: Item) -> None:
-    """What held the parent back still holds its subtask, and the parent ends no sooner."""
+    """What holds the parent holds its subtask, and it ends no sooner, where their dates agree."""
     waits = [link for link in parent.links if link.kind in (LinkKind.FS, LinkKind.SS)]
-    if all(link.predecessor != parent.key for link in task.links):
+    ends_within = (task.finish_date or date.min) <= (parent.finish_date or date.max)
+    begins_within = (task.start_date or date.max) >= (parent.start_date or date.min)
+    if ends_within and all(link.predecessor != parent.key for link in task.links):
         parent.links.append(TypedLink(task.key, LinkKind.FF))
-    if all(link.predecessor != task.key for link in waits):
+    if begins_within and all(link.predecessor != task.key for link in waits):
         task.links += [link for link in waits if link not in task.links]
 
 

@@ -114,6 +114,12 @@ Custom field (Start date),Description
         Tile,2027-03-01,1,y
         Paint,2027-03-10,0.4,n
         """,
+    "a planned completion date, under a rule of dashes": """
+        Task,Start Date,Completion Date,Status
+        ----,-,-,-
+        Tile,2027-03-01,2027-03-05,100
+        Paint,2027-03-10,2027-03-11,0
+        """,
     "headers with remarks": """
         Task / Activity,End date (actual),Planned Start dd/mm/yy,Est. End - Fri
         Tile,05/03/27,01/03/27,05/03/27
@@ -273,6 +279,13 @@ def test_weeks_of_the_plan_count_from_its_start(sheet):
     ]
 
 
+@pytest.mark.parametrize(
+    "sheet", ["Task,Start,Finish\nTile,T-4w,T-3w", "Task,Start week,Duration (weeks)\nTile,-4,1"]
+)
+def test_a_span_before_the_target_is_due_at_its_end(sheet):
+    assert dates(sheet, target_date=march(29)) == "Tile 8"
+
+
 def test_ganttprojects_links():
     sheet = "ID,Duration,Predecessors\n0,5,\n1,5,0-SS\n2,5,0-FF=P-1D;1-FS=P1W"
     assert links(read(sheet)) == {"0": "", "1": "0 SS", "2": "0 FF-1d, 1 FS+5d"}
@@ -320,6 +333,10 @@ def test_mondays_subitems_have_columns_of_their_own():
             "Skip 1-5",
         ),
         ("Name,Due,Parent\nFit,2027-03-26,\nSkip,2027-03-02,Fit\nRing,,Fit", "Fit 26, Skip 2"),
+        (
+            "Name,Start,Due,Parent\nFit,2027-03-01,2027-03-26,\nSkip,2027-03-22,2027-03-30,Fit",
+            "Fit 1-26, Skip 22-30",
+        ),
     ],
 )
 def test_a_parent_keeps_dates_that_its_subtasks_do_not_fill(sheet, expected):

@@ -120,6 +120,12 @@ def visible_to_person(person: Person) -> QuerySet[Programme]:
     return Programme.objects.filter(confidential=False) | joined_by(person)
 
 
+def visible_to(actor: Actor) -> QuerySet[Programme]:
+    if actor is None:
+        return Programme.objects.all()
+    return visible_to_person(actor) if isinstance(actor, Person) else visible_to_user(actor)
+
+
 # Released names.
 def has_authority(person: Person, programme: Programme) -> bool:
     return can(person, Action.DECIDE, programme)

@@ -1,5 +1,7 @@
 """Finding the person that a name, an email or a login stands for."""
 
+import re
+
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -7,6 +9,8 @@ from django.db import transaction
 from programmes.models import Person
 from programmes.refusals import Refused, validate
 from programmes.register import lock_register
+
+WITH_EMAIL = re.compile(r"([^<>]*)<([^<>]*@[^<>]*)>")
 
 
 def people_named(name: str) -> list[Person]:
@@ -22,15 +26,23 @@ def people_named(name: str) -> list[Person]:
 
 
 def find_person(name: str) -> Person:
-    """The one person with this name or email. Someone who is not on file comes back unsaved."""
+    """The one person with this name, email or `Name <email>`. A newcomer comes back unsaved."""
     name = " ".join(name.split())
-    found = people_named(name)
+    email = name if "@" in name else ""
+    if both := WITH_EMAIL.fullmatch(name):
+        email = both[2].strip()
+        name = both[1].strip(' "') or email
+    found = people_named(email or name)
     if len(found) > 1:
         raise Refused(f"{len(found)} people are called {name}. Give an email instead.")
-    if not found:
-        found = [Person(name=name, email=name if "@" in name else "")]
-        validate(found[0])
-    return found[0]
+    if found:
+        return found[0]
+    # Whoever has a person's email can answer for them, so this never gives one to a namesake.
+    if both and any(not namesake.email for namesake in people_named(name)):
+        raise Refused(f"{name} is on file with no email. Give only the name.")
+    person = Person(name=name, email=email)
+    validate(person)
+    return person
 
 
 def find_or_add_person(name: str) -> Person:

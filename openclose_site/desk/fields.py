@@ -1,6 +1,5 @@
 """Form fields for dates, days, tasks and people."""
 
-import re
 from collections import Counter
 from datetime import date
 from typing import Any
@@ -9,16 +8,16 @@ from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator, validate_email
 
 from programmes.formats.spelling import parse_duration
-from programmes.leavers import why_not
+from programmes.leavers import refuse_leavers
 from programmes.models import Person
-from programmes.people import people_named
+from programmes.people import find_person, people_named
+from programmes.refusals import Refused
 from programmes.scheduling.plan import Plan
 from reviews.rules import REASONS, SITE, SPECS
 from reviews.rules.objections import FIRST_YEAR, LAST_YEAR, MAX_PLANNED_DAYS
 
 UNLIKELY_DATE = "That is not a likely date; check the year."
 SITE_KINDS = [kind for kind, spec in SPECS.items() if spec.whole_site]
-WITH_EMAIL = re.compile(r"([^<>]+?) ?<([^<>]+)>")
 
 
 class DayField(forms.DateField):
@@ -100,19 +99,16 @@ class PersonNameField(forms.CharField):
         name = " ".join(super().clean(value).split())
         if not name:
             return None
-        name, email = match.groups() if (match := WITH_EMAIL.fullmatch(name)) else (name, "")
-        if "@" in name:
-            email = email or name
-        if email:
-            validate_email(email)
-        found = people_named(email or name)
-        if not found and any(not namesake.email for namesake in people_named(name)):
-            raise forms.ValidationError(f"{name} is on file with no email. Give only the name.")
-        if len(found) > 1:
+        if name.endswith(">"):
+            validate_email(name[:-1].rpartition("<")[2].strip())
+        if len(found := people_named(name)) > 1:
             raise forms.ValidationError(f"{len(found)} people are called {name}. Give an email.")
-        if cause := why_not(found):
-            raise forms.ValidationError(cause)
-        return found[0] if found else Person(name=name, email=email)
+        try:
+            person = find_person(name)
+            refuse_leavers([person])
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        return person
 
 
 def names_to_suggest() -> list[tuple[str, str]]:

@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.functional import cached_property
 
-from openclose_site.desk.base import ActionView, is_id
+from openclose_site.desk.base import ActionView, AskFirst, is_id
 from openclose_site.desk.fields import (
     DayField,
     PersonChoiceField,
@@ -29,8 +29,10 @@ from programmes.models import Calendar, Person, Playbook, Programme, ProgrammeKi
 from programmes.people import people_named
 from programmes.plans import playbook_plan
 from programmes.refusals import validate
+from programmes.register import lock_register
 from programmes.scheduling.check import check_plan
 from programmes.scheduling.plan import Method, Plan
+from programmes.stores import twin_warnings
 from programmes.time_zones import site_time_zone, time_zone_choices
 from reviews import rules
 from reviews.queries.snapshots import snapshot_of
@@ -190,6 +192,7 @@ class StartProgramme(ActionView):
             "programme": programme,
             "plan": plan,
             "positions": positions,
+            "twins": twin_warnings(programme, self.request.user),
             "problems": check_plan(plan),
             "overdue": [each for each in positions if (each.finish_date or today) < today],
             "newcomers": sorted({person.name for person in owners.values() if not person.pk}),
@@ -198,8 +201,13 @@ class StartProgramme(ActionView):
 
     @transaction.atomic
     def act(self, form: StartForm) -> str:
-        owners = {role: _on_file(person) for role, person in form.owners().items()}
+        lock_register()  # A double click must find the first click's programme.
         programme = form.programme()
+        validate(programme)
+        twins = twin_warnings(programme, self.request.user)
+        if twins and self.request.POST.get("agreed") != " ".join(twins):
+            raise AskFirst
+        owners = {role: _on_file(person) for role, person in form.owners().items()}
         self.started = start_programme(
             programme=programme,
             plan=form.plan(programme, owners),

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -10,9 +11,12 @@ from unfold.widgets import UnfoldAdminTextInputWidget as Text
 from programmes.access import Action, AnyUser, can, writable_by_user
 from programmes.formats.assemble import Choices
 from programmes.formats.dates import EARLIEST, LATEST
+from programmes.formats.imported import ColumnUse
+from programmes.formats.mapping import FIELDS, IGNORE
 from programmes.models import Calendar, Programme, ProgrammeKind
 from reviews.actions.changes import ENDED
 from reviews.importing import files
+from reviews.importing.columns import NOT_USED
 
 PURPOSES = {
     "playbook": ("A playbook", Action.ADD_PLAYBOOK),
@@ -27,6 +31,8 @@ SHOWN = {
     "programme": ("end", "start_date", "target_date", "status_date"),
     "copy": ("status_date",),
 }
+# A request may have only 1,000 fields. Past this many, a column is offered only if it is used.
+MOST_COLUMNS = 200
 
 
 def purposes_for(user: AnyUser) -> dict[str, str]:
@@ -62,7 +68,7 @@ class ImportForm(forms.Form):
     )
     store = _text("Store", "Empty: named after the file.")
     reference = _text("Reference", "Empty: the next free one.")
-    manager = _text("Programme manager", "A name or an email.")
+    manager = _text("Programme manager", "A name, an email, or Name &lt;email&gt;.")
     confidential = forms.NullBooleanField(
         required=False,
         widget=Select(
@@ -80,7 +86,7 @@ class ImportForm(forms.Form):
         widget=Select,
     )
     kind = forms.ChoiceField(
-        choices=[("", "Opening, unless it is named as a closure or refit"), *ProgrammeKind.choices],
+        choices=[("", "As the file says or is named, or else an opening"), *ProgrammeKind.choices],
         required=False,
         widget=Select,
     )
@@ -129,3 +135,26 @@ class ImportForm(forms.Form):
 
     def day_first(self) -> bool | None:
         return {"day-first": True, "month-first": False}.get(self.cleaned_data["date_order"])
+
+
+class ColumnsForm(forms.Form):
+    """What each column of a sheet holds."""
+
+    def __init__(self, uses: Sequence[ColumnUse], data: Any = None) -> None:
+        super().__init__(data)
+        for at, use in enumerate(uses):
+            if use.field or at < MOST_COLUMNS:
+                self.fields[f"column-{at}"] = forms.ChoiceField(
+                    label=use.header,
+                    help_text=" · ".join(use.samples) or "Empty",
+                    choices=[(IGNORE, NOT_USED), *FIELDS.items()],
+                    initial=use.field or IGNORE,
+                    required=False,
+                    widget=Select,
+                )
+
+    def changes(self) -> dict[str, str]:
+        """By header, each choice that is not the one that was shown."""
+        self.full_clean()
+        chosen = ((self.fields[name], self.cleaned_data.get(name)) for name in self.changed_data)
+        return {str(field.label): value for field, value in chosen if value}

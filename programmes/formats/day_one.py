@@ -12,7 +12,7 @@ from programmes.formats.limits import check_count
 from programmes.formats.sheets import OLD_OFFICE, PDF, ZIP, read_sheets
 from programmes.formats.tables import Record, Table, build_workbook, find_tables, save_workbook
 from programmes.formats.text import FormatError
-from programmes.scheduling.plan import Plan, Task
+from programmes.scheduling.plan import Method, Plan, Task
 
 MAX_PROGRAMMES = 1_000
 OWNER = "Owner: "
@@ -44,13 +44,13 @@ GUIDE = [
     ("Column", "What to put in it"),
     ("Programmes", "One row for each programme. All arrive as drafts, and send nothing."),
     ("Reference", "Your own, or empty for the next free one."),
-    ("Store, Playbook, Target, Manager", "Needed. People are given by name or by email."),
+    ("Store, Playbook, Target, Manager", "Needed. A person is a name, an email, or Name <email>."),
     ("Start", "Empty: the plan is worked backward from the target."),
     ("Confidential", "Yes or no. Empty: yes for a closure."),
     ("Members", "Who else may know of a confidential programme, separated by semicolons."),
     ("Calendar, Time zone", "Empty: Monday to Friday, and the site's time zone."),
     ("Leave out", "Tasks that do not apply, separated by semicolons."),
-    ("Done up to", "These tasks, and all that they wait for, finished as planned."),
+    ("Done up to", "These finished as planned, with all that had to start or finish first."),
     (f"{OWNER}role", "Who holds that role on this programme."),
     ("Progress", "One row for each task that has news, or an owner or deadline of its own."),
     ("Programme, Task", "The reference or store, and an ID or name from the sheet Playbook tasks."),
@@ -65,6 +65,8 @@ class TaskNews:
     progress: Progress
     owner: str
     deadline_date: date | None
+    # Where each of its cells is, by field.
+    places: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +89,17 @@ class Entry:
     done_up_to: tuple[str, ...]
     owners: Mapping[str, str]
     news: dict[str, TaskNews] = field(default_factory=dict)
+    # Where each of its cells is, by field. A role's field begins with OWNER.
+    places: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Workbook:
+    """All that could be read. A cell with a fault reads as empty."""
+
+    entries: list[Entry]
+    notes: tuple[ImportNote, ...]
+    problems: list[str]
 
 
 def write_template(playbooks: Mapping[str, Plan]) -> bytes:
@@ -116,9 +129,7 @@ def is_day_one(data: bytes) -> bool:
     return bool(find_tables(read_sheets(data, last_row=100), PROGRAMME_COLUMNS, _lists_programmes))
 
 
-def read_day_one(
-    data: bytes, playbooks: Mapping[str, Plan], *, day_first: bool
-) -> tuple[list[Entry], tuple[ImportNote, ...]]:
+def read_workbook(data: bytes, playbooks: Mapping[str, Plan], *, day_first: bool) -> Workbook:
     sheets, notes = read_sheets(data), Notes()
     roles = {OWNER + role: [OWNER + role, f"{role} owner", role] for role in _roles(playbooks)}
     table = find_tables(sheets, roles | PROGRAMME_COLUMNS, _lists_programmes)[0]
@@ -142,9 +153,7 @@ def read_day_one(
     for sheet in others:
         if sheet.rows and sheet.name not in read:
             notes.ignored("Sheets with no Programme and Task columns", sheet.name)
-    if problems:
-        raise FormatError(*problems)
-    return entries, notes.all()
+    return Workbook(entries, notes.all(), problems)
 
 
 def _lists_programmes(fields: Collection[str]) -> bool:
@@ -173,27 +182,42 @@ def _entry(cells: Cells, record: Record, playbooks: Mapping[str, Plan]) -> Entry
     def tasks(column: str) -> tuple[str, ...]:
         return (cells.read(record, column, lambda text: _keys(text, plan)) if name else ()) or ()
 
+    start_date = cells.date(record, "start")
+    if not cells.read(record, "target", str) and not (
+        record["start"] and plan.method == Method.NETWORK
+    ):
+        cells.fault(record, "target", "the target is missing")
+    left_out, done_up_to = tasks("left_out"), tasks("done_up_to")
+    if plan.end_key in left_out:
+        cells.fault(record, "left_out", f"{plan.end_key} is the end, so it cannot be left out")
+    for key in (key for key in done_up_to if key in left_out):
+        cells.fault(record, "done_up_to", f"{key} is left out of this programme")
     return Entry(
         place=cells.table.place(record),
         reference=record["reference"],
         store=record["store"],
         playbook=name,
         target_date=cells.date(record, "target"),
-        start_date=cells.date(record, "start"),
+        start_date=start_date,
         manager=record["manager"],
         confidential=cells.flag(record, "confidential"),
         members=tuple(filter(None, map(str.strip, record["members"].split(";")))),
         region=record["region"],
         calendar=record["calendar"],
         time_zone=record["time_zone"],
-        left_out=tasks("left_out"),
-        done_up_to=tasks("done_up_to"),
+        left_out=tuple(key for key in left_out if key != plan.end_key),
+        done_up_to=tuple(key for key in done_up_to if key not in left_out),
         owners={
             task.role: owner
             for task in plan.tasks
             if (owner := cells.read(record, OWNER + task.role, str))
         },
+        places=_places(cells.table, record),
     )
+
+
+def _places(table: Table, record: Record) -> dict[str, str]:
+    return {name: table.place(record, name) for name in table.columns}
 
 
 def _read_news(cells: Cells, entries: list[Entry], playbooks: Mapping[str, Plan]) -> None:
@@ -219,16 +243,25 @@ def _read_news(cells: Cells, entries: list[Entry], playbooks: Mapping[str, Plan]
             if key in found[0].news or key in found[0].left_out:
                 again = "left out of" if key in found[0].left_out else "listed twice for"
                 cells.fault(record, "task", f"{key} is {again} this programme")
+                continue
             progress = Progress(key, done, actual or expected)
-            place = cells.table.place(record)
-            found[0].news[key] = TaskNews(place, progress, record["owner"], deadline)
+            place, places = cells.table.place(record), _places(cells.table, record)
+            found[0].news[key] = TaskNews(place, progress, record["owner"], deadline, places)
 
 
 def _keys(text: str, plan: Plan) -> tuple[str, ...]:
     names = {task.name.casefold() for task in plan.tasks}
     parts = [part.strip() for part in text.split(";")]
     typed = [x for p in parts for x in ([p] if p.casefold() in names else p.split(","))]
-    return tuple(_task(each.strip(), plan).key for each in typed if each.strip())
+    keys, causes = [], []
+    for each in filter(None, map(str.strip, typed)):
+        try:
+            keys.append(_task(each, plan).key)
+        except ValueError as error:
+            causes.append(str(error))
+    if causes:
+        raise ValueError("; ".join(causes))
+    return tuple(keys)
 
 
 def _task(text: str, plan: Plan) -> Task:
@@ -240,3 +273,13 @@ def _task(text: str, plan: Plan) -> Task:
             f"“{text}” names {'several tasks' if found else 'no task'} in the playbook"
         )
     return found[0]
+
+
+# Released names.
+def read_day_one(
+    data: bytes, playbooks: Mapping[str, Plan], *, day_first: bool
+) -> tuple[list[Entry], tuple[ImportNote, ...]]:
+    book = read_workbook(data, playbooks, day_first=day_first)
+    if book.problems:
+        raise FormatError(*book.problems)
+    return book.entries, book.notes

@@ -15,6 +15,7 @@ from programmes.formats.outline import Item
 from programmes.formats.relative import counts_down, parse_lead, parse_weeks
 from programmes.formats.sheet_owners import people_in
 from programmes.formats.sheet_progress import ProgressReader
+from programmes.formats.sheet_settings import is_export
 from programmes.formats.spelling import Length, parse_length, unit_in
 from programmes.formats.tables import Record, Table
 
@@ -106,6 +107,9 @@ class TaskReader:
     def _float(self, text: str) -> Fraction:
         amount = re.sub(r"(?i)^float ?", "", text)
         if amount.startswith(("-", "−")):
+            # A new baseline leaves a late task with negative float, which its export then has.
+            if is_export(self.table):
+                return -parse_length(amount[1:], days_per_week=7).days
             raise ValueError(f"“{text}” is negative, and an allowance cannot be")
         return parse_length(amount, days_per_week=7, bare_unit=self.units["float"]).days
 

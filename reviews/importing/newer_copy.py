@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from itertools import count
 
 from programmes.formats.imported import ImportedPlan, ImportNote, NoteKind, listed
+from programmes.scheduling.amend import leave_out
 from programmes.scheduling.plan import Plan, Task
 
 TASK_FIELDS = frozenset(field.name for field in fields(Task))
@@ -21,6 +22,7 @@ def matched(imported: ImportedPlan, old: Plan) -> ImportedPlan:
             task,
             key=keys[task.key],
             links=tuple(replace(link, predecessor=keys[link.predecessor]) for link in task.links),
+            soft_links=tuple(keys[key] for key in task.soft_links),
         )
         for task in imported.plan.tasks
     )
@@ -40,15 +42,16 @@ def matched(imported: ImportedPlan, old: Plan) -> ImportedPlan:
 def filled_in(imported: ImportedPlan, old: Plan) -> ImportedPlan:
     """Keep what is on file wherever the file has no place to say otherwise."""
     plan, silent = imported.plan, imported.silent_on
-    before = {task.key: task for task in old.tasks}
     keys = {task.key for task in plan.tasks}
+    dropped = [task.key for task in old.tasks if task.key not in keys]
+    before = {task.key: task for task in leave_out(old, dropped).tasks}
     kept = silent & TASK_FIELDS | ({"elapsed"} if "duration_days" in silent else set())
 
     def filled(task: Task) -> Task:
         if task.key not in before:
             return task
         task = replace(task, **{field: getattr(before[task.key], field) for field in kept})
-        return replace(task, links=tuple(link for link in task.links if link.predecessor in keys))
+        return _with_unused_limits(task, before[task.key])
 
     plan = replace(
         plan,
@@ -58,6 +61,16 @@ def filled_in(imported: ImportedPlan, old: Plan) -> ImportedPlan:
         calendar=old.calendar if "calendar" in silent else plan.calendar,
     )
     return replace(imported, plan=plan)
+
+
+def _with_unused_limits(task: Task, was: Task) -> Task:
+    """An export cannot hold a limit that an amendment has passed by, so its absence is no news."""
+    if was.shortest_days and task.shortest_days == min(was.shortest_days, was.duration_days or 0):
+        task = replace(task, shortest_days=was.shortest_days)
+    waited, waits = ({link.predecessor for link in each.links} for each in (was, task))
+    soft = [key for key in task.soft_links if key in waits]
+    soft += [key for key in was.soft_links if key not in waited | waits]
+    return replace(task, soft_links=tuple(soft))
 
 
 def _old_keys(new: Plan, old: Plan) -> dict[str, str]:

@@ -8,9 +8,9 @@ from programmes.formats.imported import ImportedPlan, Notes
 from programmes.models import Person, Playbook
 from programmes.plans import playbook_plan
 from programmes.refusals import Refused
-from programmes.scheduling.amend import describe, differences
 from programmes.scheduling.calendars import WorkCalendar
 from programmes.scheduling.plan import Method, Plan, Task
+from reviews.importing.differences import plan_differences
 from reviews.importing.newer_copy import filled_in, matched
 from reviews.importing.report import Result, checked
 
@@ -26,9 +26,7 @@ def import_playbook(
     if not created:
         old = playbook_plan(playbook)
         imported = filled_in(matched(imported, old), old)
-        edits = [describe(edit) for edit in differences(old, imported.plan)]
-        if old.method != imported.plan.method:
-            edits.append(f"Use the {imported.plan.method} method")
+        edits = plan_differences(old, imported.plan)
     warnings = checked(imported, imported.plan)
     if edits and not may_replace:
         raise Refused(

@@ -1,8 +1,10 @@
-"""The tables on the preview page."""
+"""What the preview page shows besides the report."""
 
+from datetime import datetime
 from typing import Any
 
 from programmes.formats.spelling import format_duration, format_links
+from programmes.models import Playbook
 from programmes.scheduling.plan import Method, Task
 from reviews.importing.report import Report, Result
 from reviews.models.readings import VERDICT_LABELS
@@ -24,6 +26,19 @@ def tables_of(report: Report) -> dict[str, Any]:
     ]
     caption = f"The first {MOST_ROWS} tasks" if len(tasks) > MOST_ROWS else "Tasks"
     return {"caption": caption, "table": _table(rows)}
+
+
+def editors_since(report: Report, moment: datetime) -> list[str]:
+    """Who has changed what the report would be saved over."""
+    names: list[str | None] = []
+    for saved in (each.saved for each in report.results if not each.created):
+        edits = (
+            saved.revisions.filter(created_at__gte=moment)
+            if isinstance(saved, Playbook)
+            else saved.changes.filter(arrived_at__gte=moment)
+        )
+        names += edits.values_list("author__name", flat=True)
+    return sorted(set(filter(None, names)))
 
 
 def _plan_row(result: Result) -> Row:

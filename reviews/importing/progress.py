@@ -8,6 +8,7 @@ from programmes.formats.imported import Progress
 from programmes.scheduling.plan import Method, Plan
 from reviews import rules
 from reviews.rules import Fact, Kind, State
+from reviews.rules.network import forecast_of
 
 # Facts with one note id are counted together, upstream first, as a file's must be.
 ONE_REPORT = 0
@@ -18,7 +19,7 @@ def progress_facts(
 ) -> list[Fact]:
     """What the dates in the progress say that the state does not know already."""
     positions = {each.key: each for each in rules.positions(plan, state)}
-    unblocked = _finishes_if_unblocked(plan, state)
+    unblocked = finishes_if_unblocked(plan, state)
     before_baseline = {task.key for task in plan.tasks if task.done_date}
     promised = _promised_starts(state)
 
@@ -33,7 +34,7 @@ def progress_facts(
         if each.started_date not in (None, started_date):
             known = (None, None)  # A new start moves the finish that was known.
             yield Kind.STARTED, each.started_date
-        elif each.expected_start_date not in (None, promised.get(each.key)) and not started_date:
+        elif not started_date and _is_a_new_start(each, state, promised):
             known = (None, None)
             yield Kind.WILL_START, each.expected_start_date
         if each.done:
@@ -52,13 +53,16 @@ def progress_facts(
 def progress_of(plan: Plan, state: State) -> list[Progress]:
     """Each task that has begun or is promised, or that has moved by more than it inherited."""
     calendar, eve = rules.current_plan(plan, state).calendar, state.today - timedelta(1)
-    unblocked, promised = _finishes_if_unblocked(plan, state), _promised_starts(state)
+    unblocked, promised = finishes_if_unblocked(plan, state), _promised_starts(state)
     found = []
     for each in rules.positions(plan, state):
         has_finish = each.done or state.spent.get(each.key)
         finish_date = unblocked[each.key] if has_finish else None
         progress = Progress(each.key, each.done, finish_date, each.started_date)
-        if not (each.done or each.started_date):
+        if finish_date and finish_date < (each.started_date or finish_date):
+            # An allowance's start moves nothing, so it may be one that no file could hold.
+            progress = replace(progress, started_date=None)
+        elif not (each.done or each.started_date):
             progress = replace(progress, expected_start_date=promised.get(each.key))
         elif not each.done and each.finish_date and each.finish_date > eve:
             days = (each.finish_date - eve).days
@@ -70,11 +74,30 @@ def progress_of(plan: Plan, state: State) -> list[Progress]:
     return found
 
 
-def _finishes_if_unblocked(plan: Plan, state: State) -> dict[str, date | None]:
+def finishes_if_unblocked(plan: Plan, state: State) -> dict[str, date | None]:
     """An open block moves dates by the day, so a file has them without it, and does not age."""
-    closed = tuple(each for each in state.blocks if each.until_date)
-    positions = rules.positions(plan, replace(state, blocks=closed))
-    return {each.key: each.finish_date for each in positions}
+    return {
+        each.key: each.finish_date for each in rules.positions(plan, without_open_blocks(state))
+    }
+
+
+def without_open_blocks(state: State) -> State:
+    return replace(state, blocks=tuple(each for each in state.blocks if each.until_date))
+
+
+def days_added(plan: Plan, state: State) -> dict[str, int]:
+    """How much longer than its duration each task has become, by slips and by past blocks."""
+    try:
+        forecast = forecast_of(plan, without_open_blocks(state))
+    except ValueError:  # No task has dates.
+        return state.spent
+    return dict(zip(forecast.network.keys, forecast.lengthened, strict=True))
+
+
+def _is_a_new_start(news: Progress, state: State, promised: dict[str, date]) -> bool:
+    """No promise can bring a task ahead of the day to which the guard has held it."""
+    day, floor = news.expected_start_date, state.not_before.get(news.key, date.min)
+    return day is not None and max(day, floor) != promised.get(news.key)
 
 
 def _promised_starts(state: State) -> dict[str, date]:

@@ -1,13 +1,15 @@
 """What an import did, or would do."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from programmes.formats.imported import ImportedPlan, ImportNote, listed
 from programmes.formats.text import FormatError
 from programmes.models import Playbook, Programme
 from programmes.scheduling.check import Problem, check_plan
 from programmes.scheduling.plan import Plan
+from reviews.importing.columns import Columns
 from reviews.rules import Fact, Outcome, TaskPosition, Trial
 
 
@@ -24,6 +26,8 @@ class Result:
     differences: list[str] = field(default_factory=list)
     outcome: Outcome | None = None
     positions: tuple[TaskPosition, ...] = ()
+    # Signs that this is not what was meant, such as a store that has a programme already.
+    cautions: list[str] = field(default_factory=list)
 
     @property
     def kind(self) -> str:
@@ -32,6 +36,10 @@ class Result:
     @property
     def action(self) -> str:
         return "created" if self.created else "updated" if self.differences else "unchanged"
+
+    @property
+    def is_draft(self) -> bool:
+        return isinstance(self.saved, Programme) and self.saved.status == Programme.Status.DRAFT
 
     @property
     def link_count(self) -> int:
@@ -43,6 +51,27 @@ class Report:
     results: list[Result]
     notes: list[ImportNote] = field(default_factory=list)
     new_people: list[str] = field(default_factory=list)
+    columns: Columns = field(default_factory=Columns)
+    # The same for two imports only if they do the same to the same plans.
+    code: str = ""
+
+
+def code_of(results: Iterable[Result]) -> str:
+    """Leaves out what a preview cannot settle: the ids of new rows, and the next free reference."""
+    shown = [
+        (
+            each.kind,
+            None if each.created else (each.saved.pk, getattr(each.saved, "revision", None)),
+            [replace(task, owner_id=None) for task in each.plan.tasks],
+            each.plan.end_key,
+            each.differences,
+            each.cautions,
+            [(task.start_date, task.finish_date, task.done) for task in each.positions],
+            each.outcome and each.outcome.target_date,
+        )
+        for each in results
+    ]
+    return hashlib.sha256(repr(shown).encode()).hexdigest()[:12]
 
 
 def checked(imported: ImportedPlan, plan: Plan) -> list[str]:

@@ -7,13 +7,10 @@ from math import ceil
 
 from programmes.formats.imported import ImportedPlan, Notes, Progress
 from programmes.scheduling.amendments import SetDate
-from programmes.scheduling.calendars import WorkCalendar
 from programmes.scheduling.plan import Method
 from reviews import rules
-from reviews.importing.progress import ONE_REPORT, progress_facts
-from reviews.rules import Fact, Kind, State, TaskPosition, Trial
-
-EVERY_DAY = WorkCalendar(frozenset(range(7)))
+from reviews.importing.draft import EVERY_DAY, Draft
+from reviews.rules import Fact, Kind, TaskPosition, Trial
 
 
 def report_of(
@@ -21,10 +18,11 @@ def report_of(
 ) -> list[Fact]:
     """`first`, which are a newer copy's amendments, and then whatever else in the file is news."""
     status_date = imported.status_date
-    draft = _Draft(trial, [replace(fact, guard_date=status_date) for fact in first])
+    draft = Draft(trial, [replace(fact, guard_date=status_date) for fact in first], notes)
     progress = imported.progress
     if status_date and imported.plan.method == Method.NETWORK:
         progress = tuple(_still_expected(each, status_date, notes) for each in progress)
+    draft.absorb_delays()
     if status_date:
         notes.assumed(f"Work left counts from the status date, {status_date}")
         _Status(status_date, draft, progress).count()
@@ -36,49 +34,20 @@ def report_of(
 
 
 def _still_expected(news: Progress, status_date: date, notes: Notes) -> Progress:
-    """A finish that was missed says nothing of the work left, and must not squeeze it to a day."""
+    """A date that was missed says nothing of the work left, and must not squeeze it to a day."""
+    if (news.expected_start_date or status_date) < status_date:
+        notes.ignored("Forecast starts that are before the status date", news.key)
+        news = replace(news, expected_start_date=None)
     if news.done or not news.finish_date or news.finish_date >= status_date:
         return news
     notes.ignored("Expected finishes that are before the status date", news.key)
     return replace(news, finish_date=None)
 
 
-class _Draft:
-    """A report that grows by steps, each of which sees where the last left the tasks."""
-
-    def __init__(self, trial: Trial, facts: list[Fact]) -> None:
-        self.trial, self.facts = trial, facts
-
-    def add_dates_in(self, progress: Iterable[Progress]) -> None:
-        trial = self.trial
-        self.facts += progress_facts(trial.baseline_plan, trial.state, progress, on=trial.on)
-
-    def state(self, more: Sequence[Fact] = ()) -> State:
-        facts = (fact.in_report(ONE_REPORT) for fact in (*self.facts, *more))
-        return rules.advance(self.trial.baseline_plan, self.trial.state, facts)
-
-    def positions(self, more: Sequence[Fact] = ()) -> dict[str, TaskPosition]:
-        found = rules.positions(self.trial.baseline_plan, self.state(more))
-        return {each.key: each for each in found}
-
-    def news(self) -> list[Fact]:
-        """Less each figure that leaves its task as it was, so that a file counts only once."""
-        was, now = self.trial.state, self.state()
-
-        def is_news(fact: Fact) -> bool:
-            if fact.kind not in (Kind.FORECAST, Kind.REMAINING):
-                return True
-            pairs = ((was.spent, now.spent), (was.done, now.done), (was.forecasts, now.forecasts))
-            moved = any(before.get(fact.task) != after.get(fact.task) for before, after in pairs)
-            return moved or bool(self.trial.objection(fact))
-
-        return list(filter(is_news, self.facts))
-
-
 class _Status:
     """Adds to a draft what a file reports as of `day`, the first on which any work is left."""
 
-    def __init__(self, day: date, draft: _Draft, progress: Iterable[Progress]) -> None:
+    def __init__(self, day: date, draft: Draft, progress: Iterable[Progress]) -> None:
         self.day, self.draft, self.known = day, draft, draft.trial.state
         self.plan = rules.current_plan(draft.trial.baseline_plan, draft.state())
         self.tasks = {task.key: task for task in self.plan.tasks}
@@ -90,6 +59,8 @@ class _Status:
 
     def count(self) -> None:
         draft, news = self.draft, self.progress.values()
+        # A task with no work left ended the day before, which the guard must allow.
+        draft.guard_date = self.plan.calendar.add_working_days(self.day, -1)
         left = {each.key: days for each in news if (days := self._days_left(each)) is not None}
         dated = [each for each in news if not each.done or each.finish_date]
         draft.add_dates_in(replace(x, finish_date=None) if x.key in left else x for x in dated)
@@ -98,9 +69,7 @@ class _Status:
         self._finish_no_earlier(but=left.keys())
         if self.is_network:
             self._start_no_earlier()
-        # A task with no work left ended the day before, which the guard must allow.
-        guard_date = self.plan.calendar.add_working_days(self.day, -1)
-        draft.facts = [replace(f, guard_date=f.guard_date or guard_date) for f in draft.facts]
+            draft.hold_expected()
 
     def _fact(self, kind: Kind, key: str, day: date) -> Fact:
         return Fact(kind, self.draft.trial.on, key, date=day)
@@ -135,7 +104,7 @@ class _Status:
             return
         draft.add_dates_in(replace(each, done=False) for each in done)
         # Work left implies a start, which the rules would take from the day of the import.
-        now = _Draft(draft.trial, [f for f in draft.facts if not self._lacks_start(f)]).positions()
+        now = replace(draft, facts=[f for f in draft.facts if not self._lacks_start(f)]).positions()
         for each in started:
             if not now[each.key].started_date:
                 day = min(now[each.key].start_date or self.day, self.day, on)

@@ -1,9 +1,12 @@
 """Keep an uploaded file between its preview and its saving, whichever server is asked."""
 
 import base64
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.sessions.models import Session
+from django.db import transaction
 
 KEPT_SECONDS = 3600
 
@@ -12,28 +15,41 @@ KEPT_SECONDS = 3600
 class Upload:
     name: str
     data: bytes
-    # The form as it was previewed, which is what gets saved.
+    # The form as it was previewed.
     answers: dict[str, str]
+    # Whatever else the page must know again, as JSON values.
+    shown: dict[str, Any] = field(default_factory=dict)
 
 
-def keep(upload: Upload, *, user_id: int | None) -> str:
-    """A row of its own, so that the user's session stays small. Returns its token."""
+def keep(upload: Upload, *, user_id: int | None, token: str = "") -> str:
+    """A row of its own, so that the user's session stays small. Returns its token.
+
+    Given the token of a row that is held, it takes that row's place.
+    """
     SessionStore.clear_expired()
-    store = SessionStore()
+    store = SessionStore(token or None)
     data = base64.b64encode(upload.data).decode()
-    store.update(
-        {"uploader": user_id, "name": upload.name, "data": data, "answers": upload.answers}
-    )
+    store.update({"uploader": user_id, "name": upload.name, "data": data})
+    store.update({"answers": upload.answers, "shown": upload.shown})
     store.set_expiry(KEPT_SECONDS)
-    store.create()
+    store.save()
     return str(store.session_key)
 
 
-def take(token: str, *, user_id: int | None) -> Upload | None:
-    """The upload, once only, and only for the person who sent it."""
-    store = SessionStore(token)
-    if not token.isalnum() or "data" not in store or store["uploader"] != user_id:
+def hold(token: str, *, user_id: int | None) -> Upload | None:
+    """The upload, only for the person who sent it. A second click waits for this transaction."""
+    if not (token.isalnum() and Session.objects.select_for_update().filter(pk=token).values("pk")):
         return None
-    upload = Upload(store["name"], base64.b64decode(store["data"]), store["answers"])
-    deleted, _ = store.get_model_class().objects.filter(pk=token).delete()
-    return upload if deleted else None
+    store = SessionStore(token)
+    if "data" not in store or store["uploader"] != user_id:
+        return None
+    data = base64.b64decode(store["data"])
+    return Upload(store["name"], data, store["answers"], store.get("shown", {}))
+
+
+# Released names.
+@transaction.atomic
+def take(token: str, *, user_id: int | None) -> Upload | None:
+    if upload := hold(token, user_id=user_id):
+        Session.objects.filter(pk=token).delete()
+    return upload

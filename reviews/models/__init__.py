@@ -1,4 +1,5 @@
 from reviews.models.changes import Change, ReasonEdit
+from reviews.models.column_choices import ColumnChoice
 from reviews.models.delays import DelayRow, StoredLog
 from reviews.models.deliveries import CheckInRound, Delivery, Medium, Outbox
 from reviews.models.escalations import Escalation
@@ -17,6 +18,7 @@ __all__ = [
     "CarriedState",
     "Change",
     "CheckInRound",
+    "ColumnChoice",
     "DelayRow",
     "Delivery",
     "Escalation",

@@ -145,9 +145,8 @@ class Trial:
         `finishing` has any tasks that a report given with it will say are done.
         """
         plan, current = self.baseline_plan, self.current_plan
-        ended = {*finishing, *self.state.done, *(f.task for f in facts if f.kind == Kind.DONE)}
         # No stored report has such an id: it has its note's, or a large negative one.
-        facts = [self._guarded(f, ended).in_report(-1 - len(self.reports)) for f in facts]
+        facts = [f.in_report(-1 - len(self.reports)) for f in self.guarded(facts, finishing)]
         backdated = any(map(self.is_backdated, facts))
         then = self._replayed(through=facts[0].on) if backdated else self.state
         state = advance(plan, then, facts)
@@ -157,6 +156,11 @@ class Trial:
         if backdated:
             report = self._with_its_order_explained(report)
         return replace(self, reports=(*self.reports, report))
+
+    def guarded(self, facts: Sequence[Fact], finishing: Collection[str] = ()) -> list[Fact]:
+        """One report's facts, each with the day before which it may put no work."""
+        ended = {*finishing, *self.state.done, *(f.task for f in facts if f.kind == Kind.DONE)}
+        return [self._guarded(fact, ended) for fact in facts]
 
     def _guarded(self, fact: Fact, ended: Collection[str]) -> Fact:
         if fact.guard_date or not self.guards or self.baseline_plan.method != Method.NETWORK:

@@ -42,7 +42,7 @@ def list_programmes(
     return filters.filter(programmes).order_by("pk")
 
 
-@router.post("/programmes", response={201: schemas.ProgrammeInFull})
+@router.post("/programmes", response={201: schemas.StartedProgramme})
 @idempotent
 @transaction.atomic
 def start_programme(request: HttpRequest, body: schemas.NewProgramme) -> Programme:

@@ -1,5 +1,5 @@
 from datetime import date, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from ninja import Field, FilterLookup, Schema
 from pydantic import ConfigDict, StrictBool
@@ -11,6 +11,7 @@ from openclose_site.api.schemas.readings import Reading, Standing
 from openclose_site.api.schemas.ways import Advice, WayBack
 from programmes import models
 from programmes.scheduling.plan import Method
+from programmes.stores import twin_warnings
 from reviews import models as review_models
 from reviews.queries.summaries import summary_of
 from reviews.rules import Verdict
@@ -103,6 +104,14 @@ class ProgrammeInFull(Programme):
     @staticmethod
     def resolve_members(programme: models.Programme) -> list[str]:
         return [person.name for person in programme.members.all()]
+
+
+class StartedProgramme(ProgrammeInFull):
+    warnings: list[str] = Field(description="Such as that the store has a programme already.")
+
+    @staticmethod
+    def resolve_warnings(programme: models.Programme, context: dict[str, Any]) -> list[str]:
+        return twin_warnings(programme, context["request"].user)
 
 
 class ProgrammeFilters(Filters):

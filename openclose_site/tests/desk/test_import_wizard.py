@@ -7,11 +7,17 @@ from django.urls import reverse
 from openpyxl import load_workbook
 
 from programmes import roles
+from programmes.actions.playbooks import save_playbook
 from programmes.models import Playbook, Programme
+from programmes.plans import playbook_plan
+from programmes.scheduling.amend import amended
+from programmes.scheduling.amendments import SetDuration, SetFloat
 from programmes.tests.factories import PersonFactory, PlaybookFactory, ProgrammeFactory, UserFactory
+from reviews.actions.changes import record_changes
 from reviews.importing.day_one import day_one_template
 from reviews.models import Change
 from reviews.queries.snapshots import snapshot_of
+from reviews.rules import Fact, Kind
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
 
@@ -33,8 +39,9 @@ def preview(client, content=PLAN, **answers):
     return client.post(reverse("import-plan"), upload | answers)
 
 
-def save(client, page):
-    return client.post(reverse("import-plan"), {"save": "", "token": page.context["token"]})
+def save(client, page, **answers):
+    pressed = {"save": "", "token": page.context["token"]}
+    return client.post(reverse("import-plan"), pressed | answers)
 
 
 def test_nothing_is_saved_until_the_preview_is(client, sign_in):
@@ -154,3 +161,64 @@ def test_downloads_need_a_login_and_a_known_format(client, sign_in):
         'attachment; filename="day-one.xlsx"',
     ]
     assert client.get(reverse("export-playbook", args=[pk, "pdf"])).status_code == 404
+
+
+def test_a_colleagues_edit_to_a_playbook_holds_the_save(client, sign_in):
+    sign_in(roles.PLAYBOOK_EDITOR)
+    save(client, preview(client))
+    page = preview(client, PLAN.replace(b"1d", b"2d"))
+    playbook = Playbook.objects.get()
+    theirs = amended(playbook_plan(playbook), [SetDuration("A", 9)])
+    save_playbook(playbook=playbook, plan=theirs, author=PersonFactory(name="Dana"))
+
+    held = save(client, page)
+
+    assert "Dana changed this playbook after your preview." in held.text
+    assert "Permit&lt;/b&gt;: duration from 9 days to 5 days" in held.text
+    assert playbook_plan(Playbook.objects.get()) == theirs
+    save(client, held)
+    assert [each.duration_days for each in playbook_plan(Playbook.objects.get()).tasks] == [5, 2]
+
+
+def test_a_colleagues_edit_to_a_programme_holds_the_save(client, sign_in):
+    sign_in(roles.ADMINISTRATOR)
+    programme = ProgrammeFactory()
+    newer = client.get(reverse("export-programme", args=[programme.reference, "csv"])).content
+    page = preview(client, newer, purpose="copy", programme=programme.reference)
+    edit = Fact(Kind.PLAN_AMENDED, programme.today(), amendment=SetFloat("SIGN", 3))
+    record_changes(
+        programme=programme, facts=[edit], author=PersonFactory(name="Dana"), source="web"
+    )
+
+    held = save(client, page)
+
+    assert "Dana changed this programme after your preview." in held.text
+    assert "Signage install: float from 3 days to 21 days" in held.text
+    assert Change.objects.count() == 1
+
+
+def test_an_answer_changed_after_the_preview_is_never_dropped(client, sign_in):
+    sign_in(roles.ADMINISTRATOR)
+    page = preview(client, purpose="programme", manager="Mo Khan", target_date="2027-06-01")
+
+    held = save(client, page, target_date="2027-07-01")
+    assert "You changed an answer after the preview." in held.text
+    assert not Programme.objects.exists()
+    first, again = (save(client, held, store="Leeds North") for _ in range(2))
+
+    programme = Programme.objects.get()
+    assert first.url == again.url
+    assert programme.store == "Leeds North"
+    assert str(snapshot_of(programme).outcome.target_date) == "2027-07-01"
+
+
+def test_chosen_columns_outlast_a_corrected_file_but_not_another(client, sign_in):
+    sign_in(roles.PLAYBOOK_EDITOR)
+    refused = preview(client, b"Wotsit,Stretch\nPermit,ages")
+    chosen = {"token": refused.context["token"], "column-0": "name", "column-1": "duration"}
+
+    corrected = preview(client, b"Wotsit,Stretch\nPermit,5", **chosen)
+    another = preview(client, **chosen)
+
+    assert corrected.context["report"].results[0].plan.tasks[0].duration_days == 5
+    assert another.context["report"].columns.chosen == {}

@@ -1,5 +1,6 @@
 import json
 from argparse import BooleanOptionalAction
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from programmes.models import Calendar, Programme, ProgrammeKind
 from programmes.refusals import Refused
 from reviews.importing import files
 from reviews.importing.arguments import add_file_options, choices_from, plan_file
+from reviews.importing.columns import label_of
 from reviews.importing.report import Report, Result
 
 FOR_A_NEW_PROGRAMME = ("store", "manager", "calendar", "confidential")
@@ -38,6 +40,13 @@ class Command(BaseCommand):
             help="Start this programme as a draft or, if it exists, record the differences.",
         )
         parser.add_argument("--dry-run", action="store_true", help="Preview, and save nothing.")
+        parser.add_argument(
+            "--as-previewed",
+            default="",
+            metavar="CODE",
+            help="Save only if that does just what the dry run with this code showed.",
+        )
+        parser.add_argument("--live", action="store_true", help="Set the draft live as well.")
         parser.add_argument("--replace", action="store_true", help="Revise a playbook that exists.")
         parser.add_argument("--kind", choices=ProgrammeKind.values)
         parser.add_argument(
@@ -61,15 +70,19 @@ class Command(BaseCommand):
                 author=None,
                 day_first=options["date_order"] == "day-first",
                 preview=options["dry_run"],
+                as_previewed=options["as_previewed"],
+                live=options["live"],
             )
         except (FormatError, Refused) as error:
             raise CommandError(f"Nothing was imported from {path}.\n{error}") from None
-        self._print(report, as_json=options["json"], saved=not options["dry_run"])
+        self._print(report, options)
         revised = any(each.kind == "playbook" and each.differences for each in report.results)
         if revised and not options["replace"]:
             self.stderr.write("To save this over the playbook, add --replace.", style_func=str)
 
-    def _print(self, report: Report, *, as_json: bool, saved: bool) -> None:
+    def _print(self, report: Report, options: dict[str, Any]) -> None:
+        as_json, saved = options["json"], not options["dry_run"]
+
         def say(line: object) -> None:
             (self.stderr if as_json else self.stdout).write(str(line), style_func=str)
 
@@ -78,21 +91,51 @@ class Command(BaseCommand):
             if result.outcome:
                 say(f"  {result.outcome.verdict}: {result.outcome.rationale}")
             for line in (
+                *(f"Warning: {each}" for each in result.cautions),
                 *(f"Change: {each}" for each in result.differences),
                 *result.notes,
                 *(f"Plan check: {each}" for each in result.warnings),
             ):
                 say(f"  {line}")
             if as_json:
-                self.stdout.write(json.dumps(_as_json(result, saved), default=date.isoformat))
+                found = _as_json(result, saved) | {"code": report.code}
+                self.stdout.write(json.dumps(found, default=date.isoformat))
         for note in report.notes:
             say(note)
         if report.new_people:
             say(f"New people: {', '.join(report.new_people)}.")
-        if not saved:
-            say("This is a preview: nothing was saved.")
-        elif any(each.created and each.kind == "programme" for each in report.results):
-            say("A draft sends nothing until staff set it live.")
+        for line in _after_saving(report, options) if saved else _after_previewing(report):
+            say(line)
+
+
+def _after_previewing(report: Report) -> Iterator[str]:
+    if uses := report.columns.uses:
+        said = "; ".join(f"“{each.header}” is {label_of(each.field)}" for each in uses)
+        yield f"Columns: {said}. To change one, add --column 'HEADER=FIELD'."
+    yield "This is a preview: nothing was saved."
+    if any(each.differences for each in report.results):
+        yield f"To save it only if nobody edits the plan meanwhile: --as-previewed {report.code}"
+
+
+def _after_saving(report: Report, options: dict[str, Any]) -> Iterator[str]:
+    if report.columns.chosen:
+        yield "The choice of columns is remembered for files with these headers."
+    if options["live"]:
+        yield from (f"{each.saved} is {_status(each)}." for each in report.results)
+    first = report.results[0]
+    if not (isinstance(first.saved, Programme) and first.is_draft):
+        return
+    yield "A draft sends nothing until staff set it live."
+    if options["programme"] is None and not options["manager"]:  # A day-one workbook.
+        yield (
+            "In the admin's list of programmes, choose “Set the selected drafts live”. "
+            "With --live, a workbook's programmes arrive live."
+        )
+    else:
+        yield (
+            "Choose “Go live” on its page, or run this again with "
+            f"--programme {first.saved.reference} --live."
+        )
 
 
 def _purpose(data: bytes, options: dict[str, Any]) -> files.Purpose:
@@ -147,6 +190,10 @@ def _headline(result: Result, saved: bool) -> str:
     return f"{result.kind.capitalize()} “{result.saved}” {verb}: {size}."
 
 
+def _status(result: Result) -> str | None:
+    return result.saved.status if isinstance(result.saved, Programme) else None
+
+
 def _as_json(result: Result, saved: bool) -> dict[str, Any]:
     outcome = result.outcome
     return {
@@ -159,6 +206,8 @@ def _as_json(result: Result, saved: bool) -> dict[str, Any]:
         "tasks": len(result.plan.tasks),
         "links": result.link_count,
         "changes": result.differences,
+        "warnings": result.cautions,
+        "status": _status(result),
         "verdict": outcome and outcome.verdict,
         "finish": outcome and outcome.forecast_date,
     }

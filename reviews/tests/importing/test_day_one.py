@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import openpyxl
@@ -5,7 +6,9 @@ import pytest
 from django.core.management import CommandError
 
 from programmes.models import Person, Programme
-from programmes.tests.factories import PlaybookFactory
+from programmes.tests.factories import PersonFactory, PlaybookFactory
+from programmes.tests.scheduling import plans
+from reviews.importing.done_up_to import implied_progress
 from reviews.models import Escalation
 from reviews.queries.snapshots import snapshot_of
 
@@ -77,7 +80,9 @@ def test_every_fault_in_the_cells_is_named_at_once(run, workbook):
 def test_one_refused_row_stops_them_all(run, workbook):
     path = workbook([LEEDS, LEEDS | {"Store": "York", "Calendar": "Lunar"}])
 
-    with pytest.raises(CommandError, match="row 3: There is no calendar called “Lunar”"):
+    with pytest.raises(
+        CommandError, match="row 3, column Calendar: There is no calendar called “Lunar”"
+    ):
         run("import_plan", path)
 
     assert (Programme.objects.count(), Person.objects.count()) == (0, 0)
@@ -93,3 +98,71 @@ def test_loading_it_twice_makes_no_twins(run, workbook):
     run("import_plan", path)
     with pytest.raises(CommandError, match="Leeds is on this playbook already"):
         run("import_plan", path)
+
+
+def test_faults_in_the_cells_and_against_what_is_on_file_come_together(run, workbook):
+    PersonFactory.create_batch(2, name="Sam")
+    PersonFactory(name="Gone", is_active=False)
+    leeds = {"Reference": "a b", "Manager": "Sam", "Calendar": "Lunar", "Time zone": "Mars"}
+    path = workbook(
+        [
+            LEEDS | leeds | {"Owner: Design": "Al <al@>", "Owner: Construction": "Gone"},
+            LEEDS | {"Store": "York", "Target": None, "Leave out": "OPEN", "Members": "Gone"},
+        ],
+        [
+            {"Programme": "Leeds", "Task": "PERMIT", "Actual finish": date(2027, 3, 9)},
+            {"Programme": "York", "Task": "SIGN", "Actual finish": "2027-04-01", "Owner": "Sam"},
+        ],
+    )
+    with pytest.raises(CommandError) as caught:
+        run("import_plan", path)
+
+    found = re.findall(r"Sheet (\w+), row (\d), column (.+?): (?!Design|Con)", str(caught.value))
+    assert len(found) == str(caught.value).count("\n")
+    assert sorted(" ".join(each) for each in found) == [
+        "Programmes 2 Calendar",
+        "Programmes 2 Manager",
+        "Programmes 2 Owner: Construction",
+        "Programmes 2 Owner: Design",
+        "Programmes 2 Reference",
+        "Programmes 2 Time zone",
+        "Programmes 3 Leave out",
+        "Programmes 3 Members",
+        "Programmes 3 Target",
+        "Progress 2 Actual finish",
+        "Progress 3 Actual finish",
+        "Progress 3 Owner",
+    ]
+
+
+def test_a_person_may_be_given_with_their_email_on_any_row(run, workbook):
+    york = {"Store": "York", "Owner: Design": "Mo Khan <mo@example.com>"}
+    owner = {"Programme": "York", "Task": "OPEN", "Owner": "Ana Silva <ana@example.com>"}
+
+    run("import_plan", workbook([LEEDS, LEEDS | york], [owner]), "--live")
+
+    assert sorted(Person.objects.values_list("name", "email")) == [
+        ("Ana Silva", "ana@example.com"),
+        ("Mo Khan", "mo@example.com"),
+    ]
+    assert [each.status for each in Programme.objects.all()] == ["live", "live"]
+
+
+def test_done_up_to_finishes_what_had_to_finish_and_starts_what_had_to_start():
+    plan = plans.plan(
+        plans.task("STRIP", 2),
+        plans.task("PAPERS", 9),
+        plans.task("WALLS", 9, "STRIP", plans.link("PAPERS", "FF")),
+        plans.task("ORDER", 9),
+        plans.task("FIRSTFIX", 2, plans.link("WALLS", "SS", 1), plans.link("ORDER", "FS", -8)),
+        plans.task("OPEN", 1, "FIRSTFIX"),
+    )
+
+    progress = implied_progress(plan, ["FIRSTFIX"], today=plans.march(9))
+
+    assert {key: each.done or each.started_date for key, each in progress.items()} == {
+        "FIRSTFIX": True,
+        "WALLS": plans.march(3),
+        "ORDER": plans.march(1),
+        "STRIP": True,
+    }

@@ -45,7 +45,7 @@ def test_a_playbook_is_replaced_only_when_asked(run, file):
         run("import_plan", newer)
     [result] = run("import_plan", newer, "--replace", "--json").objects
 
-    assert result["changes"] == ["Make 3 take 2 days"]
+    assert result["changes"] == ["Open: duration from 1 day to 2 days"]
     assert (Playbook.objects.get().revision, Playbook.objects.get().end_key) == (2, "3")
 
 

@@ -18,7 +18,7 @@ LIKENESSES = {
     "start": re.compile(r"(task|activity|plan|estimated|est|target|expected)start(date)?"),
     "finish": re.compile(r"(task|activity|estimated|est|target)(finish|end|due|completion)(date)?"),
     "owner": re.compile(
-        r".+owner|(?!project).+lead|who.+|.*(responsible|accountable|incharge|teammember).*"
+        r".+owner|(?!project).+lead|who(?!le).+|.*(responsible|accountable|incharge|teammember).*"
         r"|assigned(to)?(person|people|resources?|staff|users?|name)"
     ),
     "name": re.compile(

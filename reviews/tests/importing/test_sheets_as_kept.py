@@ -235,6 +235,7 @@ def test_a_status_that_moves_nothing_is_said(status, note):
         ("Assignees", "[]", ""),
         ("Assigned To", "Ana Ruiz <ana@example.com>", "Ana Ruiz"),
         ("Contact", "0113 496 0000", ""),
+        ("Wholesaler", "Acme", ""),
     ],
 )
 def test_owners(header, cell, owner):

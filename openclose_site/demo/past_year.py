@@ -2,9 +2,8 @@
 
 import tomllib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import date
-from itertools import cycle
+from itertools import chain, cycle
 from random import Random
 from typing import Any
 
@@ -46,42 +45,37 @@ def stories() -> Iterator[Row]:
 
 
 def live_through(programmes: Sequence[Programme]) -> None:
-    """Record each programme's whole life, and then review it week by week."""
+    """Record each week's news and review it, as time once passed."""
     fixture = _read_fixture()
-    weeks = {programme.pk: _record_life(programme, fixture) for programme in programmes}
-    for number, on in enumerate(sorted(set().union(*weeks.values()))):
+    lives = {programme: dict(_weeks(programme, fixture)) for programme in programmes}
+    for number, on in enumerate(sorted(set().union(*lives.values()))):
+        news = {programme: life[on] for programme, life in lives.items() if on in life}
+        Change.objects.bulk_create(chain.from_iterable(news.values()))
+        publish(snapshots_of(news, on), released=False)
         if number % LEARN_EVERY_WEEKS == 0:
             learn_odds(on)
-        running = [programme for programme in programmes if on in weeks[programme.pk]]
-        publish(snapshots_of(running, on), released=False)
 
 
 def _read_fixture() -> Row:
     return tomllib.loads((settings.FIXTURES_DIR / "demo/past_year.toml").read_text("utf-8"))
 
 
-def _record_life(programme: Programme, fixture: Row) -> list[date]:
-    """Returns its review days."""
+def _weeks(programme: Programme, fixture: Row) -> Iterator[tuple[date, list[Change]]]:
+    """Each of its review days, with the changes that were reported on it."""
     snapshot, luck = snapshot_of(programme), Random(f"{programme.store} troubles")
     misfortune = luck.uniform(0.2, 1.8)  # Troubles come together.
     to_come = [each for each in fixture["troubles"] if luck.random() < misfortune * each["chance"]]
     to_come += [each for each in fixture["remedies"] if luck.random() < each["chance"]]
     today, plan = timezone.localdate(), snapshot.baseline_plan
     on = today - (today - (plan.start_date or today)) // WEEK * WEEK
-    trial, review_dates = Trial(plan, snapshot.state, on), []
-    while not trial.state.complete_date and (on := on + WEEK) < today:
-        trial = replace(trial, on=on)
-        for news in (_finished(trial), _events(trial, to_come, luck)):
-            trial = trial.tried(news)
-        review_dates.append(on)
-    Change.objects.bulk_create(
-        change
-        for report in trial.reports
-        for change in build_changes(
-            snapshot, report.facts, author=programme.manager, source=Source.WEB
-        )
-    )
-    return review_dates
+    state, author = snapshot.state, programme.manager
+    while not state.complete_date and (on := on + WEEK) < today:
+        trial = Trial(plan, state, on)
+        trial = trial.tried(_finished(trial))
+        trial = trial.tried(_events(trial, to_come, luck))
+        state, reports = trial.state, (report.facts for report in trial.reports)
+        rows = (build_changes(snapshot, each, author=author, source=Source.WEB) for each in reports)
+        yield on, list(chain.from_iterable(rows))
 
 
 def _finished(trial: Trial) -> list[Fact]:
@@ -95,7 +89,7 @@ def _finished(trial: Trial) -> list[Fact]:
 
 def _events(trial: Trial, to_come: list[Row], luck: Random) -> list[Fact]:
     """Takes from `to_come` whatever is due this week."""
-    tasks = {task.key: task for task in trial.positions}
+    tasks = {task.key: task for task in trial.positions} if to_come else {}
     due = [each for each in to_come if _is_due(each, tasks[each["task"]], trial.on)]
     facts = []
     for each in due:

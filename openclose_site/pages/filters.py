@@ -15,7 +15,7 @@ from reviews.models import Change
 from reviews.rules import Kind
 
 BY_CHANCE, BY_COST = "chance", "cost"
-ORDERS = {"": "Worst first", BY_CHANCE: "Least likely first", BY_COST: "Most costly first"}
+ORDERS = {"": "Worst", BY_CHANCE: "Least likely", BY_COST: "Costliest"}
 
 
 class PortfolioFilters(forms.Form):
@@ -32,7 +32,7 @@ class PortfolioFilters(forms.Form):
         required=False, choices=[("", "All"), *((key, each.label) for key, each in BADGES.items())]
     )
     week = forms.DateField(required=False, input_formats=["%Y-%m-%d"], widget=forms.Select)
-    order = forms.ChoiceField(required=False)
+    order = forms.ChoiceField(label="First", required=False)
 
     def __init__(
         self, query: QueryDict, visible: QuerySet[Programme], *, sees_costs: bool = False

@@ -1,6 +1,7 @@
 """Learning each playbook's odds from its own programmes. It may run twice, or at once."""
 
 import logging
+from dataclasses import asdict
 from datetime import date, timedelta
 
 from django.utils import timezone
@@ -33,7 +34,6 @@ def _learn(playbook: Playbook, today: date) -> None:
         defaults={
             "learnt_date": today,
             "finished_count": finished_count(programmes, today),
-            "log_odds": shift.log_odds,
-            "stretch": shift.stretch,
+            **asdict(shift),
         },
     )

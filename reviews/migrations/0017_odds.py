@@ -18,7 +18,8 @@ class Migration(migrations.Migration):
                 ('playbook', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='odds', serialize=False, to='programmes.playbook')),
                 ('learnt_date', models.DateField()),
                 ('finished_count', models.PositiveIntegerField()),
-                ('log_odds', models.FloatField()),
+                ('holding', models.FloatField()),
+                ('winning_back', models.FloatField()),
                 ('stretch', models.FloatField()),
             ],
             options={

@@ -10,7 +10,8 @@ class PlaybookOdds(models.Model):
     playbook = models.OneToOneField(Playbook, models.CASCADE, primary_key=True, related_name="odds")
     learnt_date = models.DateField()
     finished_count = models.PositiveIntegerField()
-    log_odds = models.FloatField()
+    holding = models.FloatField()
+    winning_back = models.FloatField()
     stretch = models.FloatField()
 
     class Meta:
@@ -22,4 +23,4 @@ class PlaybookOdds(models.Model):
 
     @property
     def shift(self) -> Shift:
-        return Shift(self.log_odds, self.stretch)
+        return Shift(self.holding, self.winning_back, self.stretch)

@@ -1,6 +1,7 @@
 """How a playbook's own programmes shift the odds."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import exp, log
 
 from reviews.rules.odds.endings import Ending
@@ -25,15 +26,17 @@ def shift_from(cases: Sequence[Case]) -> Shift:
     held = [(s, met) for s, e in cases if (met := e.met(s.due_date)) is not None]
     missed = [(s, e) for s, e in cases if e.met(s.due_date) is False]
 
-    def of_holding(log_odds: float) -> list[float]:
-        chances = ((Outlook.of(s, shift=Shift(log_odds)).holds, met) for s, met in held)
+    def of_holding(log_odds: float, *, slipping: bool = False) -> list[float]:
+        shift, alike = Shift(log_odds, log_odds), (x for x in held if x[0].is_slipping == slipping)
+        chances = ((Outlook.of(s, shift=shift).holds, met) for s, met in alike)
         return [chance if met else 1 - chance for chance, met in chances]
 
     def of_overruns(log_stretch: float) -> list[float]:
         return [_likelihood(s, e, Shift(stretch=exp(log_stretch))) for s, e in missed]
 
     return Shift(
-        log_odds=_most_probable(of_holding, LOG_ODDS_SPREAD),
+        holding=_most_probable(of_holding, LOG_ODDS_SPREAD),
+        winning_back=_most_probable(partial(of_holding, slipping=True), LOG_ODDS_SPREAD),
         stretch=round(exp(_most_probable(of_overruns, STRETCH_SPREAD)), 3),
     )
 

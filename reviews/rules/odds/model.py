@@ -42,7 +42,9 @@ OTHER_FIRMS = Model(hold=(0.77, -2.8), overrun=(0.33, 1.17, 0.19), spread=0.25)
 class Shift:
     """How a playbook's programmes differ from the model's."""
 
-    log_odds: float = 0
+    # Added to the log odds that a forecast holds, and to those that a slip is won back.
+    holding: float = 0
+    winning_back: float = 0
     # Their overruns are so many times as long.
     stretch: float = 1
 
@@ -66,7 +68,7 @@ def overrun_terms(signs: Signs) -> tuple[float, ...]:
 
 def hold_offset(signs: Signs) -> float:
     """What the days left add to the log odds, whatever the weights."""
-    if signs.days_in_hand < 0:
+    if signs.is_slipping:
         room = max(1, signs.days_left + signs.days_in_hand) / signs.days_left
         return log(SLIPPING * room**2)
     return -log(min(1, signs.days_left / (LAST_STRETCH * signs.days_in_all)))
@@ -82,7 +84,8 @@ class Outlook:
 
     @classmethod
     def of(cls, signs: Signs, model: Model = OTHER_FIRMS, shift: Shift = NO_SHIFT) -> "Outlook":
-        log_odds = _weighed(model.hold, hold_terms(signs)) + hold_offset(signs) + shift.log_odds
+        log_odds = _weighed(model.hold, hold_terms(signs)) + hold_offset(signs)
+        log_odds += shift.winning_back if signs.is_slipping else shift.holding
         return cls(
             holds=0 if signs.on > signs.target_date else 1 / (1 + exp(-log_odds)),
             root=NormalDist(_weighed(model.overrun, overrun_terms(signs)), model.spread),
@@ -106,10 +109,10 @@ class Outlook:
 def odds_of(signs: Signs, shift: Shift = NO_SHIFT, model: Model = OTHER_FIRMS) -> Odds:
     """The 80% date is never before the forecast."""
     if signs.work_is_done:
-        return Odds(float(signs.days_in_hand >= 0), signs.forecast_date)
+        return Odds(float(not signs.is_slipping), signs.forecast_date)
     outlook = Outlook.of(signs, model, shift)
     days = outlook.days_for(SURE)
-    if signs.days_in_hand < 0:
+    if signs.is_slipping:
         days = max(days, ceil(LEAST_MARGIN * outlook.scale_days) - signs.days_in_hand)
     days = min(days, (date.max - signs.due_date).days)
     chance = min(max(outlook.chance_within(max(0, signs.days_in_hand)), 0.001), 0.999)

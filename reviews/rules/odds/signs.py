@@ -41,6 +41,10 @@ class Signs:
         return (self.target_date - self.forecast_date).days
 
     @property
+    def is_slipping(self) -> bool:
+        return self.days_in_hand < 0
+
+    @property
     def net_share_behind(self) -> float:
         return (self.behind - self.ahead) / self.tasks
 
@@ -59,7 +63,7 @@ class Signs:
         if self.ahead:
             progress += f" and {self.ahead} ahead"
         spare = count_days(abs(self.days_in_hand)) if self.days_in_hand else "no day"
-        spare += " to win back" if self.days_in_hand < 0 else " in hand"
+        spare += " to win back" if self.is_slipping else " in hand"
         return f"{progress}, with {spare} and {count_days(self.days_left)} to go"
 
 

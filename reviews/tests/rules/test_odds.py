@@ -109,7 +109,7 @@ def test_the_chance_and_the_80_per_cent_date_agree(days, spare, log_odds, stretc
     plan = replace(network_plan(), target_date=OPENS + timedelta(spare))
     found = signs(slip("FITOUT", days), plan=plan)
 
-    odds = odds_of(found, Shift(log_odds, stretch))
+    odds = odds_of(found, Shift(log_odds, log_odds, stretch))
 
     assert odds.p80_date >= found.forecast_date
     if found.days_in_hand >= 0 and odds.chance_on_time != 0.8:
@@ -129,16 +129,25 @@ def test_no_history_shifts_nothing():
 
 
 def test_a_long_history_outweighs_the_default_and_a_short_one_does_not():
-    long, short = (shift_from(estate(Shift(-2, 3), count)) for count in (150, 2))
+    long, short = (shift_from(estate(Shift(holding=-2, stretch=3), count)) for count in (150, 2))
 
-    assert long.log_odds == pytest.approx(-2, abs=0.3)
+    assert long.holding == pytest.approx(-2, abs=0.3)
     assert long.stretch == pytest.approx(3, rel=0.15)
-    assert short.log_odds > -1
+    assert short.holding > -1
     assert short.stretch < 2
 
 
+def test_slips_that_are_never_won_back_say_nothing_of_programmes_on_plan():
+    slipping = signs(slip("OPEN", 2))
+
+    shift = shift_from(60 * [(slipping, Ending(slipping.forecast_date, LONG_AFTER))])
+
+    assert odds_of(slipping, shift).chance_on_time < odds_of(slipping).chance_on_time / 3
+    assert odds_of(signs(), shift).chance_on_time == odds_of(signs()).chance_on_time
+
+
 def test_programmes_that_are_still_open_keep_the_odds_from_flattering():
-    cases = estate(Shift(-2, 3), 150, known_date=OPENS + timedelta(30))
+    cases = estate(Shift(holding=-2, stretch=3), 150, known_date=OPENS + timedelta(30))
 
     counted = shift_from(cases)
     left_out = shift_from([case for case in cases if case[1].complete_date])

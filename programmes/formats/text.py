@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 from charset_normalizer import from_bytes
 
@@ -43,6 +44,8 @@ def decoded(data: bytes, encoding: str = "") -> tuple[str, str]:
             "short or damaged. Save it again as UTF-8."
         )
     text = text.replace("\x00", "").replace("\ufeff", "").removesuffix("\x1a")
+    # A Mac may store an accent apart from its letter, and the name must still match.
+    text = unicodedata.normalize("NFC", text)
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), match.encoding
 
 

@@ -35,6 +35,11 @@ def read_xer(text: str, status_date: date | None = None) -> list[Outline]:
     tables = read_tables(text, problems)
     reader = _Reader(tables, problems)
     outlines = [reader.project(project, status_date) for project in tables["PROJECT"]]
+    if strays := sorted(
+        reader.tasks.keys() - {project["proj_id"] for project in tables["PROJECT"]}
+    ):
+        for outline in outlines:
+            outline.notes.ignored("Activities of projects that are not in the file", *strays)
     if problems:
         raise FormatError(*dict.fromkeys(problems))
     if not outlines:
@@ -73,7 +78,7 @@ class _Reader:
         if today == start and not has_begun:
             outline.status_date = None  # P6 gives a data date to a plan that has not begun, too.
         for line in lines.values():
-            item = self._item(line, outline)
+            item = self._item(line, outline, as_planned=not (is_scheduled or has_begun))
             if line["act_start_date"] or item.done:
                 self._progress(line, item)
                 _place_begun(line, item, start, is_scheduled=is_scheduled)
@@ -118,13 +123,16 @@ class _Reader:
         minutes = line.amount(column) * 60
         return shifts.length(minutes, self.main) if minutes else Length(Fraction(0))
 
-    def _item(self, line: Line, outline: Outline) -> Item:
+    def _item(self, line: Line, outline: Outline, *, as_planned: bool) -> Item:
         item = Item(line["task_code"], line["task_name"].replace('""', '"'), f"Line {line.number}")
         shifts = self.calendars[line["clndr_id"]]
         remaining = line["status_code"] == "TK_NotStart" and line["remain_drtn_hr_cnt"]
         hours = "remain_drtn_hr_cnt" if remaining else "target_drtn_hr_cnt"
         item.length, item.done = self._length(line, hours, shifts), _is_done(line)
         start, finish = _early(line)
+        if as_planned:  # P6 shows these until the project is first scheduled.
+            start, finish = line.moment("target_start_date"), line.moment("target_end_date")
+            item.held = True
         start = line.moment("act_start_date") or (None if item.done else start)
         finish = line.moment("act_end_date") if item.done else finish
         if line["task_type"] in MILESTONES:

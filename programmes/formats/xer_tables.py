@@ -71,24 +71,31 @@ def read_tables(text: str, problems: list[str]) -> Tables:
     tables: Tables = defaultdict(list)
     name = ""
     columns: dict[str, int] = {}
+    width = 0
     lines = enumerate(text.split("\n"), start=1)
     for number, line in lines:
         mark, *values = line.split("\t", MAX_COLUMNS + 1)
         match mark.strip():
             case "%T" if values:
-                name, columns = values[0].strip(), {}
+                name, columns, width = values[0].strip(), {}, 0
             case "%F":
                 check_count(len(values), MAX_COLUMNS, "columns")
                 columns = {value.strip(): at for at, value in enumerate(values)}
+                width = len(values)
             case "%R" if name in TABLES:
                 tables[name].append(Line(number, columns, values, problems))
                 check_count(len(tables[name]), *TABLES[name])
-                if "".join(values[max(columns.values(), default=-1) + 1 :]).strip():
+                if "".join(values[width:]).strip():
                     problems.append(f"Line {number}: there are more values than columns.")
             case "%E":
                 if any(rest.startswith("%R") for _, rest in lines):
                     raise FormatError(f"Line {number} ends the XER file, but more rows follow it.")
                 return tables
+            case _ if name in TABLES and line.strip():
+                raise FormatError(
+                    f"Line {number} is not a row of the XER file. A name or a note may hold a line "
+                    "break: take it out in P6, and export again."
+                )
     raise FormatError("The XER file is cut short: it does not end with %E. Export it again.")
 
 

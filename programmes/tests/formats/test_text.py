@@ -50,3 +50,7 @@ def test_any_other_encoding_is_read_when_it_is_named(name, encoding):
 def test_what_would_be_garbled_is_refused(data):
     with pytest.raises(FormatError, match=r"not text.*Save it again as UTF-8"):
         decode(data)
+
+
+def test_an_accent_stored_apart_joins_its_letter():
+    assert decode("Zoe\u0308".encode()) == "Zo\xeb"

@@ -101,3 +101,28 @@ def test_faults_name_the_line_and_the_column():
 
 def test_a_file_cut_short_is_refused():
     assert "cut short" in problems(xer([task("A", 10)])[:-20])[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "problem"),
+    [
+        ("Fit\r\nout", "Line 11 is not a row of the XER file"),
+        ("Fit\tout", "Line 10: there are more values than columns"),
+    ],
+)
+def test_a_name_that_would_shift_the_columns_is_refused(name, problem):
+    assert problems(xer([task("A", 10, task_name=name, task_type="TT_Task")]))[0].startswith(
+        problem
+    )
+
+
+def test_a_project_that_was_never_scheduled_keeps_its_planned_dates():
+    planned = {"target_start_date": "2027-03-04 08:00", "target_end_date": "2027-03-05 18:00"}
+    assert days(read(xer([task("A", 20, **planned)])))["A"][:2] == (4, 5)
+
+
+def test_a_lag_on_the_24_hour_calendar_is_elapsed():
+    options = b"%T\tSCHEDOPTIONS\n%F\tproj_id\tsched_calendar_on_relationship_lag\n"
+    data = xer([task("A", 10), task("B", 10)], [link("A", "B", hours=48)])
+    data = data.replace(b"%E", options + b"%R\t1\trcal_24Hour\n%E")
+    assert links(read(data))["B"] == "A FS+2ed"

@@ -11,8 +11,8 @@ from programmes.formats.file_dates import (
     ONE_DAY,
     dates_shown,
     keep_as_built,
+    on_file_dates,
     rough_timings,
-    with_file_dates,
 )
 from programmes.formats.headings import Linker, Timings, tasks_of
 from programmes.formats.imported import ImportedPlan, Notes
@@ -155,7 +155,7 @@ def _network_plan(
         return replace(plan, tasks=tuple(replace(task, links=links[task.key]) for task in tasks))
 
     plan = sharing_days(linked(None), items, starts, notes)
-    return with_file_dates(plan, outline, items, starts, new_start)
+    return on_file_dates(plan, outline, items, starts, new_start)
 
 
 def _network_task(item: Item, calendar: WorkCalendar, notes: Notes) -> Task:

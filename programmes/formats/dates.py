@@ -113,16 +113,6 @@ def last_day(finish: datetime) -> date:
     return finish.date() - timedelta(finish.time() <= WORKING_DAY_BEGINS)
 
 
-def actual_days(start: datetime | None, finish: datetime | None) -> tuple[date | None, date | None]:
-    """The first and the last day worked. A milestone is on its own day, whatever the time."""
-    if start and start == finish:
-        return start.date(), start.date()
-    first, last = start and first_day(start), finish and last_day(finish)
-    if start and finish and first and last and start < finish:
-        return (first, last) if first <= last else (start.date(), start.date())
-    return first, last
-
-
 def end_of_day(shift_ends: Iterable[str]) -> time:
     """The latest of times such as `17:00`. One at midnight is the day's last minute."""
     clocks = [clock for text in shift_ends if (clock := CLOCK.match(text))]
@@ -239,3 +229,14 @@ def _with_month_name(text: str) -> date | None:
         return None
     day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
     return _date(year, months[-1], day) if len(year) in (2, 4) else None
+
+
+# Released names.
+def actual_days(start: datetime | None, finish: datetime | None) -> tuple[date | None, date | None]:
+    """The first and the last day worked. A milestone is on its own day, whatever the time."""
+    if start and start == finish:
+        return start.date(), start.date()
+    first, last = start and first_day(start), finish and last_day(finish)
+    if start and finish and first and last and start < finish:
+        return (first, last) if first <= last else (start.date(), start.date())
+    return first, last

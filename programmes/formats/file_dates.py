@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from programmes.formats.fitting import fit
 from programmes.formats.headings import Timings
-from programmes.formats.imported import FileDates
+from programmes.formats.imported import FileDates, Notes
 from programmes.formats.outline import Item, Outline
 from programmes.scheduling.network import schedule
 from programmes.scheduling.plan import Plan
@@ -14,7 +14,7 @@ from programmes.scheduling.plan import Plan
 ONE_DAY = timedelta(1)
 
 
-def with_file_dates(
+def on_file_dates(
     plan: Plan, outline: Outline, items: list[Item], starts: dict[str, date], new_start: date | None
 ) -> tuple[Plan, dict[str, str]]:
     """The plan on the file's dates, and why any task is not. They move with it to a `new_start`."""
@@ -115,3 +115,10 @@ def rough_timings(plan: Plan) -> Timings:
         return schedule(replace(plan, tasks=tasks, start_date=start, target_date=None)).tasks
     except ValueError:
         return {}
+
+
+# Released names.
+def with_file_dates(
+    plan: Plan, items: list[Item], starts: dict[str, date], notes: Notes, new_start: date | None
+) -> Plan:
+    return on_file_dates(plan, Outline("", notes=notes), items, starts, new_start)[0]

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TypeVar
 from xml.etree.ElementTree import Element
 
-from programmes.formats.dates import end_of_day, first_day, last_day, parse_moment
+from programmes.formats.dates import first_day, last_day, parse_moment
 from programmes.formats.limits import MAX_CALENDARS, MAX_LINKS, MAX_ROWS, MAX_TASKS, check_count
 from programmes.formats.mspdi_calendars import Calendars
 from programmes.formats.outline import Item, Outline, nest
@@ -110,11 +110,9 @@ class _Reader:
             outline.target_date = last_day(finish)
         outline.status_date = self._field(project, "StatusDate", parse_moment)
         used = Counter(self._calendar_uid(t) for t in tasks if not _is_set(t, "Summary"))
-        self.main = self.calendars[used.most_common(1)[0][0] if used else self.usual_uid]
-        outline.calendar = self.main.calendar
-        if usual_end := project.findtext("DefaultFinishTime"):
-            outline.day_ends = dict.fromkeys(range(7), end_of_day([usual_end]))
-        outline.day_ends |= self.main.day_ends
+        uid = used.most_common(1)[0][0] if used else self.usual_uid
+        self.main = self.calendars[uid]
+        outline.calendar, outline.day_ends = self.main.calendar, self.calendars.day_ends(uid)
         if len(self.main.day_lengths) > 1:
             self.notes.approximated("Short and long working days each count as one day")
         if project.find("Assignments/Assignment") is not None:

@@ -2,17 +2,17 @@
 
 import calendar
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from fractions import Fraction
 from xml.etree.ElementTree import Element
 
-from programmes.formats.dates import EARLIEST, LATEST
+from programmes.formats.dates import EARLIEST, LATEST, end_of_day
 from programmes.formats.imported import Notes
 from programmes.formats.limits import MAX_CALENDAR_DAYS, MAX_DEPTH, check_count
 from programmes.formats.outline import with_exceptions
 from programmes.formats.shifts import Shift, Shifts, shifts_between
 from programmes.formats.text import FormatError
-from programmes.scheduling.calendars import MONDAY_TO_FRIDAY
+from programmes.scheduling.calendars import MONDAY_TO_FRIDAY, WorkCalendar
 
 YEARLY_BY_DATE, YEARLY_BY_POSITION, MONTHLY_BY_DATE, MONTHLY_BY_POSITION, WEEKLY, DAILY = range(
     2, 8
@@ -26,6 +26,7 @@ class Calendars:
     def __init__(self, project: Element, stated_minutes: Fraction, notes: Notes) -> None:
         self.elements = {c.findtext("UID"): c for c in project.iterfind("Calendars/Calendar")}
         self.stated_minutes, self.notes = stated_minutes, notes
+        self.usual_end = project.findtext("DefaultFinishTime")
         self.problems: list[str] = []
         self.read: dict[str, Shifts] = {}
         self.exceptions: dict[Element, dict[date, bool]] = {}
@@ -41,6 +42,11 @@ class Calendars:
                 self.problems.append(f"Calendar {uid}: {error}.")
                 self.read[uid] = Shifts()
         return self.read[uid]
+
+    def day_ends(self, uid: str) -> dict[int, time]:
+        """When work ends on each weekday, where the file says."""
+        usual = dict.fromkeys(range(7), end_of_day([self.usual_end])) if self.usual_end else {}
+        return usual | self[uid].day_ends
 
     def _shifts(self, uid: str) -> Shifts:
         if not (chain := self._chain(uid)):
@@ -173,3 +179,16 @@ def _integer(element: Element, tag: str) -> int:
     if not text.isdecimal():
         raise ValueError(f"{tag} “{text}” is not a number")
     return int(text)
+
+
+# Released names.
+MOST_DAYS_EXAMINED = MAX_CALENDAR_DAYS
+
+
+def read_calendar(project: Element, uid: str, notes: Notes) -> tuple[WorkCalendar | None, int]:
+    shifts = Calendars(project, Fraction(480), notes)._shifts(uid)
+    return shifts.calendar, max(shifts.day_lengths, default=0)
+
+
+def day_ends(project: Element, uid: str) -> dict[int, time]:
+    return Calendars(project, Fraction(480), Notes()).day_ends(uid)

@@ -39,13 +39,6 @@ class Item:
     start_date: date | None = None
     finish_date: date | None = None
     held: bool = False
-    # The file's program lets it stand there even where its links would have it later.
-    overrides_links: bool = False
-    starts_mid_day: bool = False
-    # Not a date that the file shows, but one before which its program starts nothing.
-    floor_date: date | None = None
-    # Its own working days, where they are not the plan's.
-    calendar: WorkCalendar | None = None
     # The file says that work has begun, though it may not say when.
     under_way: bool = False
 
@@ -74,6 +67,14 @@ class Item:
     shortest: Length | None = None
     # The keys of the items for which it waits only by preference.
     soft_links: tuple[str, ...] = ()
+
+    # The file's program lets it stand there even where its links would have it later.
+    overrides_links: bool = False
+    starts_mid_day: bool = False
+    # Not a date that the file shows, but one before which its program starts nothing.
+    floor_date: date | None = None
+    # Its own working days, where they are not the plan's.
+    calendar: WorkCalendar | None = None
 
     def show(
         self, start: datetime | None, finish: datetime | None, shifts: Shifts, notes: Notes

@@ -72,11 +72,7 @@ def read_sheets(data: bytes, *, last_row: int = LAST_ROW) -> list[Sheet]:
         )
     if data.startswith(PDF):
         raise FormatError("This is a PDF. Export the table itself, as .xlsx or CSV.")
-    sheets = (
-        _read_workbook(data, last_row)
-        if data.startswith(ZIP)
-        else [_read_csv(_composed(decode(data)))]
-    )
+    sheets = _read_workbook(data, last_row) if data.startswith(ZIP) else [_read_csv(decode(data))]
     if last_row == LAST_ROW and not any(sheet.rows for sheet in sheets):
         raise FormatError("The file is empty.")
     return sheets
@@ -105,11 +101,6 @@ def _read_csv(text: str) -> Sheet:
     if cells:
         raise FormatError(f"Row {number}: a quotation mark is never closed.")
     return Sheet("", tuple(rows))
-
-
-def _composed(text: str) -> str:
-    """A Mac may write é as e and an accent, which would make two people of one."""
-    return unicodedata.normalize("NFC", text)
 
 
 def _within_limit(cells: tuple[str, ...]) -> tuple[str, ...]:
@@ -191,7 +182,7 @@ def _text(cell: Any) -> str:
         case None:
             return ""
         case str():
-            return "  " * int(cell.alignment.indent) + _composed(value)
+            return "  " * int(cell.alignment.indent) + unicodedata.normalize("NFC", value)
         case bool():
             return "yes" if value else "no"
         case datetime():

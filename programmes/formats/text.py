@@ -1,5 +1,6 @@
 """Bytes, as people's programs save them, into text."""
 
+import codecs
 import math
 import re
 import unicodedata
@@ -60,3 +61,16 @@ def _is_text(text: str) -> bool:
     controls = CONTROLS.findall(sample)
     is_binary = len(controls) > len(sample) // 100 and set(controls) != {"\x00"}
     return not (is_binary or text.startswith(BROKEN_MARKS))
+
+
+# Released names.
+MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+OTHER_ALPHABETS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
+FOREIGN_WORD, NOT_ASCII = re.compile(rb"[\x80-\xff]{4,}"), re.compile(rb"[\x80-\xff]")
+SAMPLE_BYTES, FEW_WORDS, CYRILLIC_A = SAMPLE_CHARACTERS, 20, 0xC0

@@ -1,9 +1,11 @@
 """Primavera P6's XER format: a tab-separated dump of its tables, with any number of projects."""
 
+import re
 from collections import Counter
 from datetime import date, datetime, timedelta
 from fractions import Fraction
 
+from programmes.formats import xer_calendars
 from programmes.formats.dates import first_day, last_day
 from programmes.formats.outline import Item, Outline
 from programmes.formats.progress import first_day_left
@@ -250,3 +252,8 @@ def _count_from(data_date: date | None, item: Item, outline: Outline) -> None:
             text = "With no wait for their links, these finish sooner than in the file"
             outline.notes.approximated(text, f"{item.key} ({finish}, not {item.finish_date})")
             item.finish_date = finish
+
+
+# Released names.
+EXCEPTION, SHIFTS = xer_calendars.EXCEPTION, xer_calendars.WEEKDAY
+WEEKDAY, SHIFT_END = re.compile(r"\(0\|\|([1-7])\(\)\((\(?)"), re.compile(r"f\|([\d:]+)")

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
 
@@ -29,6 +30,7 @@ TABLES = {
     "RSRC": (MAX_ROWS, "resources"),
     "TASKRSRC": (MAX_LINKS, "assignments"),
 }
+RECORD_BREAK = re.compile(r"\n(?= *%[TFRE]\b)")
 NUMBER = re.compile(r"-?\d{0,9}[.,]?\d{1,30}")
 
 
@@ -37,13 +39,11 @@ class Line:
     """A row. A value that cannot be read is added to `problems`, which a file's rows share."""
 
     number: int
-    columns: dict[str, int]
-    values: list[str]
-    problems: list[str]
+    values: dict[str, str]
+    problems: list[str] = field(default_factory=list)
 
     def __getitem__(self, column: str) -> str:
-        at = self.columns.get(column, len(self.values))
-        return self.values[at].strip() if at < len(self.values) else ""
+        return self.values.get(column, "").strip()
 
     def amount(self, column: str) -> Fraction:
         if NUMBER.fullmatch(self[column]):
@@ -70,33 +70,36 @@ def read_tables(text: str, problems: list[str]) -> Tables:
     check_count(text.count("\n"), MAX_LINES, "lines")
     tables: Tables = defaultdict(list)
     name = ""
-    columns: dict[str, int] = {}
-    width = 0
-    lines = enumerate(text.split("\n"), start=1)
+    columns: list[str] = []
+    lines = _records(text)
     for number, line in lines:
         mark, *values = line.split("\t", MAX_COLUMNS + 1)
         match mark.strip():
             case "%T" if values:
-                name, columns, width = values[0].strip(), {}, 0
+                name, columns = values[0].strip(), []
             case "%F":
                 check_count(len(values), MAX_COLUMNS, "columns")
-                columns = {value.strip(): at for at, value in enumerate(values)}
-                width = len(values)
+                columns = [value.strip() for value in values]
             case "%R" if name in TABLES:
-                tables[name].append(Line(number, columns, values, problems))
+                filled = {column: x for column, x in zip(columns, values, strict=False) if x}
+                tables[name].append(Line(number, filled, problems))
                 check_count(len(tables[name]), *TABLES[name])
-                if "".join(values[width:]).strip():
+                if "".join(values[len(columns) :]).strip():
                     problems.append(f"Line {number}: there are more values than columns.")
             case "%E":
                 if any(rest.startswith("%R") for _, rest in lines):
                     raise FormatError(f"Line {number} ends the XER file, but more rows follow it.")
                 return tables
-            case _ if name in TABLES and line.strip():
-                raise FormatError(
-                    f"Line {number} is not a row of the XER file. A name or a note may hold a line "
-                    "break: take it out in P6, and export again."
-                )
     raise FormatError("The XER file is cut short: it does not end with %E. Export it again.")
+
+
+def _records(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its line number. A value in a row may hold line breaks."""
+    number = 1
+    for record in RECORD_BREAK.split(text):
+        is_row = record.lstrip().startswith("%R")
+        yield number, record.replace("\n", " ") if is_row else record.partition("\n")[0]
+        number += record.count("\n") + 1
 
 
 def grouped(lines: list[Line], column: str) -> Tables:

@@ -103,17 +103,13 @@ def test_a_file_cut_short_is_refused():
     assert "cut short" in problems(xer([task("A", 10)])[:-20])[0]
 
 
-@pytest.mark.parametrize(
-    ("name", "problem"),
-    [
-        ("Fit\r\nout", "Line 11 is not a row of the XER file"),
-        ("Fit\tout", "Line 10: there are more values than columns"),
-    ],
-)
-def test_a_name_that_would_shift_the_columns_is_refused(name, problem):
-    assert problems(xer([task("A", 10, task_name=name, task_type="TT_Task")]))[0].startswith(
-        problem
-    )
+def test_a_name_never_shifts_the_columns():
+    def named(name):
+        return xer([{"task_name": name, **task("A", 20)}])
+
+    [fit_out] = read(named("Fit\r\nout")).plan.tasks
+    assert (fit_out.key, fit_out.name, fit_out.duration_days) == ("A", "Fit out", 2)
+    assert problems(named("Fit\tout"))[0] == "Line 10: there are more values than columns."
 
 
 def test_a_project_that_was_never_scheduled_keeps_its_planned_dates():

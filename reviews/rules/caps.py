@@ -36,7 +36,7 @@ def with_caveats(plan: Plan, before: State, after: State, facts: Sequence[Fact])
     if alone:
         was, now = by_key(before), by_key(unguarded)
         for at in alone:
-            if (task := facts[at].task) in was:
+            if (task := facts[at].task) in was and task in now:
                 caveats[at].append(_shortfall(facts[at], was[task], now[task]))
     if unguarded != after:
         first = next(at for at, fact in enumerate(facts) if fact.guard_date)

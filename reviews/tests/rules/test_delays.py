@@ -370,3 +370,9 @@ def test_side_by_side_each_slips_days_and_overlap_are_what_it_would_have_cost_al
         key: days for key, days in alone.items() if days
     }
     assert timedelta(sum(move.days for move in moves)) == max(alone.values())
+
+
+def test_a_task_that_one_report_both_recovers_and_drops_is_only_dropped():
+    report = [said(jan(5), "recovery", "B", 1), amended(jan(5), DropTask("B"))]
+
+    assert rows(log(SERIES, report)) == [("edit", "B", -7)]

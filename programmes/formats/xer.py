@@ -126,7 +126,8 @@ class _Reader:
         return shifts.length(minutes, self.main) if minutes else Length(Fraction(0))
 
     def _item(self, line: Line, outline: Outline, *, as_planned: bool) -> Item:
-        item = Item(line["task_code"], line["task_name"].replace('""', '"'), f"Line {line.number}")
+        name = " ".join(line["task_name"].replace('""', '"').split())
+        item = Item(line["task_code"], name, f"Line {line.number}")
         shifts = self.calendars[line["clndr_id"]]
         remaining = line["status_code"] == "TK_NotStart" and line["remain_drtn_hr_cnt"]
         hours = "remain_drtn_hr_cnt" if remaining else "target_drtn_hr_cnt"

@@ -28,14 +28,17 @@ def note_other_dates(
         if now.key in imported.file_dates and _difference(now, imported.file_dates[now.key])
     }
     for key, (now, shown) in differing.items():
-        follows = any(
-            link.predecessor in differing or link.predecessor in progress for link in links[key]
-        )
+        before = {link.predecessor for link in links[key]}
         cause = (
             _own_progress(imported, now, shown, progress.get(key, Progress(key)))
             or shown.cause
+            or (FOLLOWING if any(each in differing for each in before) else "")
             or ("of what is already recorded on the programme" if newer_copy else "")
-            or (FOLLOWING if follows else "the rest of the plan holds them")
+            or (
+                FOLLOWING
+                if any(each in progress for each in before)
+                else "the rest of the plan holds them"
+            )
         )
         end, dates = _difference(now, shown) or ("", "")
         text = f"Durations and links give other {end} dates than the file, because {cause}"

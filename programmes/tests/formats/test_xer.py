@@ -107,7 +107,7 @@ def test_a_name_never_shifts_the_columns():
     def named(name):
         return xer([{"task_name": name, **task("A", 20)}])
 
-    [fit_out] = read(named("Fit\r\nout")).plan.tasks
+    [fit_out] = read(named("Fit \r\nout")).plan.tasks
     assert (fit_out.key, fit_out.name, fit_out.duration_days) == ("A", "Fit out", 2)
     assert problems(named("Fit\tout"))[0] == "Line 10: there are more values than columns."
 

@@ -98,9 +98,15 @@ def _task_row(task: Task, progress: Progress | None) -> dict[str, Value]:
         "percent": "100%" if progress.done else "",
         "expected_start": progress.expected_start_date,
         "expected_finish": None if progress.done else progress.finish_date,
-        "baseline_started": task.started_date,
+        "baseline_started": _possible_start(task, progress),
         "baseline_done": task.done_date,
     }
+
+
+def _possible_start(task: Task, progress: Progress) -> date | None:
+    """An allowance's start moves nothing, so it may be after its finish, which no file can say."""
+    start, finish = task.started_date, progress.finish_date or task.done_date
+    return None if start and finish and finish < start else start
 
 
 def _settings(plan: Plan, name: str, kind: str) -> dict[str, Sequence[Value]]:

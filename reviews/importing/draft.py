@@ -7,6 +7,7 @@ from datetime import date
 from programmes.formats.imported import Notes, Progress
 from programmes.scheduling.amendments import SetDuration
 from programmes.scheduling.calendars import WorkCalendar
+from programmes.scheduling.plan import Method
 from reviews import rules
 from reviews.importing.progress import (
     ONE_REPORT,
@@ -17,6 +18,7 @@ from reviews.importing.progress import (
 from reviews.rules import Fact, Kind, State, TaskPosition, Trial
 
 EVERY_DAY = WorkCalendar(frozenset(range(7)))
+MOST_TRIES = 10
 FIGURES = (Kind.FORECAST, Kind.REMAINING)
 
 
@@ -87,9 +89,16 @@ class Draft:
         was, now, amended = self.trial.state, self.state(), self._amended()
         fixed = {task.key for task in self.trial.current_plan.tasks if task.fixed_length}
 
+        # An allowance's days can be counted another way and give the same date.
+        is_network = self.trial.baseline_plan.method == Method.NETWORK
+        stood = {} if is_network else self._positions(amended)
+
         def is_news(fact: Fact) -> bool:
             if fact.kind not in FIGURES:
                 return True
+            task = stood.get(fact.task)
+            if task and fact.kind == Kind.FORECAST and fact.date == task.finish_date:
+                return False
             if len({_figures(state, fact.task) for state in (was, amended, now)}) > 1:
                 return True
             return fact.task not in fixed and bool(self.trial.objection(fact))
@@ -97,7 +106,13 @@ class Draft:
         recoveries = self._recoveries(self.facts)
         for fact in recoveries:
             self.notes.assumed("A longer duration includes the slip already reported", fact.task)
-        return self._dated([*filter(is_news, self.facts), *recoveries])
+        news = list(filter(is_news, self.facts))
+        if news and len(news) < len(self.facts):
+            # A figure may have held its task only by bringing the guard into the report.
+            wanted, got = self._positions(now), self._positions(self._after([*news, *recoveries]))
+            moved = {key for key in got if got[key].finish_date != wanted[key].finish_date}
+            news = [fact for fact in self.facts if fact.task in moved or is_news(fact)]
+        return self._dated([*news, *recoveries])
 
     def _dated(self, facts: Iterable[Fact]) -> list[Fact]:
         return [replace(fact, guard_date=fact.guard_date or self.guard_date) for fact in facts]
@@ -117,23 +132,43 @@ class Draft:
 
         Nor may they clear it, as a forecast would.
         """
-        plan, state = self.trial.baseline_plan, self.state()
-        was, stood = finishes_if_unblocked(plan, self.trial.state), self._positions(state)
-        free = finishes_if_unblocked(plan, state)
-        held = {
-            key for key in stood if state.open_block(key) or stood[key].finish_date != free[key]
-        }
-        facts = [fact for fact in stated if fact.task not in held]
-        free = finishes_if_unblocked(plan, self.state(facts))
-        for fact in (fact for fact in stated if fact.task in held):
-            key, day, due = fact.task, fact.date or fact.on, free[fact.task]
-            if due is None or (day > due and day != was.get(key)):
-                facts.append(fact)
-            elif day < due:
-                self.notes.ignored("Earlier finishes for tasks that a block still holds", key)
-            elif days := self._days_between(stood[key], due, day):
-                facts.append(Fact(Kind.SLIP, fact.on, key, days=days))
-        return facts
+        plan, facts = self.trial.baseline_plan, list[Fact]()
+        was = finishes_if_unblocked(plan, self.trial.state)
+        while True:  # One finish may move another task clear of the block, or clear the block.
+            state = self.state(facts)
+            stood, free = self._positions(state), finishes_if_unblocked(plan, state)
+            waiting = {fact.task: self.expected[fact.task] for fact in stated}
+            ready = {
+                key
+                for key in waiting
+                if stood[key].finish_date == free[key] and not state.open_block(key)
+            } or {
+                key
+                for key, day in waiting.items()
+                if day > (free[key] or date.min) and day != was.get(key)
+            }
+            if not ready:
+                break
+            facts += [fact for fact in stated if fact.task in ready]
+            stated = [fact for fact in stated if fact.task not in ready]
+        for key in (key for key, day in waiting.items() if day < (free[key] or day)):
+            self.notes.ignored("Earlier finishes for tasks that a block still holds", key)
+        slipping = [stood[key] for key, day in waiting.items() if day > (free[key] or day)]
+        return facts + self._slips(slipping, facts)
+
+    def _slips(self, tasks: list[TaskPosition], facts: list[Fact]) -> list[Fact]:
+        """To their expected finishes. The rest of the report can take up part of a slip."""
+        slips: dict[str, Fact] = {}
+        for _ in range(MOST_TRIES if tasks else 0):
+            state = self.state([*facts, *slips.values()])
+            free = finishes_if_unblocked(self.trial.baseline_plan, state)
+            gaps = {x.key: self._days_between(x, free[x.key], self.expected[x.key]) for x in tasks}
+            if max(gaps.values()) <= 0:
+                break
+            for key in (key for key in gaps if gaps[key] > 0):
+                days = gaps[key] + ((key in slips and slips[key].days) or 0)
+                slips[key] = Fact(Kind.SLIP, self.trial.on, key, days=days)
+        return list(slips.values())
 
     def _recoveries(self, facts: Sequence[Fact]) -> list[Fact]:
         """For the absorbed delays of tasks to which the file gives no finish."""

@@ -66,10 +66,13 @@ class _Status:
         draft.add_dates_in(replace(x, finish_date=None) if x.key in left else x for x in dated)
         draft.facts += [self._remaining(key, days) for key, days in left.items()]
         self._date_the_undated()
+        if self.watched:
+            self.watched -= {f.task for f in draft.news() if f.kind == Kind.FORECAST}
         self._finish_no_earlier(but=left.keys())
         if self.is_network:
             self._start_no_earlier()
             draft.hold_expected()
+            self._finish_no_earlier(but=left.keys())
 
     def _fact(self, kind: Kind, key: str, day: date) -> Fact:
         return Fact(kind, self.draft.trial.on, key, date=day)

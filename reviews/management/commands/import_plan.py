@@ -8,6 +8,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from programmes.formats.day_one import is_day_one
+from programmes.formats.imported import ColumnUse
 from programmes.formats.text import FormatError, storable
 from programmes.models import Calendar, Programme, ProgrammeKind
 from programmes.refusals import Refused
@@ -109,12 +110,17 @@ class Command(BaseCommand):
 
 
 def _after_previewing(report: Report) -> Iterator[str]:
-    if uses := report.columns.uses:
-        said = "; ".join(f"“{each.header}” is {label_of(each.field)}" for each in uses)
+    if uses := [each for each in report.columns.uses if each.field]:
+        said = "; ".join(_column(each) for each in uses)
         yield f"Columns: {said}. To change one, add --column 'HEADER=FIELD'."
     yield "This is a preview: nothing was saved."
     if any(each.differences for each in report.results):
         yield f"To save it only if nobody edits the plan meanwhile: --as-previewed {report.code}"
+
+
+def _column(use: ColumnUse) -> str:
+    label = label_of(use.field)
+    return label if use.header == label else f"“{use.header}” is {label}"
 
 
 def _after_saving(report: Report, options: dict[str, Any]) -> Iterator[str]:

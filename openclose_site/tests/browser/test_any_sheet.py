@@ -10,7 +10,7 @@ from reviews.queries.snapshots import snapshot_of
 
 pytestmark = pytest.mark.browser
 
-SHEET = b"""Peg,Wotsit,Stretch,Hangs off,Whose neck,Quid
+SHEET = b"""Peg,Wotsit,Stretch,Hangs off,Gaffer,Quid
 P1,Building permit,10,,Ana Silva,900
 P2,Fit-out,15,P1,Cy Dee,40000
 P3,Doors open,1,P2,Ana Silva,0
@@ -20,7 +20,7 @@ COLUMNS = {
     "Wotsit": "Name",
     "Stretch": "Duration",
     "Hangs off": "Predecessors",
-    "Whose neck": "Owner",
+    "Gaffer": "Owner",
 }
 
 

@@ -1,9 +1,9 @@
 """Which programmes are about the same store, so that nobody starts one twice by mistake."""
 
 import re
-import unicodedata
 
 from programmes.access import Actor, visible_to
+from programmes.folding import fold
 from programmes.models import Programme, ProgrammeKind
 
 Status = Programme.Status
@@ -11,8 +11,7 @@ Status = Programme.Status
 
 def words_of(name: str) -> list[str]:
     """Without case, accents or punctuation."""
-    letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    return re.findall(r"[^\W_]+", re.sub(r"['’]", "", "".join(letters).casefold())) or [name]
+    return re.findall(r"[^\W_]+", fold(name).replace("'", "")) or [name]
 
 
 def programmes_for(store: str, actor: Actor) -> list[Programme]:

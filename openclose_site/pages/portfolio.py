@@ -3,7 +3,6 @@
 This looks at every programme, so it reads only a few columns. `rows` fills in the page shown.
 """
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from django.utils import timezone
 
 from openclose_site.pages import weeks
 from openclose_site.pages.filters import BY_CHANCE, BY_COST, PortfolioFilters
+from programmes.folding import fold
 from programmes.models import Programme
 from programmes.scheduling.words import counted
 from reviews.badges import BADGES, BLOCKED, FLAGGED, QUERIED, SLIPPING, UNREAD, Badge, badge_of
@@ -91,7 +91,7 @@ def headline_of(entries: list[Entry]) -> str:
 
 def select(filters: PortfolioFilters) -> Portfolio:
     programmes, week = filters.programmes(), filters.chosen("week")
-    verdict, words = filters.chosen("verdict"), _folded(filters.chosen("q") or "").split()
+    verdict, words = filters.chosen("verdict"), fold(filters.chosen("q") or "").split()
     if week:
         found = _in_week(programmes, week, words)
     else:
@@ -182,13 +182,5 @@ def _texts(words: list[str]) -> list[str]:
 def _matches(words: list[str], texts: list[str]) -> bool:
     if not words:
         return True
-    text = _folded(" ".join(texts))
+    text = fold(" ".join(texts))
     return all(word in text for word in words)
-
-
-def _folded(text: str) -> str:
-    """Without case, accents or curly apostrophes, so that "cafe" finds "Café"."""
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -3,7 +3,8 @@
 import re
 from fractions import Fraction
 
-from programmes.formats.languages import fold, words, words_in
+from programmes.folding import fold
+from programmes.formats.languages import words, words_in
 from programmes.formats.spelling import UNITS, parse_length, unit_in
 
 EVENT = (

@@ -8,7 +8,8 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-from programmes.formats.languages import fold, meanings, words_in
+from programmes.folding import fold
+from programmes.formats.languages import meanings, words_in
 from programmes.scheduling.plan import Link, LinkKind
 
 MAX_DAYS = 36_500

@@ -1,7 +1,8 @@
 """The words that show how a store's name is being used."""
 
 import re
-import unicodedata
+
+from programmes import folding
 
 TOKEN = re.compile(r"[^\W\d_]+|\d+")
 EMOJI = re.compile(r":[a-z][a-z0-9_+-]*:")
@@ -71,10 +72,7 @@ _BULLET = re.compile(r"^\W*\d{1,2}[.)]")
 
 def fold(word: str) -> str:
     """Without case, accents or leading zeros."""
-    if word.isascii():
-        return word.lower().lstrip("0") or "0"
-    letters = unicodedata.normalize("NFKD", word.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return (word.lower().lstrip("0") or "0") if word.isascii() else folding.fold(word)
 
 
 def words_of(text: str) -> list[str]:

@@ -6,11 +6,12 @@ do not count. To read another language, add its file.
 
 import re
 import tomllib
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from programmes.folding import fold
 
 Lists = Mapping[str, list[str]]
 
@@ -25,14 +26,6 @@ class Language:
     elapsed: Lists
     links: Lists
     words: Lists
-
-
-def fold(text: str) -> str:
-    """Without case or accents."""
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def squash(header: str) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from programmes.models import Programme
 from programmes.scheduling.words import counted
 from reviews.rules import Outcome, Verdict
-from reviews.rules.odds.model import Odds, odds_of
+from reviews.rules.odds.model import SURE, Odds, odds_of
 from reviews.rules.odds.scoring import FEWEST_PROGRAMMES, Score
 from reviews.rules.odds.signs import Signs
 from reviews.rules.phrases import day
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # A playbook's odds are called its own once it has this many finished programmes.
 OWN_HISTORY = 20
+# An 80% date that is met within this much of 80% of the time is about right.
+ABOUT = 0.08
 OTHER_FIRMS = "other firms’ projects"
 BLOCKED = "it is blocked, with no known end"
 NOT_JUDGED = "part of its plan is not on file"
@@ -71,6 +73,27 @@ def too_little_history(found: Score) -> str:
         f"that were given odds and whose target has since passed, and so far there "
         f"{'is' if found.programmes == 1 else 'are'} {found.programmes or 'none'}."
     )
+
+
+def findings(found: Score) -> list[str]:
+    """What a track record says of the odds, in plain words."""
+    said = []
+    if found.p80_met is None:
+        said.append("Too few 80% dates have passed to judge them.")
+    else:
+        said.append(f"The 80% date was met {percentage(found.p80_met)}% of the time")
+        if found.p80_met > SURE + ABOUT:
+            said[0] += ", so it has been too cautious"
+        elif found.p80_met < SURE - ABOUT:
+            said[0] += ", so it has been too hopeful"
+        said[0] += "."
+    if found.brier is not None and found.forecast_brier is not None:
+        how = "a better" if found.brier < found.forecast_brier else "no better"
+        said.append(
+            f"The chances have been {how} guide than the forecast alone, with a Brier score "
+            f"of {found.brier:.3f} against {found.forecast_brier:.3f}."
+        )
+    return said
 
 
 def _sentence(odds: Odds, signs: str, finished: int, on: date) -> str:

@@ -7,7 +7,7 @@ from evals.subcommands.options import Options
 from evals.subcommands.terminal import Terminal
 from programmes.models import Playbook, Programme
 from programmes.refusals import Refused
-from reviews.odds_words import too_little_history
+from reviews.odds_words import findings, too_little_history
 from reviews.queries.track_record import calls_of
 from reviews.rules.odds.scoring import score
 
@@ -43,11 +43,5 @@ def run(options: Options, terminal: Terminal) -> None:
         return
     terminal.say(
         f"{found.calls} odds on {found.programmes} programmes, {found.still_open} of them not "
-        f"finished. Brier score {found.brier:.3f}, against {found.forecast_brier:.3f} for the "
-        "forecast alone."
-    )
-    terminal.say(
-        "Too few 80% dates have passed to judge them."
-        if found.p80_met is None
-        else f"The 80% date was met {found.p80_met:.0%} of the time."
+        f"finished. {' '.join(findings(found))}"
     )

@@ -23,7 +23,7 @@ HEADER = (
     *("Days lost are", "Block reason", "Open risks"),
     *("Chance on time (%)", "80% date", "Odds"),
 )
-COSTS = ("Cost of a day late", "Cost of the impact")
+COSTS = ("Cost of a day late", "Cost of being late")
 CONFIDENTIAL = "This pack names programmes that only their members may know of."
 KEY = (
     "Impact and drift are in calendar days. A late task finishes after its baseline, "
@@ -125,7 +125,7 @@ def _odds_cells(row: Row, all_odds: bool) -> dict[str, Value]:
 def _cost_cells(row: Row, user: AnyUser | None) -> dict[str, Value]:
     if user is None:
         return {}
-    days = row.standing.impact_days if row.standing and row.standing.is_judged else None
+    days = row.standing.costly_days if row.standing else None
     return dict(zip(COSTS, (cost_of(n, row.programme, user) for n in (1, days)), strict=True))
 
 

@@ -13,12 +13,13 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from openclose_site.pages import weeks
-from openclose_site.pages.filters import BY_CHANCE, BY_COST, PortfolioFilters
+from openclose_site.pages.filters import BY_COST, PortfolioFilters
 from programmes.folding import fold
 from programmes.models import Programme
 from programmes.scheduling.words import counted
 from reviews.badges import BADGES, BLOCKED, FLAGGED, QUERIED, SLIPPING, UNREAD, Badge, badge_of
 from reviews.models import Reading, Summary
+from reviews.models.standings import costly_days
 from reviews.queries.summaries import overdue, summaries_of
 from reviews.rules import Verdict
 from reviews.timetable import WEEK
@@ -29,6 +30,8 @@ ENDED = (Verdict.COMPLETE, Programme.Status.CANCELLED)
 # The columns that a search looks in: the programme's, and its summary's or reading's.
 NAMES = ("reference", "store", "region")
 SEARCHED = ("manager_name", "binding_task", "binding_task_name", "owner_name")
+
+Standings = QuerySet[Reading] | QuerySet[Summary]
 
 
 class Entry(NamedTuple):
@@ -100,23 +103,21 @@ def select(filters: PortfolioFilters) -> Portfolio:
     if words:
         programmes = programmes.filter(pk__in=[entry.programme_id for entry in in_scope])
     entries = [entry for entry in in_scope if not verdict or entry.shows(verdict)]
-    if filters.chosen("order") == BY_CHANCE:
-        entries = _least_likely_first(entries, programmes, week)
-    elif filters.chosen("order") == BY_COST:
-        entries = _most_costly_first(entries, programmes)
+    if order := filters.chosen("order"):
+        # Choosing the entries has brought their summaries up to date.
+        standings: Standings = (
+            Reading.objects.filter(pk__in=[entry.reading_id for entry in entries])
+            if week
+            else Summary.objects.filter(programme__in=programmes)
+        )
+        entries = (_costliest_first if order == BY_COST else _least_likely_first)(
+            entries, standings
+        )
     return Portfolio(week, in_scope, programmes, entries)
 
 
-def _least_likely_first(
-    entries: list[Entry], programmes: QuerySet[Programme], week: date | None
-) -> list[Entry]:
+def _least_likely_first(entries: list[Entry], standings: Standings) -> list[Entry]:
     """One whose trouble leaves it with no odds comes before any that has them."""
-    # Choosing the entries has brought their summaries up to date.
-    standings: QuerySet[Reading] | QuerySet[Summary] = (
-        Reading.objects.filter(pk__in=[entry.reading_id for entry in entries])
-        if week
-        else Summary.objects.filter(programme__in=programmes)
-    )
     chances = dict(standings.values_list("programme", "chance_on_time"))
 
     def chance(entry: Entry) -> float:
@@ -127,15 +128,14 @@ def _least_likely_first(
     return sorted(entries, key=chance)
 
 
-def _most_costly_first(entries: list[Entry], programmes: QuerySet[Programme]) -> list[Entry]:
-    """A slip with no price is not free, so it comes after the priced and before the rest."""
-    daily = dict(programmes.values_list("pk", "daily_cost"))
-
-    def place(entry: Entry) -> tuple[int, bool]:
-        cost, days = daily.get(entry.programme_id), max(0, entry.impact_days)
-        return -days * (cost or 0), not (days and cost is None)
-
-    return sorted(entries, key=place)
+def _costliest_first(entries: list[Entry], standings: Standings) -> list[Entry]:
+    """Lateness with no price is not free, so it comes after the priced and before the rest."""
+    columns = ("programme__status", "first_target_date", "target_date", "forecast_date")
+    places = {}
+    for pk, cost, *dates in standings.values_list("programme", "programme__daily_cost", *columns):
+        days = costly_days(*dates) or 0
+        places[pk] = -days * (cost or 0), not (days and cost is None)
+    return sorted(entries, key=lambda entry: places.get(entry.programme_id, (0, True)))
 
 
 def _now(

@@ -130,6 +130,12 @@ class Standing(models.Model):
         return _days_between(self.first_target_date, self.target_date)
 
     @property
+    def costly_days(self) -> int | None:
+        return costly_days(
+            self.status, self.first_target_date, self.target_date, self.forecast_date
+        )
+
+    @property
     def days_late(self) -> int | None:
         """Calendar days from the target in force to the day on which it was completed."""
         return _days_between(self.target_date, self.complete_date)
@@ -202,6 +208,15 @@ class Standing(models.Model):
     @property
     def completion(self) -> str:
         return wording.completion(self)
+
+
+def costly_days(
+    status: str, first_target_date: date | None, target_date: date | None, end_date: date | None
+) -> int | None:
+    """Past the first target, since moving it saves nothing, or past an earlier one in force."""
+    if status == Programme.Status.CANCELLED or not (target_date and end_date):
+        return None
+    return max(0, (end_date - min(target_date, first_target_date or target_date)).days)
 
 
 def _days_between(earlier: date | None, later: date | None) -> int | None:

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import mean, median_low
+from math import ceil
+from statistics import mean
 
 from django.db.models import QuerySet
 
@@ -46,7 +47,7 @@ class Duration:
 
 @dataclass(frozen=True)
 class Overrun:
-    """A playbook's task that most programmes took longer over. `usual_days` is their median."""
+    """A task that is often overrun. Two programmes in three took `usual_days` or fewer."""
 
     usual_days: int
     elapsed: bool
@@ -73,7 +74,7 @@ def overruns_of(plan: Plan, programmes: QuerySet[Programme]) -> dict[str, Overru
         ]
         if task.duration_days is None or len(taken) < FEWEST_FINISHED:
             continue
-        if (usual_days := median_low(taken)) > task.duration_days:
+        if (usual_days := sorted(taken)[ceil(2 * len(taken) / 3) - 1]) > task.duration_days:
             overran = sum(days > task.duration_days for days in taken)
             overruns[task.key] = Overrun(usual_days, task.elapsed, overran, len(taken))
     return overruns

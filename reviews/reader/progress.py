@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from reviews.reader import questions
+from reviews.reader.dates import find_dates
 from reviews.reader.interface import Ask, KnownTask, NoteToRead, ReadNote, Unclear
 from reviews.rules.facts import Fact, Kind
 from reviews.rules.kinds import SITE
@@ -14,6 +15,10 @@ _PART_DONE = frozenset({Kind.PERCENT, Kind.REMAINING})
 _BAD_NEWS = _DELAYS | _DATED | {Kind.REMAINING, Kind.BLOCKED, Kind.RISK}
 # These say when a task will finish, one way or another.
 _FINISHES = _DELAYS | {Kind.FORECAST, Kind.REMAINING, Kind.RECOVERY, Kind.DONE}
+_EARLIER_DAYS = (
+    "The block counts only from the day of this note. "
+    "To count the days before it, correct it and give the date on which work stopped."
+)
 _ANOTHER_TASK = "“{}” is already done. Is this about another task?"
 
 
@@ -27,6 +32,7 @@ def checked(reading: ReadNote, note: NoteToRead) -> ReadNote:
         sorter.add_ask(ask)
     passed_over = filter(None, map(sorter.still_possible, reading.passed_over))
     remarks = [f"{name} is already done." for name in dict.fromkeys(sorter.already_done)]
+    remarks += filter(None, (_earlier_start(fact) for fact in sorter.facts))
     return replace(
         reading,
         facts=tuple(sorter.facts),
@@ -136,6 +142,17 @@ class _Sorter:
         (self.passed_over if fact.kind is Kind.RISK else self.asks).append(
             Ask(Unclear.TASK, text, fact.quote, (*options, questions.NO_CHANGE), draft)
         )
+
+
+def _earlier_start(fact: Fact) -> str:
+    """A block counts from its report, so a "since" that it leaves out must not go unsaid."""
+    since = fact.quote.lower().partition("since ")[2]
+    if fact.kind is not Kind.BLOCKED or fact.date or not since:
+        return ""
+    dates = (each for each in find_dates(since, written_date=fact.on) if each.span.start == 0)
+    if since.startswith("last ") or any(each.past and each.past < fact.on for each in dates):
+        return _EARLIER_DAYS
+    return ""
 
 
 def _each_once(facts: Sequence[Fact]) -> list[Fact]:

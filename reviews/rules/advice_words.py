@@ -27,7 +27,7 @@ def finding(advice: Advice, on: date) -> str:
         else "No way to get the whole date back was found before the search was cut short."
     )
     if not (count and advice.forecast_date):
-        return f"{none} None of them wins a day." if advice.is_most else none
+        return f"{none} Nothing that they allow wins a day." if advice.is_most else none
     changes, to = counted(count, "change"), day(advice.forecast_date, on)
     if advice.is_enough:
         wins = "wins" if count == 1 else "together win"

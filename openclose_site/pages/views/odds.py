@@ -5,7 +5,7 @@ from django.views.decorators.http import require_safe
 from openclose_site.pages.rendering import render_page
 from programmes.access import visible_to_user
 from programmes.models import Playbook
-from reviews.odds_words import too_little_history
+from reviews.odds_words import findings, too_little_history
 from reviews.queries.track_record import calls_of
 from reviews.rules.odds.scoring import score
 
@@ -31,6 +31,7 @@ def track_record(request: HttpRequest) -> HttpResponse:
         playbooks=playbooks,
         chosen=chosen,
         score=found,
+        findings=findings(found),
         too_little=too_little_history(found),
         page=Paginator(judged, PAGE_SIZE).get_page(request.GET.get("page")),
     )

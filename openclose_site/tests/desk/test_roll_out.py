@@ -249,7 +249,9 @@ def test_an_upgrade_fills_in_the_latest_revision_and_each_programme_s(
     assert page.wsgi_request.path in client.get(in_admin).text
 
 
-def test_the_editor_offers_the_median_of_what_its_user_can_see(client, on, sign_in, playbook):
+def test_the_editor_offers_the_real_figure_from_what_its_user_can_see(
+    client, on, sign_in, playbook
+):
     programmes = [start(playbook, confidential=number > 2) for number in range(5)]
     on(9, 1)
     for programme, days in zip(programmes, (0, 3, 60, 50, 50), strict=True):
@@ -262,4 +264,4 @@ def test_the_editor_offers_the_median_of_what_its_user_can_see(client, on, sign_
     page = client.get(reverse("edit-playbook", args=[playbook.pk]))
 
     assert [row.typed["key"] for row in page.context["overrun_rows"]] == ["PERMIT"]
-    assert "It usually takes 23d, the median of 3 programmes. It ran over on 2." in page.text
+    assert "It ran over on 2 of 3 programmes. Two in three took 23d or less." in page.text

@@ -12,6 +12,7 @@ from programmes import roles
 from programmes.actions.programmes import set_status
 from programmes.models import Programme
 from programmes.tests.factories import PlaybookFactory, ProgrammeFactory, UserFactory, network_plan
+from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import void_change
 from reviews.actions.weekly import run_review
 from reviews.models import PlaybookOdds, Reading, Summary
@@ -126,8 +127,8 @@ def test_twenty_late_programmes_shift_the_odds_and_fill_the_backtest(client, man
     assert [line["80% date"] for line in lines(client, q=new.reference)] == [str(ours.p80_date)]
 
     text = text_of(client.get(reverse("odds")))
-    assert "The 80% date was met 0% of the time" in text
-    assert "Programmes 20, 1 not finished Mean chance given 68% Were on time 0%" in text
+    assert "The 80% date was met 0% of the time, so it has been too hopeful." in text
+    assert "Programmes 20, 1 not finished Mean of the 20 chances given 68%" in text
     assert secret.store not in text
     out = io.StringIO()
     call_command("evals", "backtest", "--json", "--playbook", playbook.name, stdout=out)
@@ -160,9 +161,20 @@ def test_a_head_sees_what_slips_cost_and_can_rank_by_it(client, priced):
     response = client.get(reverse("portfolio"), {"order": "cost"})
 
     assert stores(response) == ["Dear", "Cheap", "Unpriced", "Calm"]
-    assert "+4 days £400" in text_of(response)
-    assert "+1 day · £9,000" in text_of(client.get(page("programme", priced)))
-    assert [line["Cost of the impact"] for line in lines(client)] == ["400", "", "9000", "0"]
+    assert "30 Apr 2027 Costs £400" in text_of(response)
+    assert "Cost of 1 day late £9,000" in text_of(client.get(page("programme", priced)))
+    assert [line["Cost of being late"] for line in lines(client)] == ["400", "", "9000", "0"]
+
+
+@pytest.mark.parametrize(("move", "cost"), [(21, "9000"), (-3, "36000")])
+def test_a_later_target_or_a_new_baseline_saves_nothing(client, manager, priced, move, cost):
+    client.force_login(UserFactory(role=roles.HEAD_OF_PROGRAMME))
+    record(priced, "date_moved", date=OPENS + timedelta(move))
+    (moved,) = lines(client, q="Dear")
+    rebaseline(programme=priced, author=manager, reason="Agreed")
+    (again,) = lines(client, q="Dear")
+
+    assert moved["Cost of being late"] == again["Cost of being late"] == cost
 
 
 def test_a_role_that_may_not_see_costs_learns_nothing_of_them(client, priced):

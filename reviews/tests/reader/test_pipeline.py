@@ -199,3 +199,18 @@ def test_a_passed_over_sentence_offers_nothing_that_would_be_refused():
 
     assert kept.text == "“Strip-out” is already done. Is this about another task?"
     assert not any(option.facts for option in kept.options)
+
+
+@pytest.mark.parametrize(
+    ("words", "is_said"),
+    [
+        ("Site stopped since 3 Sep because of flooding", True),
+        ("No work since Thursday", True),
+        ("Locked out since last week", True),
+        ("Site stopped since the landlord has the keys", False),
+    ],
+)
+def test_a_block_that_began_before_its_note_says_that_those_days_are_not_counted(words, is_said):
+    read = checked(ReadNote((Fact(Kind.BLOCKED, MONDAY, "*", quote=words),), (), ""), note(words))
+
+    assert ("counts only from the day of this note" in read.remark) is is_said

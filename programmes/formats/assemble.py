@@ -19,7 +19,7 @@ from programmes.formats.imported import ImportedPlan, Notes
 from programmes.formats.leeway import with_leeway
 from programmes.formats.outline import Item, Outline
 from programmes.formats.part_days import sharing_days
-from programmes.formats.progress import first_day_left, progress_in
+from programmes.formats.progress import doubt_statuses, first_day_left, progress_in
 from programmes.formats.spelling import MAX_DAYS, Length
 from programmes.formats.text import FormatError
 from programmes.scheduling.calendars import WorkCalendar
@@ -56,6 +56,8 @@ class Choices:
 def assemble(outline: Outline, choices: Choices) -> ImportedPlan:
     items, notes = tasks_of(outline), outline.notes
     _check(items)
+    if status := choices.status_date or outline.status_date:
+        doubt_statuses(items, notes)
     calendar = outline.calendar or choices.applied_to(choices.calendar or WorkCalendar())
     plan = Plan((), outline.method, None, outline.target_date, calendar, "", outline.chain)
     linker = Linker(outline, items)
@@ -79,7 +81,6 @@ def assemble(outline: Outline, choices: Choices) -> ImportedPlan:
         target_date=choices.target_date or plan.target_date,
         end_key=_end_key(choices.end or outline.end_key, plan, linker),
     )
-    status = choices.status_date or outline.status_date
     status_date = status and first_day_left(status, outline, plan.calendar)
     return ImportedPlan(
         plan,
@@ -94,6 +95,8 @@ def assemble(outline: Outline, choices: Choices) -> ImportedPlan:
         file_dates=dates_shown(items, causes),
         kind=outline.kind,
         columns=outline.columns,
+        stopped=tuple(item.key for item in items if item.stopped and not item.done),
+        at_risk=tuple(x.key for x in items if x.at_risk and not (x.done or x.stopped)),
     )
 
 

@@ -21,9 +21,11 @@ LIKENESSES = {
         r".+owner|(?!project).+lead|who(?!le).+|.*(responsible|accountable|incharge|teammember).*"
         r"|assigned(to)?(person|people|resources?|staff|users?|name)"
     ),
+    "percent": re.compile(r"(pct|pc|percent(age)?)(done|complet(e|ed|ion)|finished)"),
     "name": re.compile(
         r"(task|activity|work|workitem|job|action|step|deliverable)s?(name|title|description)s?"
         r"|(name|title|description)of(the)?(task|activity|work|job)s?"
+        r"|what(needs|has|is)?(tobe|to)?(do|done|doing)"
     ),
 }
 # A sheet of links beside the tasks, as P6 exports them.

@@ -29,12 +29,13 @@ YEAR_LAST = re.compile(r"(?:([^\W\d]+)[.,]* )?(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?'?(\
 SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
 # Seconds or milliseconds since 1970, as ClickUp writes them.
 EPOCH = re.compile(r"([12]\d{9})(?:\d{3})?")
-# What programs write for an empty date: day zero of their own calendar, or just its midnight.
+# What programs write for an empty date: an end of their own calendar, or just its midnight.
 ZERO = re.compile(
-    r"(?:0|1899-12-3[01]|(?:000[01]|1900|1904|1970)-0[01]-0[01]|9999-12-31"
-    r"|(?:3[01].12|12.3[01]).(?:1899|9999)|0?[01][-/.]0?[01][-/.](?:000[01]|1900|1904|1970)"
-    r"|(?:0?0[-/.](?:0?1|jan)|0?1/0?0)[-/.](?:19)?00)?"
-    r"(?:(?:^|[ t])(?:0?0:00(?::00)?(?:\.0+)?z?|12:00(?::00)? ?am))?"
+    r"0?|0?0:00(?::00)?(?:\.0+)?z?|12:00(?::00)? ?am"
+    r"|(?:000[01]|1753|1900|1904|1970|4501).0?[01].0?[01]|(?:1899|1969|9999).12.3[01]"
+    r"|(?:0?[01][-/. ](?:0?[01]|jan)|jan 0?[01],?)[-/. ](?:000[01]|1753|1900|1904|(?:19)?70|4501)"
+    r"|(?:3[01].(?:12|dec)|12.3[01]).(?:1899|1969|9999)|(?:30.(?:12|dec)|12.30).99"
+    r"|(?:0?0[-/.](?:0?1|jan)|0?1/0?0)[-/.](?:19)?00"
 )
 RANGE = re.compile(r" (?:-|–|—|→|->|to|bis|au|al|até|t/m) ")
 WORKING_DAY_BEGINS = time(9, 30)
@@ -66,7 +67,9 @@ def readings(text: str) -> dict[bool, date]:
 
 def is_no_date(text: str) -> bool:
     """Whether it is how some program writes an empty date."""
-    return bool(ZERO.fullmatch(text.lower())) or squash(text[:20]) in words("no_date")
+    return bool(ZERO.fullmatch(TIME.sub("", text[:80].lower()))) or squash(text[:20]) in words(
+        "no_date"
+    )
 
 
 def ends_of(text: str) -> list[str]:

@@ -179,14 +179,15 @@ class _Fitting:
     def _pin(self, at: int) -> None:
         """Work that was done out of sequence has happened, whatever its links say."""
         item, network = self.items[at], self.network
-        began = item.started_date or (item.start_date if item.done or item.percent else None)
+        has_begun = item.done or item.percent or item.under_way
+        began = item.started_date or (item.start_date if has_begun else None)
         start, finish = self._days(at)
         last = item.finish_date or finish
         if began and began < start and ((item.start_date or start) < start or last < finish):
             self.notes.assumed(
                 "These began before their links allow, and keep their dates", item.key
             )
-            network.started[at] = morning(began)
+            item.began_early, network.started[at] = True, morning(began)
             self.tasks[at] = replace(self.tasks[at], started_date=began)
         if item.done and item.progress_date in (None, last) and last < self._days(at)[1]:
             network.done[at] = last

@@ -24,6 +24,7 @@ def tasks_of(outline: Outline) -> list[Item]:
         # Asana's subtasks are often a checklist, with the dates on their parent.
         if item.heading and item in parents and item not in planned and _is_timed(item):
             item.heading = False
+    _pass_on_troubles(outline.items)
     tasks = []
     for item in outline.items:
         above = item.headings()
@@ -40,6 +41,20 @@ def tasks_of(outline: Outline) -> list[Item]:
             if not item.done and any(heading.done for heading in above):
                 notes.assumed("These stay open, though their heading is finished", item.key)
     return tasks
+
+
+def _pass_on_troubles(items: list[Item]) -> None:
+    """A row that is no task must not take its bad news with it."""
+    troubled = [item for item in items if (item.stopped or item.at_risk) and not item.done]
+    # A heading over a task in trouble may only be summing that up.
+    explained = {heading for item in troubled for heading in item.headings()}
+    telling = {item for item in troubled if item.heading} - explained
+    for item in items:
+        for heading in telling.intersection(item.headings()):
+            item.stopped, item.at_risk = heading.stopped, heading.at_risk
+    for item in troubled:
+        if item.parent and not item.parent.heading:
+            item.parent.at_risk = True
 
 
 class Linker:

@@ -82,6 +82,9 @@ class ImportedPlan:
     # Only a sheet has these.
     columns: tuple[ColumnUse, ...] = ()
     file_dates: Mapping[str, FileDates] = field(default_factory=dict)
+    # The keys of the open tasks that the file says are stopped, and late or at risk.
+    stopped: tuple[str, ...] = ()
+    at_risk: tuple[str, ...] = ()
 
     def at(self, key: str, message: str) -> str:
         """A message about a task, begun with where it is in the file."""

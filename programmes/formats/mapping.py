@@ -20,13 +20,14 @@ _LABELS = {
     "lead": "Time before target",
     "started": "Has started",
     "done": "Is done",
+    "blocked": "Is blocked or at risk",
     "plan_confidential": "Plan is confidential",
     "plan_warnings": "Plan warnings",
 }
 # Each field that a column can fill, with its label, in the order in which to offer them.
 FIELDS = {field: _LABELS.get(field, names[0]) for field, names in SPELLINGS.items()}
 # Any number of columns may hold these.
-GATHERED = ("links", "successors", "owner", "status")
+GATHERED = ("links", "successors", "owner", "status", "blocked")
 
 
 class SheetError(FormatError):

@@ -41,6 +41,10 @@ class Item:
     held: bool = False
     # The file says that work has begun, though it may not say when.
     under_way: bool = False
+    # It began before its links allow, so the plan keeps its start.
+    began_early: bool = False
+    stopped: bool = False
+    at_risk: bool = False
 
     not_before_date: date | None = None
     # A milestone whose earliest date means the end of that day.

@@ -9,6 +9,8 @@ from programmes.formats.spelling import MAX_DAYS
 from programmes.formats.text import FormatError
 from programmes.scheduling.calendars import WorkCalendar
 
+NOT_BEGUN = "With no actual start and no per cent complete, these have not begun"
+
 
 def first_day_left(status: date, outline: Outline, calendar: WorkCalendar) -> date:
     """A status date timed at or after the end of the working day means the next working day."""
@@ -19,6 +21,14 @@ def first_day_left(status: date, outline: Outline, calendar: WorkCalendar) -> da
     day = calendar.add_working_days(status.date(), 1)
     outline.notes.assumed(f"The status date, {status:%Y-%m-%d %H:%M}, ends a day, so means {day}")
     return day
+
+
+def doubt_statuses(items: list[Item], notes: Notes) -> None:
+    """As of a status date, only an actual start or a per cent shows that work has begun."""
+    for item in items:
+        if item.under_way and not (item.done or item.started_date or item.percent):
+            item.under_way = False
+            notes.assumed(NOT_BEGUN, _where(item))
 
 
 def progress_in(
@@ -73,13 +83,12 @@ def _open(item: Item, status_date: date | None, calendar: WorkCalendar, notes: N
         if item.percent or (item.remaining and item.remaining != item.length):
             text = "Per cent complete and remaining durations, as there is no status date"
             notes.ignored(text, key)
-        elif item.under_way and not start:
+        elif item.under_way and not (start or item.began_early):
             notes.ignored("Statuses that say under way, as they give no actual start", key)
         return Progress(key, False, finish, start, None if start else item.expected_start_date)
     if not has_begun:
-        if item.under_way or (item.remaining and item.remaining.days and _differs(item)):
-            text = "With no actual start and no per cent complete, these have not begun"
-            notes.assumed(text, _where(item))
+        if item.remaining and item.remaining.days and _differs(item):
+            notes.assumed(NOT_BEGUN, _where(item))
         return Progress(key, False, finish, None, item.expected_start_date)
     if item.resume_date and item.resume_date > calendar.add_working_days(status_date, 1):
         notes.approximated("These are paused in the file, but go on from the status date", key)

@@ -14,9 +14,9 @@ from programmes.formats.languages import squash, words
 from programmes.formats.mapping import IGNORE
 from programmes.formats.relative import is_relative, names_a_week, parse_lead, parse_weeks
 from programmes.formats.sheet_headers import Meaning, meaning_of
-from programmes.formats.sheet_progress import Status, status_of
 from programmes.formats.sheets import Row
 from programmes.formats.spelling import NOTHING, parse_length
+from programmes.formats.statuses import TROUBLES, Status, status_of
 
 SAMPLE = 200
 NUMBERED_LINKS = re.compile(r"(predecessor|pred|dependency|dependson)\d+")
@@ -24,8 +24,8 @@ NUMBER = re.compile(r"\d*[.,]?\d+ ?%?")
 CODE = re.compile(r"[A-Z]|[A-Za-z]{0,4}[-_ ]?\d[\d.]*[a-z]?")
 RECORD_KEEPING = re.compile(r"creat|updat|modif|added|view|calculated|late|early|chang|text$")
 DATED = frozenset({"start", "finish", "timeline"})
-# Ranks: after a column called Name or Task but before Description, and after them all.
-SUMMARY, LAST = (0, 12), (9, 0)
+# Ranks: after a column called Name or Task, after any header that hints at names, and after all.
+SUMMARY, DESCRIPTION, LAST = (0, 12), (8, 0), (9, 0)
 
 
 def columns_of(
@@ -50,7 +50,7 @@ def columns_of(
         ):
             take(field, at)
     if "plan_method" not in columns:
-        _settle(columns, told, titles, values)
+        _settle(columns, told, titles, values, notes)
         spare = {at: values[at] for at in titles if values[at] and at not in columns.values()}
         _infer(columns, titles, spare, notes)
     return columns
@@ -69,7 +69,9 @@ def fits(field: str, text: str) -> bool:
         "key": lambda: " " not in text,
         "links": lambda: "://" not in text,
         "owner": lambda: text.lstrip("[\"'@")[:1].isalpha(),
-        "status": lambda: status_of(text) in (Status.DONE, Status.UNDER_WAY),
+        "status": lambda: status_of(text) in (Status.DONE, Status.UNDER_WAY, Status.STOPPED),
+        "blocked": lambda: status_of(text) in TROUBLES,
+        "unit": lambda: text != "m" and text.isalpha() and parse_length(f"1 {text}"),
     }
     with suppress(ValueError):
         return field not in tests or bool(tests[field]())
@@ -99,6 +101,8 @@ def _candidates(
         cells, meaning = values[at], meaning_of(title)
         if NUMBERED_LINKS.fullmatch(squash(title)):
             meaning = Meaning((3, 0), "links")
+        elif squash(title) in words("description"):
+            meaning = Meaning(DESCRIPTION, "name", sure=False)
         if meaning and cells:
             meaning = _by_its_cells(meaning, cells)
         if meaning:
@@ -121,7 +125,7 @@ def _by_its_cells(meaning: Meaning, cells: list[str]) -> Meaning:
         case "summary" if not flags:
             return Meaning(SUMMARY, "name")
         case "milestone" if not flags and len(set(cells)) == len(cells) > 1:
-            return Meaning(LAST, "name")
+            return Meaning(LAST, "name", sure=False)
         case "name" if worded_flags:
             return Meaning(LAST, "summary")
         case "done" if not flags and most(NUMBER.fullmatch):
@@ -148,7 +152,8 @@ def _adds_to(meaning: Meaning, title: str, first: str) -> bool:
     if meaning.field in ("links", "successors"):
         is_repeat = title == first or "issue link" in title.lower()
         return is_repeat or bool(NUMBERED_LINKS.fullmatch(squash(title)))
-    return meaning.field in ("status", "owner") and meaning.sure and meaning.rank[0] == 0
+    is_plain = meaning.sure and meaning.rank[0] == 0
+    return meaning.field == "blocked" or (meaning.field in ("status", "owner") and is_plain)
 
 
 def _settle(
@@ -156,6 +161,7 @@ def _settle(
     told: set[str],
     titles: Mapping[int, str],
     values: Mapping[int, list[str]],
+    notes: Notes,
 ) -> None:
     """What a column means may turn on which others there are."""
 
@@ -167,10 +173,13 @@ def _settle(
     timed = {"timeline", "duration", "lead", "baseline_finish", "float"} & columns.keys()
     if not timed and ("start" in columns or "links" not in columns):
         move("deadline", "finish")
-    # With no other end to a task, its completion date is the planned one.
-    ending = squash(titles.get(columns.get("actual_finish", -1), ""))
-    if not timed and "start" in columns and ending == "completiondate":
+    # With no other end to a task, or one for every task, its completion date is the planned one.
+    ending, starts = columns.get("actual_finish", -1), values.get(columns.get("start", -1))
+    is_bare = squash(titles.get(ending, "")) == "completiondate" and "finish" not in columns
+    if is_bare and starts and (not timed or len(values[ending]) >= len(starts)):
         move("actual_finish", "finish")
+        notes.assumed(f"The column “{titles[ending].strip()}” holds each task's planned finish")
+    _drop_amounts(columns, told, titles, values)
     for field in {"lead", "start_week", "finish_week"} & (columns.keys() - told):
         meaning = meaning_of(titles[columns[field]])
         is_plain = meaning and meaning.sure and meaning.field == "lead"
@@ -183,6 +192,23 @@ def _settle(
     if worded and codes and len(set(codes)) == len(codes) and all(map(CODE.fullmatch, codes)):
         move("name", "key")
         columns.setdefault("name", worded[0])
+
+
+def _drop_amounts(
+    columns: dict[str, int],
+    told: set[str],
+    titles: Mapping[int, str],
+    values: Mapping[int, list[str]],
+) -> None:
+    """Beside dates, numbers under Actual or Forecast are money, and not Excel's day numbers."""
+    numeric = {
+        field: all(NUMBER.fullmatch(cell) for cell in values[columns[field]])
+        for field in (columns.keys() - told) & set(DATE_FIELDS)
+        if values[columns[field]]
+    }
+    for field in numeric if not all(numeric.values()) else ():
+        if numeric[field] and squash(titles[columns[field]]) in words("amounts"):
+            del columns[field]
 
 
 def _infer(

@@ -10,8 +10,8 @@ from programmes.formats.languages import squash, words
 from programmes.formats.mapping import tidy_header
 from programmes.formats.sheet_columns import fits, is_empty
 from programmes.formats.sheet_headers import could_head_a_plan, fields_in, meaning_of
-from programmes.formats.sheet_progress import status_of
 from programmes.formats.sheets import Row
+from programmes.formats.statuses import status_of
 
 TYPED = ("duration", "start", "finish", "timeline")
 DIGIT = re.compile(r"\d")

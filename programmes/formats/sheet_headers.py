@@ -12,7 +12,9 @@ from programmes.formats.relative import is_lead_header
 from programmes.formats.tables import BRACKETED
 
 LONGEST = 100
-CUSTOM_FIELD = re.compile(r"\s*custom field \((.+)\)\s*", re.IGNORECASE)
+CUSTOM_FIELD = re.compile(r"([^()]+)\((.+)\)\s*")
+# Monday adds these to the name of a timeline, whatever that is.
+TIMELINE_END = re.compile(r".+ - (Start|End)")
 PARTS = re.compile(r"\s[-–—]\s|[/:|\n]|\sor\s")
 QUALIFIED = {"actual": "actual_", "baseline": "baseline_", "forecast": "expected_"}
 # With no better column, these name the tasks or give their finishes.
@@ -40,8 +42,8 @@ def meaning_of(header: str) -> Meaning | None:
     if not header.strip() or len(header) > 3 * LONGEST:
         return None
     header = unicodedata.normalize("NFKC", header)
-    if custom := CUSTOM_FIELD.fullmatch(header):
-        return _spelt(custom[1], tier=2)
+    if (custom := CUSTOM_FIELD.fullmatch(header)) and squash(custom[1]) in words("custom_field"):
+        return _spelt(custom[2], tier=2)
     header, dated = header[:LONGEST], _as_a_date(header)
     return (
         _spelt(header, tier=0)
@@ -94,8 +96,10 @@ def _as_a_lead(header: str) -> Meaning | None:
 def _as_a_date(header: str) -> str:
     """The field of a header such as `Start date (actual)`, whatever the order of its words."""
     said = set(words_in(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)))
-    ends = [end for end in ("start", "finish") if said & words(end)]
     kinds = [kind for kind in QUALIFIED if said & words(kind)]
+    if timeline := TIMELINE_END.fullmatch(header):
+        said = {timeline[1].lower()}
+    ends = [end for end in ("start", "finish") if said & words(end)]
     rest = said.difference(*map(words, (*ends, *kinds, "filler")))
     if len(ends) != 1 or len(kinds) > 1 or any(len(word) > 3 for word in rest):
         return ""

@@ -201,4 +201,7 @@ def _under_bare_rows(rows: Rows) -> None:
 
 
 def _is_bare(record: Record) -> bool:
-    return not any(record[field] for field in record.columns if field not in TITLE_FIELDS)
+    """A template's formulas leave noughts in a heading's row, where a milestone has a date."""
+    cells = [record[field] for field in record.columns if field not in TITLE_FIELDS]
+    is_titled = "finish" in record.columns and LIKE_A_HEADING.fullmatch(record["name"])
+    return all(not cell or (is_titled and cell in ("0", "0%", "-")) for cell in cells)

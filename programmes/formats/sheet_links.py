@@ -6,7 +6,7 @@ from dataclasses import replace
 from programmes.formats.cells import Cells
 from programmes.formats.dates import is_blank
 from programmes.formats.outline import Item
-from programmes.formats.spelling import TypedLink, scan_links
+from programmes.formats.spelling import TypedLink, scan_links, unit_in
 from programmes.formats.tables import Record, Table
 from programmes.scheduling import graph
 from programmes.scheduling.passes import loop_message
@@ -135,16 +135,13 @@ def read_soft_links(cells: Cells, rows: Rows, references: References) -> None:
 
 def read_link_sheet(cells: Cells, references: References, *, days_per_week: int) -> None:
     """Links from a table of their own, one to a row."""
-    unit = "h" if "(h" in cells.table.title("lag").lower() else ""
     for record in cells.table.records:
         before, after = references.find(record["before"]), references.find(record["after"])
         for field, item in (("before", before), ("after", after)):
             if item is None:
                 cells.fault(record, field, f"“{record[field]}” is not a task in this plan")
         if before and after:
-            after.links += _with_kind_and_lag(
-                cells, record, [TypedLink(before.key)], days_per_week, unit
-            )
+            after.links += _with_kind_and_lag(cells, record, [TypedLink(before.key)], days_per_week)
 
 
 def loops_among(items: list[Item]) -> list[str]:
@@ -156,13 +153,13 @@ def loops_among(items: list[Item]) -> list[str]:
 
 
 def _with_kind_and_lag(
-    cells: Cells, record: Record, links: list[TypedLink], days_per_week: int, unit: str = ""
+    cells: Cells, record: Record, links: list[TypedLink], days_per_week: int
 ) -> list[TypedLink]:
     """Some sheets give the kind and the lag in columns of their own."""
     kind, lag = record["link_kind"].removeprefix("PR_"), record["lag"]
     if not links or not (kind or lag):
         return links
-    lag += unit if lag[-1:].isdigit() else ""
+    lag += unit_in(cells.table.title("lag")) if lag[-1:].isdigit() else ""
     signed = lag if not lag or lag[0] in "+-" else f"+{lag}"
     found, problems = scan_links(f"1 {kind}{signed}", {"1": "1"}.get, days_per_week=days_per_week)
     if problems or len(found) != 1:

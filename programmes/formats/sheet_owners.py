@@ -14,7 +14,7 @@ WITH_ADDRESS = re.compile(r"(?<=\S)\s*<([^<>\s@]+@[^<>\s]+)>")
 def people_in(cell: str, header: str) -> list[str]:
     typed = WITH_ADDRESS.sub("", UNITS.sub("", cell)).strip()
     listed = typed.startswith(("[", "{")) and typed.endswith(("]", "}"))
-    names = [name.strip() for name in re.split(r"[,;]", typed)]
+    names = [name.strip().removeprefix("@") for name in re.split(r"[,;]", typed)]
     names = [name.strip("[]{}\"' ") for name in names] if listed else names
     names = [name for name in names if name.lower() not in NOBODY]
     title = squash(header)

@@ -2,39 +2,20 @@
 
 import re
 from datetime import date
-from enum import StrEnum
-from functools import lru_cache
 
 from programmes.formats.cells import NO, YES, Cells, parse_number
 from programmes.formats.dates import is_no_date, parse_date, readings
-from programmes.formats.languages import squash, words
 from programmes.formats.outline import Item
 from programmes.formats.spelling import NOTHING
+from programmes.formats.statuses import Status, status_of
 from programmes.formats.tables import Record
 
 BARE_NUMBER = re.compile(r"\d*[.,]?\d+")
-# `3 - Done`, `Done (late)`, `Complete - signed off`, `Completed on time`.
-NUMBERING = re.compile(r"^\W*\d{1,2}\W+(?=[^\W\d])")
-REMARK = re.compile(r"\s*[(,:;].*|\s[-–—/].*|\s(late|early|on time|(on )?\d.*)$", re.IGNORECASE)
 # P6 puts an A after a start or a finish that has happened.
 ACTUAL_MARK = re.compile(r"(?:\d ?|M )A\s?\*?$", re.IGNORECASE)
-
-
-class Status(StrEnum):
-    DONE = "done"
-    UNDER_WAY = "under_way"
-    OPEN = "open"
-    STOPPED = "stopped"
-    CANCELLED = "cancelled"
-
-
-@lru_cache(maxsize=1024)
-def status_of(text: str) -> Status | None:
-    bare = NUMBERING.sub("", text[:100].strip())
-    for said in (squash(bare), squash(REMARK.sub("", bare))):
-        if status := next((each for each in Status if said in words(each)), None):
-            return status
-    return None
+WORDED = ("status", "done", "blocked")
+UNFINISHED = {Status.OPEN, Status.UNDER_WAY, Status.STOPPED}
+RAG = {"g": Status.OPEN} | dict.fromkeys("ray", Status.AT_RISK)
 
 
 class ProgressReader:
@@ -42,7 +23,13 @@ class ProgressReader:
         self.cells, self.table, self.notes = cells, cells.table, cells.notes
         self.allowance = allowance
         self.fractions = _are_fractions([record["percent"] for record in self.table.records])
-        self.worded = [f for f in self.table.columns if f.partition(" ")[0] in ("status", "done")]
+        self.worded = [field for field in self.table.columns if field.partition(" ")[0] in WORDED]
+        # Beside G or R, a Y is yellow and not yes.
+        self.lights = {
+            field
+            for field in self.worded
+            if any(record[field].lower() in ("g", "r") for record in self.table.records)
+        }
 
     def read(self, record: Record, item: Item) -> None:
         said = self._statuses(record, item)
@@ -68,29 +55,42 @@ class ProgressReader:
         item.under_way = Status.UNDER_WAY in said or record["started"].lower() in YES
         if item.length is None and item.finish_date and not self.allowance:
             item.start_date = item.start_date or item.started_date
+        item.stopped = Status.STOPPED in said
+        item.at_risk = Status.AT_RISK in said
         if Status.CANCELLED in said:
-            self.notes.ignored(f"The status “{record['status']}”, so these still count", item.key)
-        if Status.STOPPED in said:
-            text = "Statuses that say stopped or at risk, as a file records no block and no risk"
-            self.notes.ignored(text, item.key)
+            fate = "count as done" if item.done else "still count"
+            self.notes.ignored(f"The status “{said[Status.CANCELLED]}”, so these {fate}", item.key)
+        elif item.done and Status.DONE not in said and said.keys() & UNFINISHED:
+            text = "With an actual finish or 100%, these are done, whatever their status"
+            self.notes.assumed(text, item.key)
 
-    def _statuses(self, record: Record, item: Item) -> set[Status]:
-        """What the row says in words or with a tick. Words that we do not know are noted."""
-        said, unknown = set(), []
+    def _statuses(self, record: Record, item: Item) -> dict[Status, str]:
+        """What the row says in words or with a tick, and how. Words we do not know are noted."""
+        said, unknown = {}, []
         for field in (*self.worded, "percent"):
             text = record[field]
-            # A digit is a tick only in a column for ticks.
-            is_flag = text.lower() in YES | NO and (field == "done" or not text.isdigit())
-            if status := status_of(text):
-                said.add(status)
-            elif is_flag:
-                said.add(Status.DONE if text.lower() in YES else Status.OPEN)
-            elif field != "percent" and text.lower() not in NOTHING and not is_no_date(text):
+            if status := self._status(field, text):
+                said[status] = text
+            elif field != "percent" and text.lower() not in NOTHING | NO and not is_no_date(text):
                 unknown += [] if field == "done" and readings(text) else [field]
-        if unknown and not (said or record["actual_finish"]):
-            text = f"“{record[unknown[0]]}” under {self.table.title(unknown[0])}"
-            self.notes.ignored(f"{text}, as it is not known to mean done", item.key)
+        for field in unknown:
+            text = f"“{record[field]}” under {self.table.title(field)}"
+            if field.startswith("blocked"):
+                self.notes.ignored(f"{text}, as it is not known to mean stopped", item.key)
+            elif not (Status.DONE in said or record["actual_finish"]):
+                self.notes.ignored(f"{text}, as it is not known to mean done", item.key)
         return said
+
+    def _status(self, field: str, text: str) -> Status | None:
+        lower = text.lower()
+        if field in self.lights and lower in RAG:
+            return RAG[lower]
+        if field.startswith("blocked") and lower in YES:
+            return Status.STOPPED
+        # A digit is a tick only in a column for ticks.
+        if lower in YES and (field == "done" or not text.isdigit()):
+            return Status.DONE
+        return status_of(text)
 
     def _date_among_words(self, record: Record, field: str) -> date | None:
         """From a column that may as well hold yes and no."""
@@ -105,6 +105,9 @@ class ProgressReader:
             for field in ("start", "finish")
         )
         item.started_date = item.started_date or start
+        # A start milestone has no finish to mark.
+        if start and not item.finish_date and item.length and not item.length.days:
+            finish = item.finish_date = start
         # P6 worked its other dates out around these, whatever the original duration.
         if not self.allowance and finish and finish == item.finish_date:
             item.baseline_done_date = finish

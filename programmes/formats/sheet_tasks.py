@@ -78,7 +78,7 @@ class TaskReader:
         return names[0] if names else ""
 
     def _length(self, record: Record) -> Length | None:
-        unit = self.units.get("duration", "d")
+        unit = record["unit"].lower() or self.units.get("duration", "d")
         length = self.cells.read(
             record,
             "duration",

@@ -15,6 +15,8 @@ LENGTH_FIELDS = ("duration", "remaining", "shortest", "float", "lag")
 AFTER_A_NUMBER = re.compile(r"(?<=\d)\s?([^\W\d]+)\b")
 # Notion follows each task's name with its address.
 ADDRESS = re.compile(r" ?\((?:https?://[^\s()]*|[^\s()]*\.(?:md|csv|html))\)")
+# A program may write a list as it holds it: `["A1", "A2"]`.
+AS_A_LIST = re.compile(r"\s*\[([^\[\]]*)\]\s*")
 Edit = Callable[[list[str]], None]
 
 
@@ -63,9 +65,14 @@ def _gathering(table: Table, field: str) -> Edit:
         if is_last and not table.sheet.name:
             typed += cells[width:]
             del cells[width:]
-        cells[places[0]] = ADDRESS.sub("", ",".join(cell for cell in typed if cell.strip()))
+        cells[places[0]] = ADDRESS.sub("", ",".join(filter(str.strip, map(_unlisted, typed))))
 
     return gather
+
+
+def _unlisted(cell: str) -> str:
+    listed = AS_A_LIST.fullmatch(cell)
+    return ",".join(each.strip("\"' ") for each in listed[1].split(",")) if listed else cell
 
 
 def _first_owner(places: list[int]) -> Edit:

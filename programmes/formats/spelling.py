@@ -37,9 +37,9 @@ SUFFIX = re.compile(
     re.IGNORECASE,
 )
 HEADER_UNITS = (
-    (re.compile(r"week|wks"), "w"),
+    (re.compile(r"week|wks|[(\[]w[)\]]"), "w"),
     (re.compile(r"month"), "mo"),
-    (re.compile(r"hour|hrs|\(h\)"), "h"),
+    (re.compile(r"hour|hrs|[(\[]h[)\]]"), "h"),
     (re.compile(r"calendar|elapsed"), "ed"),
 )
 # Units in some language, which in a header are likelier to be English words.

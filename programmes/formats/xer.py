@@ -155,6 +155,7 @@ class _Reader:
             item.started_date = item.start_date or item.started_date
         if line["suspend_date"]:
             item.resume_date = _day(line, "resume_date") or date.max
+            item.stopped = item.resume_date == date.max
         if item.done:
             item.progress_date = item.finish_date
         elif line["remain_drtn_hr_cnt"]:

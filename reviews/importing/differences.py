@@ -55,15 +55,17 @@ def _progress(was: TaskPosition | None, now: TaskPosition, kinds: set[Kind]) -> 
         yield _moved("forecast start", start_date, now.start_date)
     if Kind.DONE in kinds:
         yield f"from open, due {_day(finish_date)}, to done on {_day(now.finish_date)}"
-    elif kinds - {Kind.STARTED, Kind.WILL_START}:
+    elif kinds - {Kind.STARTED, Kind.WILL_START, Kind.BLOCKED, Kind.RISK}:
         yield _moved(f"{'actual' if now.done else 'expected'} finish", finish_date, now.finish_date)
 
 
 def _settled(task: TaskPosition, before: Trial, after: Trial) -> Iterator[str]:
-    if before.state.open_block(task.key) and not after.state.open_block(task.key):
-        yield "from blocked to not blocked"
-    if task.key in before.state.risks and task.key not in after.state.risks:
-        yield "from at risk to not at risk"
+    for word, was, now in (
+        ("blocked", *(bool(each.state.open_block(task.key)) for each in (before, after))),
+        ("at risk", *(task.key in each.state.risks for each in (before, after))),
+    ):
+        if was != now:
+            yield f"from {word} to not {word}" if was else f"from not {word} to {word}"
 
 
 def _moved(label: str, was: date | None, now: date | None) -> str:

@@ -34,6 +34,8 @@ def matched(imported: ImportedPlan, old: Plan) -> ImportedPlan:
         plan=replace(plan, tasks=tasks, end_key=keys.get(plan.end_key, ""), chain=chain),
         progress=tuple(replace(each, key=keys[each.key]) for each in imported.progress),
         file_dates={keys[key]: dates for key, dates in imported.file_dates.items()},
+        stopped=tuple(keys[key] for key in imported.stopped),
+        at_risk=tuple(keys[key] for key in imported.at_risk),
         places={keys[key]: place for key, place in imported.places.items()},
         notes=(*imported.notes, ImportNote(NoteKind.ASSUMED, text)),
     )

@@ -18,6 +18,7 @@ from reviews.importing.news import in_full, news_in, plan_wanted
 from reviews.importing.people import finished_in, staffed, without_leavers
 from reviews.importing.report import Result, checked, tried
 from reviews.importing.status import report_of
+from reviews.importing.troubles import troubles
 from reviews.models import Source
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.rules import Fact, Trial
@@ -48,6 +49,9 @@ def import_programme(
     snapshot = snapshot_of(programme)
     facts = report_of(imported, _trial(snapshot), notes)
     snapshot = _record(snapshot, imported, facts, notes, author)
+    snapshot = _record(
+        snapshot, imported, troubles(imported, _trial(snapshot), notes), notes, author
+    )
     if facts := completion(_trial(snapshot), notes):
         record_changes(programme=programme, facts=facts, author=author, source=Source.IMPORT)
         programme.refresh_from_db(fields=["status"])
@@ -87,6 +91,8 @@ def update_programme(
     warnings = checked(imported, new)
     facts = news_in(imported, new, trial, notes)
     snapshot = _record(snapshot, imported, facts, notes, author)
+    bad_news = troubles(imported, _trial(snapshot), notes)
+    snapshot = _record(snapshot, imported, bad_news, notes, author)
     note_other_dates(imported, snapshot.positions, notes, newer_copy=True)
     return Result(
         programme,
@@ -94,7 +100,7 @@ def update_programme(
         snapshot.current_plan,
         [*imported.notes, *notes.all(new)],
         warnings,
-        programme_differences(trial, _trial(snapshot), facts),
+        programme_differences(trial, _trial(snapshot), [*facts, *bad_news]),
         snapshot.outcome,
         snapshot.positions,
     )

@@ -27,6 +27,8 @@ class WhatIf:
     warnings: list[str]
     last_days: dict[str, LastDays] = field(default_factory=dict)
     signs: Signs | None = None
+    # The keys of the tasks that the file says are stopped.
+    stopped: tuple[str, ...] = ()
 
 
 def what_if(
@@ -55,12 +57,15 @@ def what_if(
     latest_date = status_date or max(
         [plan.start_date or judged_date, *state.done.values(), *state.started.values()]
     )
-    signs = signs_of(outcome, latest_date, plan.end_key)
+    signs = None if imported.stopped else signs_of(outcome, latest_date, plan.end_key)
+    if troubled := (*imported.stopped, *imported.at_risk):
+        text = "Statuses that say stopped or at risk, as trying a file records no block and no risk"
+        notes.ignored(text, *troubled)
     positions = rules.positions(plan, state)
     if plan.method == Method.NETWORK and outcome.forecast_date:
         positions = _within_deadlines(plan, state, positions, trial.on, notes)
     said, last = imported.notes + notes.all(plan), last_days(plan, state, trial.on)
-    return WhatIf(imported.name, outcome, positions, said, warnings, last, signs)
+    return WhatIf(imported.name, outcome, positions, said, warnings, last, signs, imported.stopped)
 
 
 def _reported_on(imported: ImportedPlan, today: date, planned: list[date]) -> date:

@@ -7,8 +7,8 @@ from programmes.formats.columns import SPELLINGS
 from programmes.formats.dates import parse_date
 from programmes.formats.languages import LANGUAGES, squash, words
 from programmes.formats.sheet_headers import meaning_of
-from programmes.formats.sheet_progress import Status, status_of
 from programmes.formats.spelling import Length, parse_length
+from programmes.formats.statuses import Status, status_of
 
 
 def test_no_header_means_two_things():

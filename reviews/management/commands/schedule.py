@@ -124,6 +124,7 @@ def _as_json(path: Path, result: WhatIf) -> dict[str, Any]:
         "date_impact_days": outcome.impact_days,
         "p80_finish": odds and odds.p80_date,
         "chance_on_time": odds and odds.chance_on_time,
+        "blocked": result.stopped,
         "critical_path": outcome.driving_path,
         "tasks": [
             {
@@ -141,7 +142,6 @@ def _as_json(path: Path, result: WhatIf) -> dict[str, Any]:
 
 
 def _table(result: WhatIf) -> list[str]:
-    driving = set(result.outcome.driving_path)
     rows = [("ID", "Task", "Start", "Finish", "Float", "")] + [
         (
             each.key,
@@ -149,7 +149,7 @@ def _table(result: WhatIf) -> list[str]:
             str(each.start_date or "-"),
             str(each.finish_date or "-"),
             "-" if each.float_days is None else str(each.float_days),
-            "done" if each.done else _marks(each, critical=each.key in driving),
+            "done" if each.done else _marks(each, result),
         )
         for each in result.positions
     ]
@@ -160,10 +160,13 @@ def _table(result: WhatIf) -> list[str]:
     ]
 
 
-def _marks(task: TaskPosition, *, critical: bool) -> str:
-    return ", ".join(
-        filter(None, ("critical" if critical else "", "started" if task.started_date else ""))
-    )
+def _marks(task: TaskPosition, result: WhatIf) -> str:
+    marks = {
+        "critical": task.key in result.outcome.driving_path,
+        "started": task.started_date,
+        "blocked": task.key in result.stopped,
+    }
+    return ", ".join(mark for mark in marks if marks[mark])
 
 
 def _summary(result: WhatIf) -> list[str]:
@@ -172,5 +175,7 @@ def _summary(result: WhatIf) -> list[str]:
         f"Critical path: {', '.join(outcome.driving_path) or 'none'}",
         f"Finish {outcome.forecast_date or 'unknown'}, target {outcome.target_date or 'unknown'}",
         f"{outcome.verdict}: {outcome.rationale}",
-        odds_words.of_a_file(result.signs, outcome),
+        f"Blocked: {', '.join(result.stopped)}. These dates assume that work goes on at once."
+        if result.stopped
+        else odds_words.of_a_file(result.signs, outcome),
     ]

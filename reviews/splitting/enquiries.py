@@ -57,14 +57,18 @@ _PERSON = r"(?:i|we|you|they|he|she|it|there)"
 _SUBJECT = rf"(?:{STORE}|{_PERSON}|this|that|everything|anything|anyone|anybody|someone|somebody)"
 _OPENING = re.compile(
     r"^(?:(?:hi|hiya|hey|hello|good|morning|afternoon|evening|ok|okay|so|and|also|please|pls|sorry"
-    rf"|just|openclose|quick q(?:uestion)?|question|{STORE})\s+)+"
+    rf"|just|openclose|quick (?:q|question|one)|question|{STORE})\s+)+"
 )
 # After one of these the question is indirect, so its words are in the order of a statement.
 _ASKING = re.compile(
     r"(?:(?:can|could|would|will) (?:you|u|someone|anyone) (?:please )?)?"
     r"(?:tell (?:me|us)|remind me|show me|let me know|explain)\b"
     rf"(?= (?:to me )?(?:{_WH}|if|whether|the|about|{STORE})(?!\w))"
-    r"|(?:(?:do (?:you|we)|does anyone|anyone|i'?d like to|i (?:want|need|would like) to) know"
+    r"|(?:(?:can|could|may) (?:(?:i|we) (?:get|have)|(?:you|u) give (?:me|us))|give (?:me|us))"
+    r"(?= (?:an? |the )?(?:update|status|latest|forecast|odds)\b)"
+    r"|do you know(?= the (?:\w+ )?(?:date|forecast|target|odds|deadline)(?:$| for | of ))"
+    rf"|(?:chances?|odds) (?:of|for)\b(?=(?: [\w{STORE}]+){{0,2}} on time(?: (?:for|at) \S+)?$)"
+    r"|(?:(?:do (?:you|we)|does anyone|anyone|i'?d like to|(?:i )?(?:want|need|would like) to) know"
     r"|any idea|(?:i was |i'?m )?wondering|i wonder"
     rf"|(?:can|could) you (?:check|confirm)) (?=(?:{_WH}|if|whether)\b)"
 )
@@ -76,6 +80,7 @@ _DIRECT = re.compile(
     r"|(?:what|who|which tasks?) (?:\w+ed|went|owns|manages|runs|drives|needs|made|held|about)\b"
     r"|why (?:so|the|not|late|behind)\b"
     rf"|{_AUX} {_SUBJECT}(?!\w)|won'?t {_SUBJECT}(?!\w)|(?:is|are|does|will) (?:the|my|our)\b"
+    r"|(?:did|has|have) the (?:\w+ )?(?:date|forecast|target)\b(?!.*\d)"
     r"|any (?:news|updates?|ways?|chance|word|eta|delays?|progress)\b)"
 )
 # "Is flooring done" asks, where "Is running late" and "Has slipped" tell.
@@ -92,18 +97,34 @@ _FIGURE = re.compile(
 )
 # Asking for something to be done or known, which is how news is often put.
 _REQUEST = re.compile(
-    rf"(?:(?:can|could|would|will|shall|should|do|did|have|are|were) (?:{_SUBJECT}|u|the)"
+    rf"(?:(?:can|could|shall|should) (?:{STORE}|the)"
+    rf"|(?:can|could|would|will|shall|should|do|did|have|are|were) (?!{STORE})(?:{_SUBJECT}|u)"
     r"|any chance|how about|what about|why (?:not|don'?t))\b.*?"
-    r"\b(?:record|note|log|mark|put|add|move|push|change|set|update|make it|know|aware|hear|heard|"
-    r"see that|realise|realize|believe|chase|call|ring|sort|cancel|close|tick|flag|say|tell|send)\b"
+    r"\b(?:record|note|log|mark|put|add|moved?|push|pushed|change|set|update|know|aware|hear|heard"
+    r"|see that|realise|realize|believe|chase|call|ring|sort|cancel|tick|flag|say|tell|send|mention"
+    r"|(?:make it|close)(?!$| [io]n time))\b"
+)
+# A supposed slip has not happened, so it must not be read as one.
+_SUPPOSING = re.compile(
+    r"(?:what (?:happens |would happen |about )?if (?!i )[^.?!;:,]+\??"
+    r"|(?:would (?:an?|\d+) |(?:can|could) (?=.* without ))[^.?!;:,]+ the (?:date|opening)\??"
+    rf"|if (?!any|it helps|you |i )[^.?!;:,]+,? (?:{_WH} )?{_AUX} (?:{_SUBJECT}|the) [^.?!;:,]+\?)"
+)
+# News that is put inside a question's words.
+_TAKEN_FOR_GRANTED = re.compile(
+    r"^what(?:'?s| is| has)? (?:left|remaining|happened|changed|\w+ing)\b"
+    r"(?!.*\b(?:and|which|that|who|when|why)\b).* (?:is|was|are) \w"
+    r"|\bbeing (?:\w+ed|late|\d)|n'?t\b.* (?:until|till) "
+    rf"|\b(?:tell|told) (?:me|us|you) (?:the|that)\b.* (?:{_AUX}|came)\b"
 )
 _A_PROPOSAL = re.compile(
     r"(?:is (?:it|that)|are (?:you|we)|would it be) (?:ok\w*|alright|fine|happy|an? \w+) (?:if|that"
     r"|to|with)\b"
 )
 _A_REASON = re.compile(
-    r"\b(?:because|cos|coz|cause of it|since|as|but|given|now|seeing|although|though|unless|due to"
-    r"|after|so (?!late|far|behind|long|slow|much))\b(?! (?:of|things|it stands)\b|$)"
+    r"\b(?:because|cos|coz|cause of it|but|given|seeing|although|though|unless|due to"
+    r"|now(?! (?:for|at) \S+$)|(?:since|after)(?! (?:the |last )?\S+$)|as(?! (?:late|done)$)"
+    r"|so (?!late|far|behind|long|slow|much|.* [io]n time$))\b(?! (?:of|things|it stands)\b|$)"
 )
 _A_STATEMENT = re.compile(
     rf"\b(?:{_PERSON}|site|work)(?:'(?:s|re|ve|m|ll|d)| (?:{_AUX}|can'?t|won'?t|found|lost|got))\b"
@@ -128,6 +149,7 @@ _TOPICS = {
     r"|what (?:day|time|week|month)|\bearliest|\bopen(?:s|ing)?\b|deadline"
     r"|\blatest (?:we|i|that|start|finish)|last (?:safe )?day|how (?:long|late|soon|likely)"
     r"|(?:much|any) (?:float|slack)|\bforecast|\bchances?\b|\bodds\b|^will\b|\bstill\b"
+    r"|\bmake it\b"
     r"|^(?:is|are|has|have|does|did)\b.*\b(?:late|behind|delayed|done|ready|started|finished|open)",
     Topic.STATUS: r"^how(?:'?s| is| are)\b|\bstatus\b|\bnews\b|\bupdates?\b|\bprogress\b"
     r"|\blatest\b"
@@ -153,6 +175,8 @@ _PLAIN = frozenset(
         hit meet ok okay good fine earliest wonder expected expect supposed planned now today
         currently critical path task options recover win claw catch way ways red status news
         update progress doing things stores programmes programme project store site happening
+        pull anyone one got look looking ordering blocked give since changed change move showing
+        after as marked
         january february march april may june july august september october november december"""
     )
 )
@@ -169,10 +193,18 @@ def enquiry_in(text: str, stores: Sequence[Store]) -> Enquiry | None:
         marked = f"{marked[: name.start]}{STORE}{marked[name.end :]}"
     plain = re.sub(r"[*_`\"“”]", "", EMOJI.sub(" ", marked).lower().replace("’", "'"))
     plain = re.sub(rf"{STORE}'s\b", STORE, plain)
+    if _supposes(plain):
+        return Enquiry(Topic.OTHER, tuple(names), marked.replace(STORE, " "), "")
     if not (questions := _questions_in(plain)):
         return None
     subject = _subject_of(words_of(_A_DATE.sub(" ", plain)))
     return Enquiry(_topic_of(questions[0]), tuple(names), marked.replace(STORE, " "), subject)
+
+
+def _supposes(text: str) -> bool:
+    whole = _OPENING.sub("", text.strip())
+    goes_on = _A_REASON.search(whole) or re.search(r"\n|\s-\s|[–—(]|\balready\b", whole)
+    return not goes_on and bool(_SUPPOSING.fullmatch(whole))
 
 
 def _subject_of(words: Sequence[str]) -> str:
@@ -224,7 +256,7 @@ def _asks(clause: str, *, is_marked: bool) -> bool:
         return False
     if _ASKING.match(clause):
         return not _FIGURE.search(clause)
-    if _REQUEST.match(clause) or _A_PROPOSAL.match(clause):
+    if _REQUEST.match(clause) or _A_PROPOSAL.match(clause) or _TAKEN_FOR_GRANTED.search(clause):
         return False
     if _DIRECT.match(clause) or _OF_A_TASK.match(clause):
         return not _A_STATEMENT.search(_PART_OF_THE_QUESTION.sub("", clause))

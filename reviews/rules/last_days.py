@@ -3,13 +3,15 @@
 Once a programme is late, that is without making its forecast any later.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from programmes.scheduling.passes import NEVER, Dates, Network, day_of, evening
+from programmes.scheduling.passes import NEVER, Dates, day_of, evening, morning
 from programmes.scheduling.plan import Method, Plan
 from reviews.rules import allowance, network
+from reviews.rules.facts import Fact
+from reviews.rules.kinds import is_movement
 from reviews.rules.network.forecast import Forecast
 from reviews.rules.network.live import LiveNetwork
 from reviews.rules.outcome import TaskPosition
@@ -55,18 +57,32 @@ def last_days(plan: Plan, state: State, on: date) -> dict[str, LastDays]:
 
 
 def last_calls(
-    current: Plan, positions: Iterable[TaskPosition], last: Mapping[str, LastDays], on: date
+    current: Plan,
+    positions: Iterable[TaskPosition],
+    last: Mapping[str, LastDays],
+    on: date,
+    news: Iterable[Fact] = (),
 ) -> list[tuple[TaskPosition, LastDays]]:
     """The decisions and orders that have not begun and whose last day is near, soonest first.
 
     They are known by what the plan says, never by name: work that is off site, a milestone, or a
-    task with a hard deadline. One that is overdue is listed as unconfirmed instead.
+    task with a hard deadline. One that is overdue is listed as unconfirmed instead. One that was
+    due to start long ago has begun, though nobody said so, if it has had `news` of its dates or
+    runs for a fixed time, as a notice period does.
     """
     keys = {t.key for t in current.tasks if t.off_site or t.duration_days == 0 or t.deadline_date}
-    waiting = (p for p in positions if not p.started_date and (p.finish_date or on) >= on)
+    in_hand = {fact.task for fact in news if is_movement(fact.kind)}
+    in_hand |= {task.key for task in current.tasks if task.fixed_length}
+    waiting = (each for each in positions if _is_waiting(each, on, in_hand))
     calls = [(each, last[each.key]) for each in waiting if each.key in keys and each.key in last]
     near = (call for call in calls if call[1].next_date <= on + NEAR)
     return sorted(near, key=lambda call: call[1].next_date)
+
+
+def _is_waiting(task: TaskPosition, on: date, in_hand: Container[str]) -> bool:
+    was_due = (task.start_date or on) < on - NEAR and not task.will_start_date
+    has_begun = task.started_date or (was_due and task.key in in_hand)
+    return not has_begun and (task.finish_date or on) >= on
 
 
 def _of_allowances(plan: Plan, state: State) -> dict[str, LastDays]:
@@ -84,15 +100,26 @@ def _of_allowances(plan: Plan, state: State) -> dict[str, LastDays]:
 class _FromTheEnd(LiveNetwork):
     """A task that is put back loses only the blocked days that it would still meet."""
 
-    def __init__(self, placed: Network) -> None:
+    def __init__(self, forecast: Forecast) -> None:
+        placed, finishes = forecast.network, forecast.dates.finishes
         spans = placed.spans if isinstance(placed, LiveNetwork) else [()] * len(placed.keys)
         super().__init__(placed, spans, {})
         self._begun = placed.started
+        # A finished milestone keeps its day, but only what it waited for holds it to the morning.
+        self.mornings = {
+            task: finishes[task]
+            for task, day in forecast.pins.items()
+            if finishes[task] == morning(day)
+        }
 
     def _latest(self, task: int, start: int, finish: int, delay: int) -> tuple[int, int]:
+        if tick := self.mornings.get(task):
+            return (NEVER, NEVER) if min(start, finish) > tick else (tick, tick)
         if task in self._begun:
-            # Only links to its finish hold it, and the next morning is as good as the evening.
-            return start, min(NEVER, finish + (finish & 1)) if self.durations[task] else finish
+            if finish == NEVER or not self.durations[task]:
+                return start, finish
+            # Only links to its finish hold it, and its next morning is as good as the evening.
+            return start, self.morning_of(task, self.number(task, finish))
         lost = 0
         while True:
             first, held = super()._latest(task, start, finish, delay + lost)
@@ -107,7 +134,10 @@ class _FromTheEnd(LiveNetwork):
 
 
 def _of_network(forecast: Forecast) -> dict[str, LastDays]:
-    backward, edges = _FromTheEnd(forecast.network).backward, forecast.open_edges()
+    from_the_end, edges = _FromTheEnd(forecast), list(forecast.open_edges())
+    for task in from_the_end.mornings:
+        edges[task] = forecast.network.edges[task]
+    backward = from_the_end.backward
     end = max(forecast.target, forecast.dates.end) | 1
     still_open = [task for task in range(len(edges)) if task not in forecast.done]
     deadlines = [(t, evening(day)) for t in still_open if (day := forecast.tasks[t].deadline_date)]

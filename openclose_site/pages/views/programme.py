@@ -49,7 +49,11 @@ def render_overview(
         working=working_of(snapshot, task) if task else None,
         offer=None if summary.status in ENDED else offer_from(snapshot, snapshot.state),
         last_calls=last_calls(
-            snapshot.current_plan, snapshot.outcome.positions, snapshot.last_days, snapshot.on
+            snapshot.current_plan,
+            snapshot.outcome.positions,
+            snapshot.last_days,
+            snapshot.on,
+            (change.as_fact() for change in snapshot.counted_changes),
         ),
         gantt=gantt_of(
             snapshot.current_plan,

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from programmes.scheduling.plan import Method, Plan, Task
+from programmes.scheduling.plan import Link, LinkKind, Method, Plan, Task
 from programmes.tests.scheduling.plans import march, plan, task
 from reviews.rules.advice_words import last_safe_days
 from reviews.rules.last_days import last_calls
@@ -79,3 +79,25 @@ def test_only_decisions_and_orders_that_are_near_and_not_begun_are_called():
     assert called(PLAN) == ["SIGN"]
     assert called(PLAN, said(march(1), "started", "SIGN")) == []
     assert called(replace(PLAN, target_date=march(18))) == []
+
+
+def test_an_order_that_has_long_been_slipping_is_no_decision_to_take():
+    def is_called(*facts, on, **more):
+        line, end = task("LINE", 20, off_site=True, **more), task("END", 1, "LINE")
+        programme = plan(line, end, end_key="END", target_date=march(31))
+        trial = after(programme, *facts, on=march(on))
+        return bool(last_calls(programme, trial.positions, trial.last_days, trial.on, facts))
+
+    slip = said(march(2), "slip", "LINE", 1)
+    assert (is_called(slip, on=2), is_called(slip, on=22), is_called(on=22)) == (True, False, True)
+    assert not is_called(slip, said(march(3), "recovery", "LINE", 1), on=22)
+    assert not is_called(on=22, fixed_length=True)
+
+
+def test_a_start_that_holds_only_a_finish_may_wait_until_after_the_weekend():
+    end = replace(task("END", 5), links=(Link("COVER", LinkKind.SF),))
+    programme = plan(task("COVER", 2), end, end_key="END", target_date=march(5))
+
+    trial = after(programme, said(march(1), "started", "END"))
+
+    assert trial.last_days["COVER"].start_date == march(8)

@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import product
 from math import prod
+from random import Random
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 
 from programmes.tests.scheduling import reference
 from programmes.tests.scheduling.plans import march, random_plan, randoms
@@ -105,6 +106,7 @@ def test_a_way_back_wins_what_it_promises_and_leaves_no_work_until_after_the_end
 
 
 @given(randoms)
+@example(Random(259))  # An overdue milestone, which holds a finished one to its morning.
 def test_the_last_safe_day_moves_nothing_and_the_next_working_day_does(rng):
     trial = under_way(rng)
     plan, outcome = trial.current_plan, trial.outcome()

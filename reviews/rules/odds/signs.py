@@ -78,7 +78,9 @@ def signs_of(outcome: Outcome, on: date, end_key: str = "") -> Signs | None:
     if not (target_date and forecast_date and dated) or outcome.blocked or outcome.is_complete:
         return None
     ending = [task for task in outcome.positions if task.key == end_key] or outcome.positions
-    work_is_done = forecast_date <= on and all(task.done for task in ending)
+    # Allowances may all be done long before the date, which then says nothing of the opening.
+    last_date = max(task.finish_date or date.min for task in ending)
+    work_is_done = forecast_date <= min(on, last_date) and all(task.done for task in ending)
     if not work_is_done:
         if_open = (task.would_end_date for task in outcome.unconfirmed if task.would_end_date)
         forecast_date = max(forecast_date, on, *if_open)

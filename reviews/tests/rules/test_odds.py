@@ -189,3 +189,14 @@ def test_nine_programmes_give_no_figures():
     found = score(3 * calls(9, 0.9, day(10)))
 
     assert (found.is_enough, found.brier, found.p80_met, found.bands) == (False, None, None, ())
+
+
+def test_allowances_that_are_all_done_do_not_say_that_the_store_opened():
+    plan = allowance_plan()
+    done = [Fact(Kind.DONE, task.baseline_finish_date, task.key) for task in plan.tasks]
+    plan = replace(plan, target_date=max(fact.on for fact in done) + timedelta(10))
+    on = plan.target_date + timedelta(30)
+
+    odds = odds_of(signs(*done, plan=plan, on=on))
+
+    assert (odds.chance_on_time, odds.p80_date >= on) == (0, True)

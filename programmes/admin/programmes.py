@@ -93,6 +93,11 @@ class ProgrammeAdmin(ModelAdmin):
         costs = [("Money", {"fields": ["daily_cost"]})] if sees_costs(request.user) else []
         return [*super().get_fieldsets(request, obj), *costs]
 
+    def lookup_allowed(self, lookup: str, value: Any, request: HttpRequest) -> bool:
+        """Django lets a list be filtered by any field, which would give a cost away."""
+        is_hidden = lookup.startswith("daily_cost") and not sees_costs(request.user)
+        return not is_hidden and super().lookup_allowed(lookup, value, request)
+
     def has_change_permission(self, request: HttpRequest, obj: Programme | None = None) -> bool:
         if obj is None:
             return super().has_change_permission(request)

@@ -189,3 +189,12 @@ def test_a_role_that_may_not_see_costs_learns_nothing_of_them(client, priced):
     assert stores(pages[0]) == ["Cheap", "Unpriced", "Dear", "Calm"]
     assert [each.status_code for each in pages] == [200] * 5
     assert not any(word in each.text for each in pages for word in ("£", "9000", "Cost of"))
+
+
+@pytest.mark.parametrize(("role", "status"), [(roles.VIEWER, 400), (roles.ADMINISTRATOR, 200)])
+def test_only_those_who_see_costs_can_filter_the_admin_by_one(client, role, status):
+    client.force_login(UserFactory(role=role))
+
+    url = reverse("admin:programmes_programme_changelist", query={"daily_cost__gt": 1000})
+
+    assert client.get(url).status_code == status

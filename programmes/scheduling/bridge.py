@@ -45,10 +45,11 @@ def overlapped(plan: Plan, key: str, other: str) -> Plan:
     inherited = [_joined(x, predecessor, y, days_a_week) for x in predecessor.links for y in cut]
     kept = [link for link in task.links if link.predecessor != other]
     tasks[key] = _relinked(task, [*kept, *inherited], needed=inherited)
-    for follower in plan.tasks:
-        if outward := [link for link in follower.links if link.predecessor == key]:
-            passed = [_joined(x, task, y, days_a_week) for x in cut for y in outward]
-            tasks[follower.key] = _relinked(follower, [*follower.links, *passed], needed=passed)
+    followers = {each.key: each for each in plan.tasks for x in each.links if x.predecessor == key}
+    for follower in followers.values():
+        outward = [link for link in follower.links if link.predecessor == key]
+        passed = [_joined(x, task, y, days_a_week) for x in cut for y in outward]
+        tasks[follower.key] = _relinked(follower, [*follower.links, *passed], needed=passed)
     end = tasks.get(plan.end_key)
     if end and _leads_to(tasks, key, end.key) and not _leads_to(tasks, other, end.key, surely=True):
         last = Link(other, LinkKind.FF)

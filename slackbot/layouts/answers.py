@@ -27,6 +27,12 @@ def why(summary: Summary, log: DelayLog, advice: Advice | None, *, with_words: b
     return _with_doubts(summary, f"{summary.badge.label}. {_explanation(summary)}", groups)
 
 
+def why_in_brief(summary: Summary) -> Message:
+    rest = f"The plan is too large for me to say more here. The rest is on {_page(summary)}."
+    text = f"{summary.badge.label}. {_explanation(summary)}"
+    return _with_doubts(summary, text, [[_verdict(summary), context(rest)]])
+
+
 def opening(summary: Summary, doubt: str, *, with_odds: bool) -> Message:
     on, target, forecast = summary.as_of_date, summary.target_date, summary.forecast_date
     if summary.completion:
@@ -87,7 +93,6 @@ def _delays(rows: Sequence[DelayRow], log: DelayLog, *, with_words: bool) -> lis
 
 
 def _way_back(summary: Summary, advice: Advice) -> list[Block]:
-    programme = summary.programme
     lines = ["*The way back*", safe(advice_words.finding(advice, summary.as_of_date), 400)]
     lines += [f"• {safe(words, 130)}" for _, words in advice.changes]
     blocks = [section("\n".join(lines))]
@@ -98,12 +103,16 @@ def _way_back(summary: Summary, advice: Advice) -> list[Block]:
     ]
     if any(lines):
         blocks.append(section("\n".join(filter(None, lines))))
-    page = link("the programme's page", settings.PROGRAMME_PAGE, programme.reference)
+    page = _page(summary)
     if advice.to_ask and advice.method == Method.NETWORK:
         blocks.append(context(f"{safe(summary.manager_name)} can give the limits on {page}."))
     elif advice.changes:
         blocks.append(context(f"Nothing has been changed. Try it on {page}."))
     return blocks
+
+
+def _page(summary: Summary) -> str:
+    return link("the programme's page", settings.PROGRAMME_PAGE, summary.programme.reference)
 
 
 def _forecast(snapshot: Snapshot, task: TaskPosition) -> str:

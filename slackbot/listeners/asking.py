@@ -25,6 +25,8 @@ from slackbot.listeners import own
 from slackbot.origins import Origin
 
 MOST_OFFERED = 5
+# Slack waits three seconds, and a larger plan's log and way back can take longer.
+MOST_TASKS_EXPLAINED = 1000
 NOT_RECORDED = "I took that as a question, so nothing was recorded. For news, begin with `note`."
 
 
@@ -63,6 +65,8 @@ def _answer(
         return Reply(digest.status(summary), programme)
     snapshot = snapshot_now(programme)
     if enquiry.topic == Topic.WHY:
+        if len(snapshot.current_plan.tasks) > MOST_TASKS_EXPLAINED:
+            return Reply(answers.why_in_brief(summary), programme)
         plan, state = snapshot.baseline_plan, snapshot.state
         advice = None if summary.status in ENDED else advice_for(plan, state, snapshot.on)
         with_words = not origin.thread_in_channel(programme)

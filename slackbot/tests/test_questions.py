@@ -8,6 +8,7 @@ from programmes.models import Firm, Person, Programme
 from programmes.tests.factories import ProgrammeFactory, network_plan
 from reviews.models import Note
 from reviews.tests.recording import record
+from slackbot.listeners import asking
 from slackbot.models import Draft
 from slackbot.tests.running import work
 from slackbot.tests.slack_user import APP, lines_of, text_of
@@ -45,6 +46,16 @@ def test_why_gives_the_verdict_the_delays_and_the_way_back_and_no_money(late, ma
         assert part in text_of(shown)
     assert "• Shorten Fit-out construction from 20 to 15 days" in lines_of(shown)
     assert "£" not in str(shown)
+
+
+def test_why_leaves_a_large_plan_to_its_page(late, maya, monkeypatch):
+    monkeypatch.setattr(asking, "MOST_TASKS_EXPLAINED", 3)
+
+    shown = text_of(maya.command("why york"))
+
+    assert "Date is slipping" in shown
+    assert "The plan is too large for me to say more here" in shown
+    assert "The way back" not in shown
 
 
 def test_why_asks_where_the_plan_has_no_limits(york, maya):

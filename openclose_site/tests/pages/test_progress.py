@@ -49,7 +49,7 @@ def test_a_stopped_site_reads_blocked_and_moves_by_itself(client, go_to, network
     row, line, text = everywhere(client, network)
     assert "Site blocked since 2 Mar (reason: contractor), 3 working days lost" in row[1]
     assert row[3:5] == ["No earlier than 29 Apr 2027", "+3 days"]
-    assert {name: line[name] for name in list(line)[-7:]} == {
+    assert {name: line[name] for name in list(line)[-10:]} == {
         "Forecast is the earliest": "Yes",
         "Blocked": "The site",
         "Blocked since": "2027-03-02",
@@ -57,6 +57,9 @@ def test_a_stopped_site_reads_blocked_and_moves_by_itself(client, go_to, network
         "Days lost are": "working days",
         "Block reason": "contractor",
         "Open risks": "",
+        "Chance on time (%)": "",
+        "80% date": "",
+        "Odds": "No odds: it is blocked, with no known end.",
     }
     assert "Forecast No earlier than 29 Apr 2027" in text
     assert "The site (Mina Patel). Reason: contractor. 3 working days lost." in text

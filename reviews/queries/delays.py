@@ -68,7 +68,7 @@ def delay_logs(programmes: Collection[Programme]) -> Iterator[DelayLog]:
     for change in Change.objects.filter(ACCEPTED, programme__in=programmes):
         counted_date = reviews[change.baseline_id].get(change.counted_in_id or 0)
         entries[change.baseline_id].append(Entry(change.pk, change.as_fact(), counted_date))
-    cancelled = _cancelled_at(programmes)
+    cancelled = cancelled_at(programmes)
 
     logs = []
     for programme in programmes:
@@ -98,8 +98,8 @@ def delay_logs(programmes: Collection[Programme]) -> Iterator[DelayLog]:
         yield DelayLog(log, [_row(programme, move, people) for move in log.moves], on, later)
 
 
-def _cancelled_at(programmes: Iterable[Programme]) -> dict[int, datetime]:
-    """A block that nobody will ever clear costs nothing after that."""
+def cancelled_at(programmes: Iterable[Programme]) -> dict[int, datetime]:
+    """Of those that still are. Nothing that is left open then counts against them afterwards."""
     ended = [each for each in programmes if each.status == Programme.Status.CANCELLED]
     moves = StatusChange.objects.filter(programme__in=ended, status=Programme.Status.CANCELLED)
     return dict(moves.order_by().values_list("programme").annotate(Max("created_at")))

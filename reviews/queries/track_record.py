@@ -8,11 +8,12 @@ from django.db.models import F, Min, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from programmes.models import Baseline, Programme, StatusChange
+from programmes.models import Baseline, Programme
 from programmes.plans import baseline_plans
 from reviews import rules
 from reviews.models import Reading
 from reviews.models.readings import STATE_JSON
+from reviews.queries.delays import cancelled_at
 from reviews.queries.summaries import summaries_of
 from reviews.rules import Told, Verdict
 from reviews.rules.odds.endings import Ending
@@ -69,10 +70,7 @@ def finished_count(programmes: QuerySet[Programme], today: date) -> int:
 
 
 def _endings(programmes: QuerySet[Programme], today: date) -> dict[int, Ending]:
-    ended = StatusChange.objects.filter(
-        programme__in=programmes.filter(status=Programme.Status.CANCELLED)
-    )
-    cancelled = dict(ended.values_list("programme", "created_at"))
+    cancelled = cancelled_at(programmes.filter(status=Programme.Status.CANCELLED))
     return {
         pk: Ending(
             complete_date if complete_date and complete_date <= today else None,

@@ -2,8 +2,10 @@ import io
 import json
 from dataclasses import replace
 from datetime import date, timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.management import call_command
 from django.urls import reverse
 
@@ -198,3 +200,13 @@ def test_only_those_who_see_costs_can_filter_the_admin_by_one(client, role, stat
     url = reverse("admin:programmes_programme_changelist", query={"daily_cost__gt": 1000})
 
     assert client.get(url).status_code == status
+
+
+def test_an_upgrade_gives_odds_to_a_summary_that_is_otherwise_fresh(db):
+    programme = opening()
+    chance = summary_of(programme).chance_on_time
+    Summary.objects.update(chance_on_time=None)
+
+    import_module("reviews.migrations.0019_summaries_with_odds").forget_summaries(apps, None)
+
+    assert summary_of(programme).chance_on_time == chance > 0

@@ -13,7 +13,9 @@ SPELLINGS = merged("headers")
 # For headers that are spelt in none of those ways.
 LIKENESSES = {
     "link_kind": re.compile(r"(predecessor|dependency|link)s?(type|kind)s?"),
-    "links": re.compile(r"(?!.*(count|numberof|lag|note|date)).*(predecess|dependson|dependenc).*"),
+    "links": re.compile(
+        r"(?!.*(count|numberof|inward|lag|note|date)).*(predecess|dependson|dependenc).*"
+    ),
     "duration": re.compile(r"(?!.*(actual|remaining|variance|unit|type|istic)).*duration.*"),
     "start": re.compile(r"(task|activity|plan|estimated|est|target|expected)start(date)?"),
     "finish": re.compile(r"(task|activity|estimated|est|target)(finish|end|due|completion)(date)?"),

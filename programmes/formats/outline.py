@@ -41,10 +41,6 @@ class Item:
     held: bool = False
     # The file says that work has begun, though it may not say when.
     under_way: bool = False
-    # It began before its links allow, so the plan keeps its start.
-    began_early: bool = False
-    stopped: bool = False
-    at_risk: bool = False
 
     not_before_date: date | None = None
     # A milestone whose earliest date means the end of that day.
@@ -79,6 +75,10 @@ class Item:
     floor_date: date | None = None
     # Its own working days, where they are not the plan's.
     calendar: WorkCalendar | None = None
+    # It began before its links allow, so the plan keeps its start.
+    began_early: bool = False
+    stopped: bool = False
+    at_risk: bool = False
 
     def show(
         self, start: datetime | None, finish: datetime | None, shifts: Shifts, notes: Notes

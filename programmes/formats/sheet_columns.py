@@ -10,7 +10,7 @@ from programmes.formats.cells import NO, YES
 from programmes.formats.columns import DATE_FIELDS, TIMING_FIELDS
 from programmes.formats.dates import UNDECIDED, ends_of, is_no_date, readings
 from programmes.formats.imported import Notes
-from programmes.formats.languages import squash, words
+from programmes.formats.languages import squash, words, words_in
 from programmes.formats.mapping import IGNORE
 from programmes.formats.relative import is_relative, names_a_week, parse_lead, parse_weeks
 from programmes.formats.sheet_headers import Meaning, meaning_of
@@ -180,6 +180,7 @@ def _settle(
         move("actual_finish", "finish")
         notes.assumed(f"The column “{titles[ending].strip()}” holds each task's planned finish")
     _drop_amounts(columns, told, titles, values)
+    _planned_as_baseline(columns, titles, values)
     for field in {"lead", "start_week", "finish_week"} & (columns.keys() - told):
         meaning = meaning_of(titles[columns[field]])
         is_plain = meaning and meaning.sure and meaning.field == "lead"
@@ -209,6 +210,21 @@ def _drop_amounts(
     for field in numeric if not all(numeric.values()) else ():
         if numeric[field] and squash(titles[columns[field]]) in words("amounts"):
             del columns[field]
+
+
+def _planned_as_baseline(
+    columns: dict[str, int], titles: Mapping[int, str], values: Mapping[int, list[str]]
+) -> None:
+    """Beside Start and End, Planned start and Planned end are what was first intended."""
+    planned = {
+        f"baseline_{meaning.field}": at
+        for at, title in titles.items()
+        if (meaning := meaning_of(title)) and meaning.field in ("start", "finish")
+        if "planned" in words_in(title) and at not in columns.values()
+        if any(map(readings, values[at]))
+    }
+    if len(planned) == 2 and columns.keys().isdisjoint(planned):
+        columns |= planned
 
 
 def _infer(

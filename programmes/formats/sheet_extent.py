@@ -23,7 +23,7 @@ LOOK_AHEAD = 20
 def plan_rows(header: Row, rows: list[Row], notes: Notes) -> tuple[Row, list[Row]]:
     """The rows of tasks, each laid out as the header is, which gains any column that it lacks."""
     # A rule drawn with dashes is as good as an empty row.
-    rows = [row for row in rows if "".join(row.cells).strip("-–—_= ")]
+    rows = [row for row in rows if "".join(row.cells).strip("-–—_=` ")]
     if rows and all(map(UNIT.fullmatch, _filled(rows[0]))):
         pairs = zip_longest(header.cells, rows[0].cells, fillvalue="")
         titles = tuple(f"{title} {unit}" if unit.strip() else title for title, unit in pairs)
@@ -74,7 +74,7 @@ class _Layout:
         """As in printed reports and grouped boards."""
         return all(
             at < len(row.cells) and tidy_header(row.cells[at]) == self.own[at] for at in self.own
-        )
+        ) and self.fields >= fields_in(row.cells)
 
     def is_header(self, row: Row) -> bool:
         """Whether at least half of its cells are words that head columns."""

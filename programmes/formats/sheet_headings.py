@@ -14,6 +14,8 @@ from programmes.scheduling.plan import LinkKind
 
 FRIDAY = 4
 TITLE_FIELDS = ("key", "name", "wbs", "level")
+# A spreadsheet may show a long ID as it would a sum.
+IN_THOUSANDS = re.compile(r"\d{1,3}([,. ]\d{3})+")
 LIKE_A_HEADING = re.compile(r"(?i:(phase|stage|section)\b.*|.* (phase|stage))|.*:")
 
 
@@ -139,6 +141,8 @@ def _under_parents(cells: Cells, rows: Rows, references: References) -> None:
     for record, item in rows:
         if (name := record["parent"]).lower() not in NOTHING:
             parent = references.find(name) or latest.get(name.casefold())
+            if not parent and IN_THOUSANDS.fullmatch(name):
+                parent = references.find(re.sub(r"\D", "", name))
             if parent and (parent is item or item in parent.headings()):
                 cells.fault(record, "parent", "a task cannot lie under itself")
             elif parent:

@@ -6,7 +6,7 @@ from itertools import islice, pairwise, takewhile, zip_longest
 
 from openpyxl.utils import get_column_letter
 
-from programmes.formats.columns import is_plan_header
+from programmes.formats.columns import TIMING_FIELDS, is_plan_header
 from programmes.formats.imported import ColumnUse, Notes, listed
 from programmes.formats.languages import squash, words
 from programmes.formats.limits import MAX_TASKS, check_count
@@ -72,7 +72,17 @@ def _header(sheets: list[Sheet], mapping: Mapping[str, str]) -> tuple[Sheet, Row
         return told, 0, *usable, len(fields_in(row.cells, sure=True)) > 1, _words_in(row)
 
     rows = [(sheet, row) for sheet in sheets for row in _possible_headers(sheet)]
-    return max(rows, key=lambda each: likelihood(*each))
+    sheet, best = max(rows, key=lambda each: likelihood(*each))
+    above = (row for row in sheet.rows[:HEADER_SEARCH_ROWS] if row.number < best.number - 1)
+    return sheet, next((row for row in above if _is_much_like(row, best)), best)
+
+
+def _is_much_like(first: Row, later: Row) -> bool:
+    """A board's later group may have a column more than its first, whose tasks count too."""
+    titles = {tidy_header(cell) for cell in first.cells if cell.strip()}
+    shared = titles.intersection(map(tidy_header, later.cells))
+    timings = [fields_in(row.cells) & TIMING_FIELDS for row in (first, later)]
+    return len(shared) >= max(3, len(titles) - 1) and timings[0] == timings[1]
 
 
 def _heads_subitems(sheet: Sheet, row: Row) -> bool:

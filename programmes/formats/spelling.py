@@ -167,7 +167,7 @@ def scan_links(
                 links.append(link)
                 break
         else:
-            piece = pieces[at].strip()
+            piece, end = pieces[at].strip(), at + 1
             loose = [_link(word, resolve, days_per_week) for word in LOOSE_SEPARATOR.split(piece)]
             if all(loose):
                 links.extend(filter(None, loose))

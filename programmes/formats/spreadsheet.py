@@ -28,6 +28,7 @@ from programmes.formats.sheet_settings import is_export, read_settings, setting
 from programmes.formats.sheet_table import plan_table
 from programmes.formats.sheet_tasks import TaskReader
 from programmes.formats.sheets import read_sheets
+from programmes.formats.spelling import NOTHING
 from programmes.formats.tables import Record, Table, find_tables
 from programmes.scheduling.plan import Method
 
@@ -210,7 +211,7 @@ def _is_task(cells: Cells, record: Record) -> bool:
         return True
     if len(titles) == 1 and TOTAL.fullmatch(titles[0]):
         cells.notes.ignored("Totals", row)
-    elif not titles and record["links"]:
+    elif not titles and record["links"].lower() not in NOTHING:
         cells.fault(record, "name", "the row has links but neither an ID nor a name")
     elif not titles:
         cells.notes.ignored("Rows with neither an ID nor a name", row)

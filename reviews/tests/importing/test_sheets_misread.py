@@ -59,6 +59,23 @@ SHEETS = {
         "Tile,5,01-Mar-27 A,05-Mar-27",
         "Keys 1-1 done, Tile 1-5",
     ),
+    "a later group with a column more": (
+        f"Name,Start,End\nTile,{TILE}\n\nName,Start,End,Status\nPaint,{PAINT},Done",
+        "Tile 1-5, Paint 8-9 done",
+    ),
+    "a row of dashes, and a fence": (
+        f"```csv\nName,Start,End,After,%\nTile,{TILE},,\nPaint,{PAINT},Tile,\n,,,-,%\n```",
+        AS_PLANNED,
+    ),
+    "a parent's ID shown in thousands": (
+        f'ID,Name,Start,End,Parent\n1001,Works,,,\n2,Tile,{TILE},"1,001"\n3,Paint,{PAINT},',
+        AS_PLANNED,
+    ),
+    "planned dates beside the current ones": (
+        f"Task,Planned Start,Planned End,Start,End\nTile,{TILE},2027-03-01,2027-03-10\n"
+        f"Paint,{PAINT},,",
+        "Tile 1-10, Paint 8-9",
+    ),
     "under way before its links allow": (
         f"ID,Name,Status,Start,Due,Blocked by\nA,Tile,In Progress,{TILE},\n"
         "B,Paint,In Progress,2027-03-03,2027-03-09,A",
@@ -116,6 +133,17 @@ def test_any_programs_empty_date_finishes_nothing(zero):
 def test_links_may_be_written_as_a_list():
     sheet = """ID,Duration,Dependencies\nA,1,[]\nB,1,['A']\nC,1,"[""A"", ""B""]"\n"""
     assert links(read(sheet)) == {"A": "", "B": "A", "C": "A, B"}
+
+
+@pytest.mark.parametrize("cell", ["A B, C", ",A,,B,C", "none; A; B; C", "X-9, A, B, C"])
+def test_no_link_is_lost_after_an_odd_one(cell):
+    sheet = f'ID,Days,Inward issue link (Blocks)\nA,1,\nB,1,\nC,1,\nD,1,"{cell}"'
+    assert links(read(sheet))["D"] == "A, B, C"
+
+
+def test_jiras_two_ends_of_a_dependency_are_one_link():
+    header = "Key,Days,Inward issue link (Dependency),Outward issue link (Dependency)"
+    assert links(read(f"{header}\nA,1,B,\nB,1,,A")) == {"A": "", "B": "A"}
 
 
 def test_an_owner_may_be_mentioned():

@@ -13,6 +13,10 @@ from programmes.register import lock_register
 WITH_EMAIL = re.compile(r"([^<>]*)<([^<>]*@[^<>]*)>")
 
 
+class EmailNotOnFile(Refused):
+    """Whoever has a person's email can answer for them, so naming one never gives it to them."""
+
+
 def people_named(name: str) -> list[Person]:
     """Everyone with this email or name, leavers only if nobody else has it."""
     name = " ".join(name.split())
@@ -37,9 +41,11 @@ def find_person(name: str) -> Person:
         raise Refused(f"{len(found)} people are called {name}. Give an email instead.")
     if found:
         return found[0]
-    # Whoever has a person's email can answer for them, so this never gives one to a namesake.
     if both and any(not namesake.email for namesake in people_named(name)):
-        raise Refused(f"{name} is on file with no email. Give only the name.")
+        raise EmailNotOnFile(
+            f"{name} is on file with no email. Give only the name, or have an administrator add "
+            "the email under People."
+        )
     person = Person(name=name, email=email)
     validate(person)
     return person

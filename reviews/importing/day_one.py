@@ -12,11 +12,11 @@ from django.db import transaction
 from programmes.access import Actor
 from programmes.actions.programmes import new_programme, plan_from_playbook
 from programmes.formats.day_one import OWNER, Entry, TaskNews, read_workbook, write_template
-from programmes.formats.imported import FileDates, ImportedPlan, Progress
+from programmes.formats.imported import FileDates, ImportedPlan, Notes, Progress
 from programmes.formats.text import FormatError
 from programmes.leavers import leavers, refuse_leavers, why_not
 from programmes.models import Calendar, Person, Playbook, Programme
-from programmes.people import find_or_add_person
+from programmes.people import EmailNotOnFile, find_or_add_person
 from programmes.plans import playbook_plan
 from programmes.refusals import Refused
 from programmes.scheduling.plan import Plan
@@ -24,6 +24,7 @@ from programmes.stores import programmes_for, twin_warnings
 from programmes.time_zones import site_time_zone
 from reviews import rules
 from reviews.importing.done_up_to import implied_progress
+from reviews.importing.people import EMAIL_NOT_TAKEN
 from reviews.importing.programmes import import_programme
 from reviews.importing.report import Report, Result, refuse
 from reviews.rules import Fact, Kind
@@ -82,6 +83,7 @@ class _Row:
 
     def __init__(self, entry: Entry, playbook: Playbook | None, problems: list[str]) -> None:
         self.entry, self.playbook, self.problems = entry, playbook, problems
+        self.notes = Notes()
 
     def start(self, author: Person | None, actor: Actor) -> Result | None:
         entry, programme = self.entry, self._programme(actor)
@@ -105,8 +107,14 @@ class _Row:
         places = {task.key: self._place("done_up_to") for task in plan.tasks}
         places |= {key: self._place(_date_field(x), x) for key, x in entry.news.items()}
         dates = {key: FileDates(None, each.finish_date) for key, each in news.items()}
+        self._note_done_ahead(plan, progress, programme.today())
         imported = ImportedPlan(
-            plan, entry.store, tuple(progress.values()), places=places, file_dates=dates
+            plan,
+            entry.store,
+            tuple(progress.values()),
+            self.notes.all(plan),
+            places=places,
+            file_dates=dates,
         )
         with self._cell(""), transaction.atomic():
             result = import_programme(
@@ -115,6 +123,14 @@ class _Row:
             result.cautions = twin_warnings(programme, actor)
             return result
         return None
+
+    def _note_done_ahead(self, plan: Plan, progress: Mapping[str, Progress], today: date) -> None:
+        """The target or the task is likelier to be a slip of the hand than the site to be ahead."""
+        undated = {key for key, each in progress.items() if each.done and not each.finish_date}
+        for task in rules.positions(plan, rules.opening_state(plan, manager="")):
+            if task.key in undated and (task.finish_date or today) > today:
+                text = "These were planned to finish after today, and are taken as finished today"
+                self.notes.assumed(text, task.key)
 
     def fault(self, field: str, cause: str, news: TaskNews | None = None) -> None:
         self.problems.append(f"{self._place(field, news)}: {cause}")
@@ -137,7 +153,11 @@ class _Row:
     ) -> Person | None:
         if name:
             with self._cell(field, news):
-                person = find_or_add_person(name)
+                try:
+                    person = find_or_add_person(name)
+                except EmailNotOnFile:
+                    person = find_or_add_person(name.partition("<")[0].strip(' "'))
+                    self.notes.ignored(EMAIL_NOT_TAKEN, person.name)
                 refuse_leavers([] if leaver else [person])
                 return person
         return None

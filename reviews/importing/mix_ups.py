@@ -4,6 +4,7 @@ from programmes.access import Actor, visible_to
 from programmes.formats.imported import ImportedPlan
 from programmes.models import Playbook, Programme
 from programmes.stores import words_of
+from reviews.splitting.words import ORDINARY
 
 
 def another_store(
@@ -21,6 +22,9 @@ def another_store(
         for words in (words_of(store), words_of(reference))
         if _holds(title, words) and not (_holds(title, here) and len(words) <= len(here))
     ]
+    if not named and not set(title) & set(here):
+        # People call a file by its town alone.
+        named = [(1, f" ({ref} {store})") for store, ref in others if _town(store) in title]
     is_titled = imported.name != file_stem or any(x.field == "plan_name" for x in imported.columns)
     is_its_playbook = programme.playbook and title == words_of(programme.playbook.name)
     if not named and (not is_titled or is_its_playbook or _holds(title, here)):
@@ -35,6 +39,10 @@ def another_kind(kind: str, saved: Playbook | Programme) -> list[str]:
     if kind in ("", saved.kind):
         return []
     return [f"The file's kind is {kind}, but “{saved}” keeps its own, {saved.kind}."]
+
+
+def _town(store: str) -> str:
+    return next((word for word in words_of(store) if word not in ORDINARY), "")
 
 
 def _holds(words: list[str], part: list[str]) -> bool:

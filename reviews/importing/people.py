@@ -14,7 +14,15 @@ from programmes.refusals import Refused
 from programmes.scheduling.plan import Plan
 from reviews.importing.report import refuse
 
+EMAIL_NOT_TAKEN = "Emails that were not put on file, which an administrator can add under People"
 EMAIL = EmailField(max_length=Person._meta.get_field("email").max_length)
+
+
+def emails_not_taken(imported: ImportedPlan, notes: Notes) -> None:
+    """Call it once the file's people are on file."""
+    for name, email in imported.emails.items():
+        if not people_named(email) and people_named(name):
+            notes.ignored(EMAIL_NOT_TAKEN, name)
 
 
 def staffed(imported: ImportedPlan, old: Plan | None = None) -> Plan:

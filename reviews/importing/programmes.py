@@ -15,7 +15,7 @@ from reviews.importing.differences import programme_differences
 from reviews.importing.file_dates import completion, note_other_dates, refuse_finishes_after
 from reviews.importing.newer_copy import matched
 from reviews.importing.news import in_full, news_in, plan_wanted
-from reviews.importing.people import finished_in, staffed, without_leavers
+from reviews.importing.people import emails_not_taken, finished_in, staffed, without_leavers
 from reviews.importing.report import Result, checked, tried
 from reviews.importing.status import report_of
 from reviews.importing.troubles import troubles
@@ -57,6 +57,9 @@ def import_programme(
         programme.refresh_from_db(fields=["status"])
         snapshot = snapshot_of(programme)
     note_other_dates(imported, snapshot.positions, notes)
+    emails_not_taken(imported, notes)
+    if not plan.target_date and snapshot.outcome.impact_days:
+        notes.assumed(f"The target is the planned finish, {snapshot.outcome.target_date}")
     all_notes = [*imported.notes, *notes.all(plan)]
     return Result(
         programme,
@@ -94,6 +97,7 @@ def update_programme(
     bad_news = troubles(imported, _trial(snapshot), notes)
     snapshot = _record(snapshot, imported, bad_news, notes, author)
     note_other_dates(imported, snapshot.positions, notes, newer_copy=True)
+    emails_not_taken(imported, notes)
     return Result(
         programme,
         False,

@@ -14,6 +14,7 @@ from reviews import rules
 from reviews.models import Reading
 from reviews.models.readings import STATE_JSON
 from reviews.queries.delays import cancelled_at
+from reviews.queries.odds import as_first_planned
 from reviews.queries.summaries import summaries_of
 from reviews.rules import Told, Verdict
 from reviews.rules.odds.endings import Ending
@@ -54,12 +55,14 @@ def cases_of(programmes: QuerySet[Programme], today: date) -> Iterator[Case]:
     programmes = Programme.objects.filter(pk__in=list(newest.values_list("pk", flat=True)))
     endings = _endings(programmes, today)
     readings = list(_sampled(programmes, OPEN_TO_ODDS).select_related("baseline", "carried"))
-    plans = baseline_plans({reading.baseline for reading in readings})
+    baselines = {reading.baseline for reading in readings}
+    plans, first = baseline_plans(baselines), as_first_planned(baselines)
     for reading in readings:
         plan, on = plans[reading.baseline_id], reading.review_date
         state = STATE_JSON.validate_python(reading.carried.state)
         outcome = rules.judge(plan, state, Told(), on)
-        if signs := signs_of(outcome, on, rules.current_plan(plan, state).end_key):
+        end_key = rules.current_plan(plan, state).end_key
+        if signs := signs_of(outcome, on, end_key, first.get(reading.baseline_id, ())):
             yield signs, endings[reading.programme_id]
 
 

@@ -177,6 +177,8 @@
     pinRowNumbers();
     const columns = cells.slice(first).map(columnOf);
     const inserting = ["key", "name"].includes(columns[0]);
+    const hasHeader = inserting && lines.length > 1 && /^(task )?(id|name)$/i.test(lines[0][0].trim());
+    if (hasHeader) lines.shift();
     const [rows, fresh] = rowsToPasteInto(row, lines.length, inserting);
     const filled = rows.flatMap((each, at) =>
       lines[at].slice(0, columns.length).map((text, across) => {
@@ -196,6 +198,7 @@
     const pushesDown = inserting && isTask(fresh.at(-1)?.nextElementSibling);
     const news = [
       `${pushesDown ? "Inserted" : "Pasted"} ${counted(rows.length, "row")}.`,
+      hasHeader && "The header row was left out.",
       rows.length < lines.length && full,
       replaced && `That replaced ${counted(replaced, "value")}.`,
       labels.length && `See Details for what went into ${labels.join(" and ")}.`,

@@ -35,7 +35,8 @@ def test_the_programme_page_explains_its_odds_and_a_void_restores_them(client, m
 
     assert (
         "The chance of finishing on time is 16%, and the 80% date is 25 May: 2 of its 4 tasks are "
-        "behind plan, with 3 days to win back and 60 days to go. From other firms’ projects."
+        "behind plan, with 3 days to win back and 60 days of work left. "
+        "From other firms’ projects."
     ) in text_of(client.get(page("programme", programme)))
     void_change(change=slip, person=manager, reason="Another store")
     assert summary_of(programme).odds_line == before
@@ -57,6 +58,17 @@ def test_a_stopped_programme_shows_no_odds_and_says_why(client, manager, trouble
     assert (summary.chance_on_time, summary.p80_date) == (None, None)
     assert f"No odds: {why}." in text
     assert "80% date" not in text
+
+
+def test_re_baselining_alone_does_not_improve_the_odds(manager):
+    programme = opening(manager=manager)
+    record(programme, "slip", "PERMIT", 3)
+    before = summary_of(programme).odds_line
+
+    rebaseline(programme=programme, author=manager, reason="Tidier", target_date=OPENS)
+
+    assert "4 of its 4 tasks are behind plan" in before
+    assert summary_of(programme).odds_line == before
 
 
 def test_a_question_on_bad_news_withholds_the_odds(manager):

@@ -1,5 +1,6 @@
 """What the odds look at: a few numbers that say how a programme has been going."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from statistics import fmean
@@ -30,6 +31,7 @@ class Signs:
     mean_days_behind: float
     tight_share: float
     work_is_done: bool = False
+    takes_silence_for_delay: bool = False
 
     @property
     def due_date(self) -> date:
@@ -64,16 +66,23 @@ class Signs:
             progress += f" and {self.ahead} ahead"
         spare = count_days(abs(self.days_in_hand)) if self.days_in_hand else "no day"
         spare += " to win back" if self.is_slipping else " in hand"
-        return f"{progress}, with {spare} and {count_days(self.days_left)} to go"
+        said = f"{progress}, with {spare} and {count_days(self.days_left)} of work left"
+        return said + ", if its unconfirmed work is still open" * self.takes_silence_for_delay
 
 
-def signs_of(outcome: Outcome, on: date, end_key: str = "") -> Signs | None:
-    """None for a programme that is complete, is blocked or cannot be judged."""
+def signs_of(
+    outcome: Outcome, on: date, end_key: str = "", first: Iterable[TaskPosition] = ()
+) -> Signs | None:
+    """None for a programme that is complete, is blocked or cannot be judged.
+
+    `first` has the tasks as first planned, since re-baselining makes no programme safer.
+    """
     target_date, forecast_date = outcome.target_date, outcome.forecast_date
+    planned = {task.key: task for task in first if task.baseline_finish_date}
     dated = [
-        (task, task.baseline_finish_date, task.finish_date)
+        (was, was.baseline_finish_date, task.finish_date)
         for task in outcome.positions
-        if task.baseline_finish_date and task.finish_date
+        if (was := planned.get(task.key, task)).baseline_finish_date and task.finish_date
     ]
     if not (target_date and forecast_date and dated) or outcome.blocked or outcome.is_complete:
         return None
@@ -103,6 +112,7 @@ def signs_of(outcome: Outcome, on: date, end_key: str = "") -> Signs | None:
         mean_days_behind=fmean(gaps),
         tight_share=_tight_share([task for task, _, _ in dated], planned_days),
         work_is_done=work_is_done,
+        takes_silence_for_delay=bool(outcome.unconfirmed),
     )
 
 

@@ -148,6 +148,30 @@ def test_a_person_may_be_given_with_their_email_on_any_row(run, workbook):
     assert [each.status for each in Programme.objects.all()] == ["live", "live"]
 
 
+def test_someone_on_file_is_not_given_an_email_and_the_notes_say_so(run, workbook, file):
+    ana = Person.objects.create(name="Ana Silva")
+    plan = file("ID,Duration,Owner", "A,5d,Ana Silva <ana@example.com>")
+
+    day_one = run(
+        "import_plan", workbook([LEEDS | {"Owner: Design": "Ana Silva <ana@example.com>"}])
+    )
+    sheet = run("import_plan", plan, "--manager=Mo Khan", "--store=York", "--start=2027-03-01")
+
+    assert list(Person.objects.filter(name="Ana Silva").values_list("pk", "email")) == [
+        (ana.pk, "")
+    ]
+    for said in (day_one.out, sheet.out):
+        assert "which an administrator can add under People: Ana Silva." in said
+
+
+def test_work_that_is_done_before_it_was_due_is_pointed_out(run, workbook):
+    said = run(
+        "import_plan", workbook([LEEDS | {"Target": "2029-03-01", "Done up to": "PERMIT"}])
+    ).out
+
+    assert "planned to finish after today, and are taken as finished today: Building permit" in said
+
+
 def test_done_up_to_finishes_what_had_to_finish_and_starts_what_had_to_start():
     plan = plans.plan(
         plans.task("STRIP", 2),

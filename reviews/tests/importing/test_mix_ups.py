@@ -46,6 +46,8 @@ def test_another_stores_file_draws_a_warning_that_names_both(run, tmp_path, file
     assert warnings(path, "L2") == warnings(plain("week 9.csv"), "L1") == []
     assert warnings(plain("leeds-north v2.csv"), "L2") == []
     assert len(warnings(plain("leeds v2.csv"), "L2")) == 1
+    ProgrammeFactory(reference="H1", store="Harrogate Central", plan=network_plan())
+    assert "(H1 Harrogate Central)" in warnings(plain("Harrogate.csv"), "L1")[0]
 
 
 def test_a_dry_runs_code_holds_the_import_if_the_plan_has_changed(run, file):

@@ -52,7 +52,7 @@ def test_a_plan_that_holds_on_paper_is_far_from_certain():
     # 1 / (1 + e^-0.77), and 57 days times the root that leaves a fifth beyond it, squared.
     assert odds_of(signs()) == Odds(0.684, OPENS + timedelta(10))
     assert str(signs()) == (
-        "none of its 4 tasks is behind plan, with no day in hand and 57 days to go"
+        "none of its 4 tasks is behind plan, with no day in hand and 57 days of work left"
     )
 
 

@@ -16,6 +16,7 @@ FRIDAY = 4
 TITLE_FIELDS = ("key", "name", "wbs", "level")
 # A spreadsheet may show a long ID as it would a sum.
 IN_THOUSANDS = re.compile(r"\d{1,3}([,. ]\d{3})+")
+NOUGHT = re.compile(r"[0０]([.,]0+)? ?%?|-")
 LIKE_A_HEADING = re.compile(r"(?i:(phase|stage|section)\b.*|.* (phase|stage))|.*:")
 
 
@@ -208,4 +209,4 @@ def _is_bare(record: Record) -> bool:
     """A template's formulas leave noughts in a heading's row, where a milestone has a date."""
     cells = [record[field] for field in record.columns if field not in TITLE_FIELDS]
     is_titled = "finish" in record.columns and LIKE_A_HEADING.fullmatch(record["name"])
-    return all(not cell or (is_titled and cell in ("0", "0%", "-")) for cell in cells)
+    return all(not cell or (is_titled and NOUGHT.fullmatch(cell)) for cell in cells)

@@ -209,7 +209,7 @@ def _is_task(cells: Cells, record: Record) -> bool:
     filled = sum(bool(cell.strip()) for cell in record.row.cells)
     if record["key"] and is_export(table):
         return True
-    if len(titles) == 1 and TOTAL.fullmatch(titles[0]):
+    if titles and TOTAL.fullmatch(titles[0]) and (len(titles) == 1 or not record["name"]):
         cells.notes.ignored("Totals", row)
     elif not titles and record["links"].lower() not in NOTHING:
         cells.fault(record, "name", "the row has links but neither an ID nor a name")

@@ -39,7 +39,7 @@ SHEETS = {
     ),
     "noughts in the rows of headings": (
         f"Task,Start,End,Days,Progress\nPhase 1,,,0,0%\nTile,{TILE},5,0%\n"
-        f"Phase 2,,,0,0%\nPaint,{PAINT},2,0%",
+        f"Phase 2,,,0.0,0%\nPaint,{PAINT},2,0%",
         AS_PLANNED,
     ),
     "per cent, abbreviated": (
@@ -75,6 +75,10 @@ SHEETS = {
         f"Task,Planned Start,Planned End,Start,End\nTile,{TILE},2027-03-01,2027-03-10\n"
         f"Paint,{PAINT},,",
         "Tile 1-10, Paint 8-9",
+    ),
+    "a total that also sums the outline numbers": (
+        f"ID,Name,Start,End,Outline number\n0,Tile,{TILE},1\n1,Paint,{PAINT},2\nTotal,,,,3",
+        AS_PLANNED,
     ),
     "under way before its links allow": (
         f"ID,Name,Status,Start,Due,Blocked by\nA,Tile,In Progress,{TILE},\n"

@@ -46,6 +46,8 @@ def run(options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
             "first page": {},
             "last page": {"page": "99999"},
             "one region": {"region": REGIONS[0]},
+            "least likely first": {"order": "chance"},
+            "costliest first": {"order": "cost"},
             "search": {"q": "store 1"},
             "earlier week": {"week": str(today - options["weeks"] // 2 * WEEK)},
         }

@@ -62,6 +62,8 @@ class _Status:
         # A task with no work left ended the day before, which the guard must allow.
         draft.guard_date = self.plan.calendar.add_working_days(self.day, -1)
         left = {each.key: days for each in news if (days := self._days_left(each)) is not None}
+        if 0 in left.values():  # A report has one guard, which is the latest of its facts'.
+            draft.facts = [replace(fact, guard_date=None) for fact in draft.facts]
         dated = [each for each in news if not each.done or each.finish_date]
         draft.add_dates_in(replace(x, finish_date=None) if x.key in left else x for x in dated)
         draft.facts += [self._remaining(key, days) for key, days in left.items()]

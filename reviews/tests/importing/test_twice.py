@@ -79,8 +79,21 @@ def test_slips_written_into_durations_count_once(cleared, fixed_length, blocked)
     after, _ = imported(before, rows)
 
     assert finishes(after) == finishes(before)
+    assert not [each for each in after.caveats if "recovers only" in each]
     assert after.state.open_blocks == before.state.open_blocks
     assert imported(after, rows)[1] == []
+
+
+@pytest.mark.parametrize("edit", [{"B": {"Duration": "12d"}}, {"C": {"Duration": "2d"}}])
+def test_a_task_with_no_work_left_ends_before_the_status_date_whatever_is_amended(edit):
+    before = replace(programme(said(jan(6), "started", "A")), on=jan(13))
+    rows = with_cells(before, A={"Duration": "9d", "Remaining duration": "0d"}, **edit)
+    rows = [{"Remaining duration": ""} | row for row in rows]
+
+    after, _ = imported(before, rows, jan(13))
+
+    assert (after.positions[0].finish_date, after.positions[1].start_date) == (jan(12), jan(13))
+    assert imported(after, rows, jan(13))[1] == []
 
 
 def test_days_lost_to_a_past_block_and_written_into_a_duration_count_once():

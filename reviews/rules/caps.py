@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
+from programmes.scheduling.amendments import SetDuration
 from programmes.scheduling.plan import Plan
 from programmes.scheduling.words import count_days
 from reviews.rules.blocks import days_before, spans_of, within
@@ -31,6 +32,8 @@ def with_caveats(plan: Plan, before: State, after: State, facts: Sequence[Fact])
         unguarded = advance(plan, before, [replace(fact, guard_date=None) for fact in facts])
     caveats = [[_of_blocks(plan, fact, before, after)] for fact in facts]
     told = Counter(fact.task for fact in facts)
+    recovering = {fact.task for fact in facts if fact.kind == Kind.RECOVERY}
+    told.update(recovering & {f.subject for f in facts if isinstance(f.amendment, SetDuration)})
     # Where a report says several things of one task, no one of them has a result of its own.
     alone = [at for at, fact in enumerate(facts) if fact.kind in _CAPPED and told[fact.task] == 1]
     if alone:

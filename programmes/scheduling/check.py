@@ -71,10 +71,9 @@ def check_amendments(plan: Plan, amendments: Sequence[Amendment]) -> list[Proble
         problems += _misfits(plan, amendment)
         is_harmless = is_harmless and _cannot_break(plan, amendment)
         plan = amended(plan, [amendment])
-    if is_harmless:
-        return problems
-    known = set(check_plan(before))
-    return problems + [x for x in check_plan(plan) if x.blocking and x not in known]
+    blocking = [] if is_harmless else [each for each in check_plan(plan) if each.blocking]
+    known = set(check_plan(before)) if blocking else set()
+    return problems + [each for each in blocking if each not in known]
 
 
 def _cannot_break(plan: Plan, amendment: Amendment) -> bool:

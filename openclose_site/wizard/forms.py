@@ -93,7 +93,9 @@ class ImportForm(forms.Form):
     start_date = _date("Start")
     target_date = _date("Target")
     status_date = _date("Status date", "Work left, and work not begun, count from this day.")
-    end = _text("End task", "The ID or name of the opening or handback. Empty: the last to finish.")
+    end = _text(
+        "End task", "The opening, reopening or handback, by ID or name. Empty: the last to finish."
+    )
     sheet = _text("Sheet", "For a workbook. Empty: the one that looks most like a plan.")
     project = _text("Project", "For an XER file that holds several.")
     date_order = forms.ChoiceField(

@@ -180,7 +180,12 @@ _PLAIN = frozenset(
         january february march april may june july august september october november december"""
     )
 )
-_THE_END = frozenset(words_of("open opens opening close closes closing hand handback launch end"))
+_THE_END = frozenset(
+    words_of(
+        """open opens opening reopen reopens reopening close closes closing hand handback launch
+        relaunch end"""
+    )
+)
 
 
 def enquiry_in(text: str, stores: Sequence[Store]) -> Enquiry | None:

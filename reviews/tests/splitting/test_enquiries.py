@@ -49,3 +49,8 @@ def test_the_store_and_the_task_are_told_apart():
 
     assert [name.stores for name in asked.names] == [(STORES[1],)]
     assert asked.subject == "chillers"
+
+
+@pytest.mark.parametrize("text", ["when does York reopen?", "when is the York reopening?"])
+def test_a_refits_reopening_is_its_end_and_no_task(text):
+    assert enquiry_in(text, STORES).subject == ""

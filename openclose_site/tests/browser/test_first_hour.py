@@ -102,7 +102,9 @@ def find_the_binding_task(visitor):
 
 def try_a_what_if(visitor):
     visitor.follow("What if")
-    visitor.follow("Try: Recover 3 days on Building permit")
+    ways = visitor.region("Ways to win the date back")
+    expect(ways).to_contain_text("Shorten Construction drawings from 20 to 17 days")
+    visitor.follow("Try this change")
     expect(visitor.region("As it stands now")).to_contain_text("+5 days")
     figures = visitor.region("With this change").get_by_role("definition")
     expect(figures).to_contain_text(["19 Nov 2027", "19 Nov 2027", "0 days"])

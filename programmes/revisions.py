@@ -1,6 +1,6 @@
 """A playbook as one revision keeps it, and how two revisions differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.utils.text import capfirst
@@ -51,6 +51,20 @@ def content_now(playbook: Playbook) -> Content:
 def content_of(revision: PlaybookRevision) -> Content | None:
     """None for a revision that was kept only as its edits."""
     return None if revision.content is None else _JSON.validate_python(revision.content)
+
+
+def last_change_of_plan(playbook: Playbook) -> int:
+    """The revision since which only aliases and settings have changed, which apply at once."""
+    number, latest = playbook.revision, None
+    for revision in playbook.revisions.filter(number__lte=number).iterator(chunk_size=5):
+        if (content := content_of(revision)) is None:
+            break
+        tasks = tuple(replace(task, aliases=()) for task in content.plan.tasks)
+        plan = replace(content.plan, tasks=tasks)
+        if plan != (latest := latest or plan):
+            break
+        number = revision.number
+    return number
 
 
 def edits_between(before: Content, after: Content) -> list[str]:

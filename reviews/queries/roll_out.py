@@ -9,7 +9,7 @@ from programmes.leavers import leavers
 from programmes.models import Playbook, PlaybookRevision, Programme
 from programmes.plans import baseline_plan, playbook_plan
 from programmes.refusals import Refused
-from programmes.revisions import ADDED, content_of
+from programmes.revisions import ADDED, content_of, last_change_of_plan
 from programmes.scheduling.amend import leave_out
 from programmes.scheduling.merging import Merge, Remark, Running, merge
 from programmes.scheduling.plan import Method, Plan
@@ -21,9 +21,16 @@ GIVE_A_FINISH = (Kind.FORECAST, Kind.REMAINING)
 
 
 def behind(playbook: Playbook, among: QuerySet[Programme]) -> QuerySet[Programme]:
-    """The running programmes that are not known to be on the playbook's latest revision."""
+    """The running programmes that are not known to have the playbook's latest plan."""
     running = among.filter(playbook=playbook, status__in=RUNNING)
-    return running.exclude(playbook_revision__gte=playbook.revision)
+    return running.exclude(playbook_revision__gte=last_change_of_plan(playbook))
+
+
+def is_behind(programme: Programme) -> bool:
+    playbook, number = programme.playbook, programme.playbook_revision or 0
+    if playbook is None or programme.status not in RUNNING or number >= playbook.revision:
+        return False
+    return not number or number < last_change_of_plan(playbook)
 
 
 @dataclass

@@ -11,6 +11,7 @@ from programmes.models import Programme
 from reviews.actions.changes import ENDED
 from reviews.models import Summary
 from reviews.queries.names import plans_for_names
+from reviews.queries.roll_out import is_behind
 from reviews.queries.snapshots import Snapshot
 from reviews.queries.summaries import summary_of
 
@@ -53,6 +54,7 @@ def render_tab(
         summary=summary,
         manages=manages,
         has_ended=has_ended,
+        is_behind=is_behind(programme),
         may_record=manages and not has_ended,
         **context,
     )

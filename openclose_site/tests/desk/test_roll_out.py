@@ -1,9 +1,12 @@
+from dataclasses import replace
 from datetime import date
 from importlib import import_module
+from io import StringIO
 from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
+from django.core.management import call_command
 from django.db import connection
 from django.urls import reverse
 
@@ -91,6 +94,32 @@ def test_every_running_programme_takes_it_at_one_click_and_only_once(
     assert snapshot_of(running[0]).current_plan.task("FIRE").owner == "Tom Vasquez"
     assert said(agree(client, page)) == "Revision 3 was rolled out already."
     assert Change.objects.count() == 9
+
+
+def test_a_new_alias_or_setting_leaves_no_programme_behind(client, administrator, playbook):
+    old = start(playbook)
+    revise(playbook, NEW_STEP)
+    recent, plan = start(playbook), playbook_plan(playbook)
+    playbook.follow_up_days = 9
+    for alias in ("sparks", "chippies"):
+        tasks = (replace(plan.tasks[0], aliases=(alias,)), *plan.tasks[1:])
+        save_playbook(playbook=playbook, plan=replace(plan, tasks=tasks), author=None)
+
+    offers = preview(client, playbook).context["offers"]
+    pages = [client.get(reverse("programme", args=[each.reference])) for each in (old, recent)]
+
+    assert [offer.programme for offer, _ in offers] == [old]
+    assert ["preview the update" in page.text for page in pages] == [True, False]
+
+
+def test_an_imported_revision_says_who_is_behind(tmp_path, playbook):
+    start(playbook)
+    path, out = tmp_path / "opening.csv", StringIO()
+    path.write_text("ID,Duration\nPERMIT,25d\nOPEN,1d")
+
+    call_command("import_plan", path, playbook="Opening", replace=True, stdout=out)
+
+    assert "“Opening” has 1 running programme without this revision." in out.getvalue()
 
 
 def test_a_programme_that_has_changed_since_the_preview_is_held(client, administrator, playbook):

@@ -10,12 +10,14 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from programmes.formats.day_one import is_day_one
 from programmes.formats.imported import ColumnUse
 from programmes.formats.text import FormatError, storable
-from programmes.models import Calendar, Programme, ProgrammeKind
+from programmes.models import Calendar, Playbook, Programme, ProgrammeKind
 from programmes.refusals import Refused
 from reviews.importing import files
 from reviews.importing.arguments import add_file_options, choices_from, plan_file
 from reviews.importing.columns import label_of
 from reviews.importing.report import Report, Result
+from reviews.queries.roll_out import behind
+from reviews.wording import counted
 
 FOR_A_NEW_PROGRAMME = ("store", "manager", "calendar", "confidential")
 
@@ -128,6 +130,14 @@ def _after_saving(report: Report, options: dict[str, Any]) -> Iterator[str]:
         yield "The choice of columns is remembered for files with these headers."
     if options["live"]:
         yield from (f"{each.saved} is {_status(each)}." for each in report.results)
+    for playbook in (each.saved for each in report.results if each.differences):
+        if isinstance(playbook, Playbook) and (
+            waiting := behind(playbook, Programme.objects.all())
+        ):
+            yield (
+                f"“{playbook}” has {counted(len(waiting), 'running programme')} without this "
+                "revision. Choose “Preview the roll-out” on its page."
+            )
     first = report.results[0]
     if not (isinstance(first.saved, Programme) and first.is_draft):
         return

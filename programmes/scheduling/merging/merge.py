@@ -134,8 +134,8 @@ def _of_silent_tasks(amendments: list[Amendment], running: Running) -> list[Rema
     return [
         Remark(
             task.key,
-            f"{called(task)} was due to start and has no news, so it is taken as not begun. "
-            "If it has begun, record that first.",
+            f"{called(task)} was due to start but is not reported started, so it is taken as "
+            "not begun. If it has begun, record that first.",
         )
         for task in running.plan.tasks
         if task.key in moved & running.due

@@ -103,7 +103,7 @@ def test_a_task_with_no_news_is_said_to_be_taken_as_not_begun():
     plan, _, (remark,) = rolled(WITH_FIRE, due=["STRIP"])
 
     assert waits(plan, "STRIP") == {"FIRE"}
-    assert remark.startswith("Strip was due to start and has no news")
+    assert remark.startswith("Strip was due to start but is not reported started")
 
 
 @pytest.mark.parametrize(

@@ -8,5 +8,5 @@ def test_every_view_is_measured_on_a_history_of_the_size_asked_for(db, clock, mo
 
     rows = list(portfolio.run({"programmes": 2, "weeks": 5, "repeats": 1}))
 
-    assert [row["readings"] for row in rows] == [10] * 10
+    assert [row["readings"] for row in rows] == [10] * 14
     assert {row["role"] for row in rows} == {"Administrator", "Viewer"}

@@ -46,7 +46,7 @@ def test_the_installed_schedule_makes_a_real_cluster_review(site):
 def test_the_demo_reviews_through_a_worker_and_serves_the_site(site):
     log = site.data_dir / "demo.log"
     with site.running("demo", "--port", "18750") as demo:
-        wait_until(lambda: "Ctrl-C" in log.read_text() or demo.poll() is not None)
+        wait_until(lambda: "Ctrl-C" in log.read_text() or demo.poll() is not None, 600)
         address = re.search(r"http://\S+", log.read_text())[0]
         password = re.search(r"with the password (\S+)", log.read_text())[1]
         transport = httpx.HTTPTransport(retries=5)

@@ -55,7 +55,7 @@ def test_a_slow_model_holds_up_no_review(tmp_path):
             readers = wait_until(lambda: site.python(READERS))
 
     assert verdict == "ON_TRACK"
-    assert readers.splitlines() == ["openai:fake-1 notes-2"] * 4
+    assert readers.splitlines() == ["openai:fake-1 notes-3"] * 4
     assert (len(model.requests), model.most_at_once) == (4, 1)
     assert KEY not in (tmp_path / "qcluster.log").read_text()
 

@@ -31,7 +31,7 @@ def test_an_administrator_sees_each_call_but_never_the_key(client, call):
 
     assert "Failed a check" in listed
     assert "The model did not accept the key" in listed
-    for shown in ("notes-2", "&lt;b&gt;Closing", "made up", "its quote is not in the note"):
+    for shown in ("notes-3", "&lt;b&gt;Closing", "made up", "its quote is not in the note"):
         assert shown in failed
     assert "Bad key [key]" in refused
     assert KEY not in listed + failed + refused

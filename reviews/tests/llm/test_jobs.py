@@ -42,7 +42,7 @@ def test_a_note_is_read_by_the_model_once(post, model):
 
     change = after_its_job(note).changes.get()
 
-    assert (change.task, change.days, change.reader) == ("UTIL", 3, "openai:fake-1 notes-2")
+    assert (change.task, change.days, change.reader) == ("UTIL", 3, "openai:fake-1 notes-3")
     assert len(model.requests) == 1
 
 

@@ -404,7 +404,7 @@ def test_the_prompt_changes_only_with_its_version():
     ]
     digest = hashlib.sha256(json.dumps(sent).encode()).hexdigest()[:12]
 
-    assert (prompt.VERSION, digest) == ("notes-2", "fb489c2016a3")
+    assert (prompt.VERSION, digest) == ("notes-3", "36b81e98d4d6")
 
 
 def test_lesson_overrules_the_model_which_is_shown_only_the_name(model):

@@ -63,7 +63,8 @@ def of_a_standing(standing: "Standing") -> str:
 
 def of_a_file(signs: Signs | None, outcome: Outcome) -> str:
     if signs is None:
-        return f"No odds: {BLOCKED if outcome.blocked else NOT_JUDGED}."
+        why = UNWATCHED[Programme.Status.COMPLETE] if outcome.is_complete else NOT_JUDGED
+        return f"No odds: {why}."
     return _sentence(odds_of(signs), str(signs), 0, signs.on)
 
 

@@ -30,3 +30,11 @@ def test_a_plan_that_cannot_be_judged_says_why_it_has_none(run, file):
 
     assert (plan["p80_finish"], plan["chance_on_time"]) == (None, None)
     assert "No odds: part of its plan is not on file." in run("schedule", path).out
+
+
+def test_a_plan_that_finished_late_is_complete_and_lacks_nothing(run, file):
+    path = file(PLAN[0], "A,Permit,5d,,2026-03-02,2026-03-20")
+
+    said = run("schedule", path, "--start=2026-03-02", "--target=2026-03-06").out
+
+    assert "No odds: it is complete." in said

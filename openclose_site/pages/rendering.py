@@ -3,8 +3,11 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
+from django.utils.http import content_disposition_header
+
+from programmes.formats.export import FORMATS
 
 
 def render_page(
@@ -17,3 +20,9 @@ def render_page(
         | context
     )
     return TemplateResponse(request, template, context, status=status)
+
+
+def download(content: bytes, name: str, file_format: str) -> HttpResponse:
+    """A sheet to be saved as `name`, with the format as its suffix."""
+    disposition = content_disposition_header(True, f"{name}.{file_format}")
+    return HttpResponse(content, FORMATS[file_format], headers={"Content-Disposition": disposition})

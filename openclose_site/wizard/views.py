@@ -7,9 +7,9 @@ from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from openclose_site.pages.rendering import download
 from openclose_site.wizard.forms import ImportForm, purposes_for
 from openclose_site.wizard.steps import Saved, take_step
 from programmes.access import visible_to_user
@@ -64,5 +64,4 @@ def _known(file_format: str) -> str:
 
 
 def _download(content: bytes, name: str, file_format: str) -> HttpResponse:
-    disposition = content_disposition_header(True, f"{slugify(name) or 'plan'}.{file_format}")
-    return HttpResponse(content, FORMATS[file_format], headers={"Content-Disposition": disposition})
+    return download(content, slugify(name) or "plan", file_format)

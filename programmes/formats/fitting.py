@@ -17,6 +17,10 @@ ONE_DAY = timedelta(1)
 MONDAY_TO_SATURDAY = WorkCalendar(frozenset(range(6)))
 # A lead is never more than this many times as long on another calendar.
 MOST_STRETCH = 7
+# Notes are gathered by their words, so each of these is worded once for all who give it.
+STATUS_DATE = "work that has not begun cannot start before the status date"
+FOLLOWING = "they follow tasks that have moved"
+SHARING_A_DAY = "These start on the day that the task before them ends, so overlap it by a day"
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,8 +175,7 @@ class _Fitting:
         if link.lag_days:
             self.notes.approximated("Lags are set to give the dates that the file gives", key)
         else:
-            text = "These start on the day that the task before them ends, so overlap it by a day"
-            self.notes.approximated(text, key)
+            self.notes.approximated(SHARING_A_DAY, key)
         edges[place] = (*edges[place][:3], lag, link.elapsed)
         return replace(link, lag_days=lag)
 
@@ -209,12 +212,12 @@ class _Fitting:
         if (start, finish) == (first, last):
             return ""
         if item.floor_date and item.floor_date > first:
-            return "work that has not begun cannot start before the status date"
+            return STATUS_DATE
         if task.not_before_date and task.not_before_date > first:
             return "their constraints hold them later"
         pushing = [e[0] for e in self.network.edges[at] if self._is_late(at, e, e[3])]
         if any(self.items[before].key in self.causes for before in pushing):
-            return "they follow tasks that have moved"
+            return FOLLOWING
         if not task.elapsed and not all(map(self.plan.calendar.is_working, (first, last))):
             return "the file has them start or finish on a day off"
         if pushing:

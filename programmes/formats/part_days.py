@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 from fractions import Fraction
 
+from programmes.formats.fitting import SHARING_A_DAY
 from programmes.formats.imported import Notes
 from programmes.formats.outline import Item
 from programmes.scheduling.passes import EVER, Network, Unschedulable, morning
@@ -30,8 +31,7 @@ def sharing_days(plan: Plan, items: list[Item], starts: Mapping[str, date], note
     for at in days.network.order:
         tasks[at] = days.place(at, tasks[at], items[at], starts.get(items[at].key))
         if tasks[at].links != plan.tasks[at].links:
-            text = "These start on the day that the task before them ends, so overlap it by a day"
-            notes.approximated(text, items[at].key)
+            notes.approximated(SHARING_A_DAY, items[at].key)
     return replace(plan, tasks=tuple(tasks))
 
 

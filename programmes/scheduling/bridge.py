@@ -1,7 +1,7 @@
 """Take tasks or links out of a plan without losing the order that they imposed on the rest."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from programmes.scheduling.plan import Link, LinkKind, Plan, Task
@@ -51,22 +51,33 @@ def overlapped(plan: Plan, key: str, other: str) -> Plan:
         passed = [_joined(x, task, y, days_a_week) for x in cut for y in outward]
         tasks[follower.key] = _relinked(follower, [*follower.links, *passed], needed=passed)
     end = tasks.get(plan.end_key)
-    if end and _leads_to(tasks, key, end.key) and not _leads_to(tasks, other, end.key, surely=True):
+    if (
+        end
+        and key in waited_for(tasks, [end.key])
+        and other not in waited_for(tasks, [end.key], _is_sure)
+    ):
         last = Link(other, LinkKind.FF)
         tasks[end.key] = _relinked(end, [*end.links, last], needed=[last])
     return replace(plan, tasks=tuple(tasks.values()))
 
 
-def _leads_to(tasks: Mapping[str, Task], key: str, end: str, *, surely: bool = False) -> bool:
-    """`surely` is by links that make it finish first, however long the tasks between them take."""
-    found, queue = {end}, [end]
-    for each in queue:
-        for link in tasks[each].links if each in tasks else ():
-            is_sure = link.kind[0] == "F" and link.lag_days >= 0
-            if link.predecessor not in found and (is_sure or not surely):
-                found.add(link.predecessor)
-                queue.append(link.predecessor)
-    return key in found
+def waited_for(
+    tasks: Mapping[str, Task], keys: Iterable[str], by: Callable[[Link], bool] = lambda _: True
+) -> set[str]:
+    """Those tasks, and all that they wait for at any remove, `by` such links alone."""
+    found = set(keys)
+    queue = list(found)
+    for key in queue:
+        links = filter(by, tasks[key].links) if key in tasks else ()
+        fresh = {link.predecessor for link in links} - found
+        found |= fresh
+        queue += fresh
+    return found
+
+
+def _is_sure(link: Link) -> bool:
+    """Whether its predecessor finishes first, however long either task takes."""
+    return link.kind[0] == "F" and link.lag_days >= 0
 
 
 def _bridged(task: Task, dropped: Task, days_a_week: int) -> Task:

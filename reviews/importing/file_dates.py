@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from datetime import date
 
+from programmes.formats.fitting import FOLLOWING, STATUS_DATE
 from programmes.formats.imported import FileDates, ImportedPlan, Notes, Progress
 from reviews import rules
 from reviews.importing.report import refuse
 from reviews.rules import Fact, Kind, TaskPosition, Trial, Verdict, phrases
-
-STATUS_DATE = "work that has not begun cannot start before the status date"
-FOLLOWING = "they follow tasks that have moved"
 
 
 def note_other_dates(

@@ -33,9 +33,9 @@ OPEN_TO_ODDS = Q(blocked=False, target_date__gte=F("review_date")) & ~Q(
 )
 
 
-def calls_of(programmes: QuerySet[Programme], today: date | None = None) -> list[Call]:
+def calls_of(programmes: QuerySet[Programme]) -> list[Call]:
     """The odds as they were published, each from what was known at the time."""
-    endings = _endings(programmes, today or timezone.localdate())
+    endings = _endings(programmes, timezone.localdate())
     chosen = _sampled(programmes, OPEN_TO_ODDS & Q(chance_on_time__isnull=False))
     columns = ("programme__reference", "programme__store", "review_date", "target_date")
     rows = chosen.values_list("programme", "chance_on_time", "p80_date", *columns, "forecast_date")

@@ -1,11 +1,10 @@
 from django.http import Http404, HttpRequest, HttpResponse
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from openclose_site.pages.delay_sheet import write_log
+from openclose_site.pages.rendering import download
 from openclose_site.pages.views.frame import find_programme, render_tab
 from openclose_site.pages.waterfall import waterfall_of
-from programmes.formats.export import FORMATS
 from programmes.money import cost_of
 from reviews.queries.delays import delay_log
 from reviews.queries.summaries import snapshot_now
@@ -31,9 +30,5 @@ def export(request: HttpRequest, reference: str, format: str) -> HttpResponse:
     if format not in ("csv", "xlsx"):
         raise Http404
     found = delay_log(programme)
-    name = f"{programme.reference}-delays-{found.on}.{format}"
-    return HttpResponse(
-        write_log(found, programme, request.user, format),
-        content_type=FORMATS[format],
-        headers={"Content-Disposition": content_disposition_header(True, name)},
-    )
+    content = write_log(found, programme, request.user, format)
+    return download(content, f"{programme.reference}-delays-{found.on}", format)

@@ -4,14 +4,13 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.dateformat import format as format_date
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from openclose_site.pages.attention import attention_for
 from openclose_site.pages.board_pack import CONFIDENTIAL, KEY, reasons_of, write_pack
 from openclose_site.pages.filters import ORDERS, PortfolioFilters
 from openclose_site.pages.portfolio import headline_of, select, totals_of
-from openclose_site.pages.rendering import render_page
+from openclose_site.pages.rendering import download, render_page
 from openclose_site.pages.rows import Row, rows_of
 from programmes.access import visible_to_user, writable_by_user
 from programmes.formats.export import FORMATS
@@ -103,9 +102,7 @@ def board_pack(request: HttpRequest) -> HttpResponse:
     content = write_pack(
         rows, file_format, headline=headline, scope=scope, all_odds=all_odds, user=request.user
     )
-    name = f"board-pack-{on}.{file_format}"
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(content, content_type=FORMATS[file_format], headers=headers)
+    return download(content, f"board-pack-{on}", file_format)
 
 
 def _filters(request: HttpRequest) -> PortfolioFilters:

@@ -1,8 +1,9 @@
 """Merge a network's links, without a loop and without holding up work that has begun."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
+from programmes.scheduling.bridge import waited_for
 from programmes.scheduling.merging.values import Remark, Running, called
 from programmes.scheduling.plan import Link, LinkKind, Plan, Task
 
@@ -135,26 +136,12 @@ class LinkMerger:
         self.remarks.append(Remark(own.key, text, is_conflict=True))
 
 
-def waited_for(tasks: Mapping[str, Task], keys: Iterable[str]) -> set[str]:
-    """Those tasks, and all that they wait for at any remove."""
-    found = set(keys)
-    queue = list(found)
-    while queue:
-        task = tasks.get(queue.pop())
-        fresh = {link.predecessor for link in task.links} - found if task else set()
-        found |= fresh
-        queue += fresh
-    return found
-
-
 def passed_over(running: Running) -> frozenset[str]:
     """Tasks that were due, have no news, and had to finish before work that has since begun."""
     under_way = running.done | running.begun
-    in_series = {
-        task.key: replace(task, links=tuple(x for x in task.links if x.kind == LinkKind.FS))
-        for task in running.plan.tasks
-    }
-    return running.due.intersection(waited_for(in_series, under_way)) - under_way
+    tasks = {task.key: task for task in running.plan.tasks}
+    in_series = waited_for(tasks, under_way, by=lambda link: link.kind == LinkKind.FS)
+    return running.due.intersection(in_series) - under_way
 
 
 def _to(task: Task, predecessor: str) -> tuple[Link, ...]:

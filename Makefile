@@ -1,7 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+WORKERS := auto
+PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
 
-.PHONY: demo setup test lint lock slack-emulator promises
+# Many images set it, and every process that a test starts would then compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo setup test test-rest test-all lint lock slack-emulator promises
 
 demo: setup
 	$(BIN)/python manage.py demo
@@ -11,7 +16,14 @@ setup: .venv/.installed
 	$(BIN)/python manage.py fetch_reader_model
 
 test: setup lint
-	$(BIN)/pytest --numprocesses auto
+	$(PYTEST) --suite quick
+
+# What `make test` leaves out, and every test that uses a database. CI runs it on PostgreSQL.
+test-rest: .venv/.installed
+	$(PYTEST) --suite rest
+
+test-all: setup lint
+	$(PYTEST)
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

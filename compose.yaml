@@ -1,4 +1,4 @@
-# Web, worker and PostgreSQL, behind your own TLS proxy. See docs/operations.md.
+# Web, worker, PostgreSQL and Slack's Socket Mode, behind your own TLS proxy. See docs/operations.md.
 # `docker compose config` accepts this file; it has not been run under a Docker engine.
 name: openclose
 
@@ -51,6 +51,12 @@ services:
     command: ["openclose", "qcluster"]
     # Long enough for a running job to finish.
     stop_grace_period: 130s
+
+  # Started when .env has COMPOSE_PROFILES=socket.
+  socket:
+    <<: *openclose
+    command: ["openclose", "slack_socket"]
+    profiles: [socket]
 
 volumes:
   database:

@@ -1,11 +1,14 @@
+import gc
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
-from django.db import connection
 from hypothesis import HealthCheck, settings
 
-SHARED = Path(__file__).resolve().parent.parent / "shared"
+pytest_plugins = [
+    "pytester",
+    "openclose_site.tests.plugins.skips",
+    "openclose_site.tests.plugins.suites",
+]
 
 settings.register_profile(
     "seeded",
@@ -17,14 +20,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session")
-def shared():
-    """Reference data that is kept beside the project, because not all of it is ours to ship."""
-    if not SHARED.is_dir():
-        pytest.skip("the reference data is not in ../shared")
-    return SHARED
-
-
 @pytest.fixture
 def clock(time_machine):
     """Starts at 09:00 on Monday 1 March 2027. Move it with `shift` or `move_to`."""
@@ -32,6 +27,6 @@ def clock(time_machine):
     return time_machine
 
 
-def pytest_runtest_setup(item):
-    if item.get_closest_marker("postgres") and connection.vendor != "postgresql":
-        pytest.skip("needs DATABASE_URL to name a PostgreSQL server")
+def pytest_configure():
+    # Looking for cycles at Python's usual rate takes a tenth of the run.
+    gc.set_threshold(50_000)

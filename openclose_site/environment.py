@@ -14,6 +14,16 @@ from django.core.exceptions import ImproperlyConfigured
 POSTGRESQL = "django.db.backends.postgresql"
 SQLITE = "django.db.backends.sqlite3"
 
+PACKAGE_DIR = Path(__file__).resolve().parent
+IS_CHECKOUT = (PACKAGE_DIR.parent / "manage.py").exists()
+# Where `fixtures` and `.env.example` are. The wheel carries them inside the package.
+SHIPPED_DIR = PACKAGE_DIR.parent if IS_CHECKOUT else PACKAGE_DIR
+
+
+def file_path() -> Path:
+    usual = (PACKAGE_DIR.parent if IS_CHECKOUT else Path.cwd()) / ".env"
+    return Path(text("OPENCLOSE_ENV_FILE", str(usual)))
+
 
 def load(path: Path) -> None:
     """Take from the file, if there is one, whatever the environment does not set."""
@@ -103,6 +113,11 @@ def database(name: str, *, sqlite_path: Path) -> dict[str, Any]:
             "timeout": 20,
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
         }
+    else:
+        # Such a cursor outlives its transaction, and so its connection behind PgBouncer.
+        config["DISABLE_SERVER_SIDE_CURSORS"] = True
+        # A host that has gone would otherwise hold each request for over two minutes.
+        config["OPTIONS"] = {"connect_timeout": 5} | config.get("OPTIONS", {})
     # Persistent connections, because psycopg's pool does not survive django-q2's fork, and SQLite
     # parses the whole schema for each new one.
     return config | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}

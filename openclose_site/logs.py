@@ -7,11 +7,15 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
+from programmes.terminal import one_line, visible
+
 CONTEXT = ("programme", "run")
 # Anything shorter, such as a local model's stand-in key, would match ordinary words.
 SHORTEST_SECRET = 6
 # The date and the signature in a personal link. The person's id before them is worth keeping.
 LINK = re.compile(r"(?<=\d\.)[0-9A-Za-z]{6}\.[\w-]{20,}")
+# The token in a link that sets a password or signs in, after the login's id.
+SIGN_IN_LINK = re.compile(r"(/sign-in/(?:password|rescue)/[\w-]+/)[\w:%-]+")
 
 
 class Formatter(logging.Formatter):
@@ -34,19 +38,23 @@ class Formatter(logging.Formatter):
         if self._as_json:
             return json.dumps(fields)
         context = "".join(f" {name}={fields[name]}" for name in CONTEXT if name in fields)
-        line = "{time} {level} {logger}: {message}".format_map(fields) + context
-        return f"{line}\n{fields['traceback']}" if record.exc_info else line
+        line = one_line("{time} {level} {logger}: {message}".format_map(fields) + context)
+        return f"{line}\n{visible(fields['traceback'])}" if record.exc_info else line
 
     def _without_secrets(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, "[secret]")
-        return LINK.sub("[secret]", text)
+        return _without_links(text)
 
 
 def hide_links(record: logging.LogRecord) -> bool:
     """A filter for a server's loggers, which write addresses in a format of their own."""
-    record.msg, record.args = LINK.sub("[secret]", record.getMessage()), ()
+    record.msg, record.args = visible(_without_links(record.getMessage())), ()
     return True
+
+
+def _without_links(text: str) -> str:
+    return SIGN_IN_LINK.sub(r"\1[secret]", LINK.sub("[secret]", text))
 
 
 def is_worth_logging(record: logging.LogRecord) -> bool:

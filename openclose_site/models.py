@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -82,3 +84,51 @@ class Pulse(models.Model):
 
     def __str__(self) -> str:
         return f"Last beat at {self.beat_at}"
+
+
+class UnsavedForm(models.Model):
+    """A form that was sent after its login had ended. Only that login gets it back."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    # Where it was sent, and the page that it was on.
+    address = models.TextField()
+    page = models.TextField()
+    # URL-encoded, with no password or file.
+    data = models.TextField()
+    file_names = models.TextField(blank=True)
+    sent_at = models.DateTimeField()
+    was_shown = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["sent_at"]
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Sent at {self.sent_at}"
+
+
+class AppliedStep(models.Model):
+    """Which step of a what-if a change came from, so that its address cannot apply it twice."""
+
+    change = models.OneToOneField("reviews.Change", models.CASCADE, related_name="+")
+    code = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class FirstRun(models.Model):
+    """Its one row says that the installation is established, so the checklist is not offered."""
+
+    ended_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.CheckConstraint(condition=Q(id=1), name="one_first_run")]
+
+    def __str__(self) -> str:
+        return f"Ended at {self.ended_at}"

@@ -8,14 +8,15 @@ from openclose_site import environment as env
 from openclose_site import logs
 from openclose_site.email import configuration as mail
 from openclose_site.pages import theme
+from openclose_site.signin import providers
 
-PACKAGE_DIR = Path(__file__).resolve().parent
-IS_CHECKOUT = (PACKAGE_DIR.parent / "manage.py").exists()
+PACKAGE_DIR = env.PACKAGE_DIR
+IS_CHECKOUT = env.IS_CHECKOUT
 HOME_DIR = PACKAGE_DIR.parent / "var" if IS_CHECKOUT else Path.home() / ".local/share/openclose"
-FIXTURES_DIR = (PACKAGE_DIR.parent if IS_CHECKOUT else PACKAGE_DIR) / "fixtures"
-ENV_FILE = (PACKAGE_DIR.parent if IS_CHECKOUT else Path.cwd()) / ".env"
+FIXTURES_DIR = env.SHIPPED_DIR / "fixtures"
+ENV_FILE = env.file_path()
 
-env.load(Path(env.text("OPENCLOSE_ENV_FILE", str(ENV_FILE))))
+env.load(ENV_FILE)
 
 # The installation
 
@@ -23,6 +24,11 @@ PRODUCTION = env.choice("OPENCLOSE_ENV", "development", "production") == "produc
 DEBUG = env.flag("OPENCLOSE_DEBUG")
 DATA_DIR = env.folder("OPENCLOSE_DATA_DIR", HOME_DIR)
 DATABASES = {"default": env.database("DATABASE_URL", sqlite_path=DATA_DIR / "openclose.sqlite3")}
+DIRECT_DATABASE = (
+    env.database("DATABASE_DIRECT_URL", sqlite_path=DATA_DIR / "openclose.sqlite3")
+    if env.text("DATABASE_DIRECT_URL")
+    else {}
+)
 SECRET_KEY = env.text("SECRET_KEY")
 ALLOWED_HOSTS = env.words("ALLOWED_HOSTS")
 SITE_URL = env.address("OPENCLOSE_SITE_URL").rstrip("/")
@@ -95,6 +101,19 @@ PROXY_COUNT = env.number("OPENCLOSE_PROXY_COUNT", 0, most=10)
 API_REQUESTS_PER_MINUTE = env.number("OPENCLOSE_API_REQUESTS_PER_MINUTE", 600, least=1)
 API_FAILURES_PER_MINUTE = env.number("OPENCLOSE_API_FAILURES_PER_MINUTE", 120, least=1)
 
+SSO = providers.configured(slack_team_id=SLACK_TEAM_ID, needs_https=PRODUCTION)
+PASSWORDS = env.flag("OPENCLOSE_PASSWORDS", default=True)
+if not (PASSWORDS or SSO):
+    env.refuse("OPENCLOSE_PASSWORDS", "can be off only when OPENCLOSE_SSO_PROVIDER is set")
+# The provider is asked only at sign-in, so this is how long someone whom it has ended can stay.
+SESSION_COOKIE_AGE = 3600 * env.number(
+    "OPENCLOSE_SESSION_HOURS", 12 if SSO else 14 * 24, least=1, most=365 * 24
+)
+SOCIALACCOUNT_ADAPTER = "openclose_site.signin.sso.Adapter"
+SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
+ACCOUNT_EMAIL_VERIFICATION = "none"  # The provider has done it.
+ACCOUNT_USERNAME_BLACKLIST = ["demo"]
+
 AXES_FAILURE_LIMIT = env.number("OPENCLOSE_LOGIN_ATTEMPTS", 5, least=1, most=1000)
 AXES_COOLOFF_TIME = timedelta(
     minutes=env.number("OPENCLOSE_LOGIN_LOCK_MINUTES", 15, least=1, most=720)
@@ -104,8 +123,7 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_CLIENT_IP_CALLABLE = "openclose_site.addresses.client_address"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_LOCKOUT_TEMPLATE = "admin/locked_out.html"
-AXES_ENABLE_RETRY_AFTER_HEADER = True
+AXES_LOCKOUT_CALLABLE = "openclose_site.signin.views.locked_out"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
 AXES_VERBOSE = False
@@ -170,6 +188,7 @@ LOGGING = logs.configuration(
     secrets=[
         SECRET_KEY,
         str(DATABASES["default"].get("PASSWORD") or ""),
+        str(DIRECT_DATABASE.get("PASSWORD") or ""),
         EMAIL_HOST_PASSWORD,
         _smtp.password_as_written,
         HEARTBEAT_URL,
@@ -177,6 +196,7 @@ LOGGING = logs.configuration(
         SLACK_APP_TOKEN,
         SLACK_BOT_TOKEN,
         SLACK_SIGNING_SECRET,
+        SSO.secret if SSO else "",
     ],
 )
 
@@ -192,6 +212,10 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "whitenoise.runserver_nostatic",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "axes",
     "django_q",
     "ninja",  # For its static files: without them the API's reference page uses a CDN.
@@ -210,7 +234,9 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "openclose_site.unsaved.middleware.UnsavedForms",
     "openclose_site.api.gate.ApiGate",
+    "allauth.account.middleware.AccountMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -219,6 +245,7 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["openclose_site.unsaved.stamps"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -231,6 +258,7 @@ TEMPLATES = [
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "openclose_site.backends.Backend",
+    "openclose_site.backends.PasswordlessBackend",
 ]
 
 AUTH_PASSWORD_VALIDATORS = [

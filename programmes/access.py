@@ -32,8 +32,11 @@ class Action(Enum):
     EDIT_PLAYBOOK = "You need the playbook editor role to edit a playbook."
     DECIDE_ALIAS = "You need the playbook editor role to accept or dismiss an alias."
     EDIT_CALENDAR = "Only an administrator can edit a calendar."
+    EDIT_PEOPLE = "Only an administrator can import people or give them their emails."
+    SEND_TEST = "Only an administrator can send a test message."
     SEE_COSTS = "Your role does not allow you to see costs."
     HAND_OVER = "Only an administrator can hand over a leaver."
+    MANAGE_LOGINS = "Only an administrator can invite a login, or say whose it is."
     REVOKE_LINKS = "You can send or revoke the links only of those who work on your programmes."
     RESEND = "Only an administrator can retry a message that is on no one programme."
 
@@ -47,8 +50,11 @@ _PERMISSIONS = {
     Action.EDIT_PLAYBOOK: "programmes.change_playbook",
     Action.DECIDE_ALIAS: "reviews.change_aliassuggestion",
     Action.EDIT_CALENDAR: ADMINISTER,  # An edit moves the dates of other people's programmes.
+    Action.EDIT_PEOPLE: ADMINISTER,  # Whoever has a person's email can answer for them.
+    Action.SEND_TEST: ADMINISTER,
     Action.SEE_COSTS: "programmes.see_costs",
     Action.HAND_OVER: ADMINISTER,
+    Action.MANAGE_LOGINS: ADMINISTER,
     Action.REVOKE_LINKS: ADMINISTER,  # Anyone's. A manager needs only CHANGE where they work.
     Action.RESEND: ADMINISTER,
 }

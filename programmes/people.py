@@ -74,8 +74,8 @@ def person_for_user(user: User | AnonymousUser) -> Person:
         namesake.user = user
         namesake.save(update_fields=["user"])
         return namesake
-    details = {
-        "name": user.get_full_name() or user.get_username(),
-        "email": "" if namesake else user.email,
-    }
+    name = user.get_full_name() or user.get_username()
+    if people_named(name):  # Plans and extracts go by name, and must go on finding the first.
+        name = f"{name[:150]} (login {user.get_username()[:40]})"
+    details = {"name": name[:200], "email": "" if namesake else user.email}
     return Person.objects.get_or_create(user=user, defaults=details)[0]

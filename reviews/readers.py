@@ -1,6 +1,6 @@
 """Which reader this installation uses, and what it is shown."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +11,8 @@ from reviews.llm.journals import PrivateJournal, SharedJournal
 from reviews.models import Note
 from reviews.queries.lessons import lessons_of
 from reviews.queries.snapshots import Snapshot
-from reviews.reader.builtin import BuiltinReader
+from reviews.reader import pretrained
+from reviews.reader.builtin import NAME, NAME_WITHOUT_MODEL, BuiltinReader
 from reviews.reader.interface import KnownTask, NoteToRead, Reader
 from reviews.reader.known import blocked_on, known_tasks
 from reviews.reader.llm.client import ModelClient, Observer
@@ -22,6 +23,37 @@ from reviews.rules import SITE
 
 def builtin_reader() -> BuiltinReader:
     return _builtin_reader(settings.READER_MODEL_DIR)
+
+
+def sentence_model_fault() -> str:
+    """Why the built-in reader cannot use its sentence model, or "". It does not run the model."""
+    folder = settings.READER_MODEL_DIR
+    built = pretrained.built_file(folder)
+    try:
+        if not built.is_file() and any(built.parent.glob("encoder-*.onnx")):
+            return f"The sentence model in {folder} was built for another release."
+        if not pretrained.is_installed(folder):
+            return f"There is no sentence model in {folder}."
+        pretrained.read_file(folder, pretrained.VOCABULARY)
+        pretrained.check_built_file(folder)
+    except pretrained.ModelUnavailable as error:
+        return str(error)
+    except OSError as error:
+        return f"The sentence model in {folder} cannot be read: {error.strerror}."
+    return ""
+
+
+def was_last_read_without_model() -> bool:
+    """Whether some process lacks the model that is installed here, since each looks only once."""
+    built = pretrained.built_file(settings.READER_MODEL_DIR)
+    built_at = datetime.fromtimestamp(built.stat().st_mtime, UTC)
+    latest = Note.objects.filter(reader__in=(NAME, NAME_WITHOUT_MODEL)).order_by("pk").last()
+    return bool(
+        latest
+        and latest.reader == NAME_WITHOUT_MODEL
+        and latest.read_at
+        and latest.read_at > built_at
+    )
 
 
 def configured_client(

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from programmes.models import Programme
+from programmes.terminal import one_line, stream_of
 from reviews.models import Reading
 
 PIPED_WIDTH, NARROW_WIDTH = 200, 120
@@ -36,7 +37,7 @@ def print_json(out: OutputWrapper, err: OutputWrapper, readings: Iterable[Readin
         row = as_json(reading)
         out.write(json.dumps(row))
         for line in row["caveats"]:
-            err.write(f"{row['programme']} {row['review_date']}: {line}", style_func=str)
+            err.write(one_line(f"{row['programme']} {row['review_date']}: {line}"), style_func=str)
 
 
 def print_table(
@@ -46,14 +47,15 @@ def print_table(
     console = Console(force_terminal=terminal, width=None if terminal else PIPED_WIDTH)
     with console.capture() as drawn:
         console.print(_table(readings, missing or {}, narrow=console.width < NARROW_WIDTH))
-    out.write("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+    lines = "\n".join(line.rstrip() for line in drawn.get().splitlines())
+    stream_of(out).write(lines.removesuffix("\n") + "\n")
     out.write("Days: how far the date moves. Late: tasks behind baseline. Tell: escalate now.\n\n")
     for reading in readings:
         label = f"{reading.programme.reference} {reading.review_date}"
         if reading.binding_task or reading.missing:
-            out.write(f"  {label}: {reading.explanation}")
+            out.write(one_line(f"  {label}: {reading.explanation}"))
         for line in reading.caveat_lines:
-            out.write(f"* {label}: {line}")
+            out.write(one_line(f"* {label}: {line}"))
 
 
 def _table(readings: Sequence[Reading], missing: Mapping[Programme, str], *, narrow: bool) -> Table:
@@ -73,6 +75,7 @@ def _table(readings: Sequence[Reading], missing: Mapping[Programme, str], *, nar
     unread = [(each.reference, each.store, "", "NO READING") for each in missing]
     for cells in (*unread, *map(_cells, readings)):
         row = dict(zip(HEADINGS, cells, strict=False))
+        row |= {heading: one_line(row[heading]) for heading in row.keys() - {"Verdict"}}
         # Text, so that brackets in a name are not taken for markup.
         texts = (Text(row.get(heading, "")) for heading in headings)
         table.add_row(*texts, style="bold" if row.get("Tell") == "YES" else None)

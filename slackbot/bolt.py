@@ -12,10 +12,9 @@ from slack_bolt import Ack, App, BoltContext, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
 
 from programmes.refusals import Refused
-from slackbot import client, organisation, origins, replies
+from slackbot import client, organisation, origins, outages, replies
 from slackbot.accounts import Outsider, Unidentified, identify
 from slackbot.client import Json, SlackTrouble
-from slackbot.layouts import forms
 from slackbot.layouts.blocks import Block, remark
 from slackbot.listeners import changes, check_ins, escalations, note_form, tasks, writing
 from slackbot.listeners.requests import (
@@ -25,11 +24,15 @@ from slackbot.listeners.requests import (
     Request,
     best_effort,
     fingerprint,
+    is_direct_message,
     publish_home,
+    publish_remark,
+    refuse_form,
     tell_clicker,
 )
 from slackbot.manifest import SHORTCUT
 from slackbot.models import Receipt
+from slackbot.outages import guarded
 
 ANYTHING = re.compile("")
 
@@ -103,14 +106,14 @@ def bolt_app(signing_secret: str) -> App:
         # A note is stored before Slack hears that it has been, and a failure is a 500.
         process_before_response=True,
     )
-    app.command(ANYTHING)(_on_command)
-    app.action(ANYTHING)(_on_click)
-    app.view(ANYTHING)(_on_form)
-    app.options(ANYTHING)(_on_search)
-    app.message_shortcut(SHORTCUT)(_on_shortcut)
-    app.event("message")(_on_message)
-    app.event("app_mention")(_on_message)
-    app.event("app_home_opened")(_on_home_opened)
+    app.command(ANYTHING)(guarded(_on_command, outages.on_command))
+    app.action(ANYTHING)(guarded(_on_click, outages.on_click))
+    app.view(ANYTHING)(guarded(_on_form, outages.on_form))
+    app.options(ANYTHING)(guarded(_on_search, outages.on_search))
+    app.message_shortcut(SHORTCUT)(guarded(_on_shortcut, outages.on_shortcut))
+    app.event("message")(guarded(_on_message, outages.on_message))
+    app.event("app_mention")(guarded(_on_message, outages.on_message))
+    app.event("app_home_opened")(guarded(_on_home_opened, outages.on_home_opened))
     return app
 
 
@@ -124,7 +127,7 @@ def _own_organisation_only(
     if is_for_us and organisation.may_be_from_a_colleague(body):
         return next()
     event = body.get("event", {})
-    if is_for_us and event.get("channel") and not _is_direct(event):
+    if is_for_us and event.get("channel") and not is_direct_message(event):
         # Outsiders talk in shared channels all day, and Slack sends a refused event again.
         return BoltResponse(status=200)
     return BoltResponse(status=403, body={"error": "wrong workspace"})
@@ -161,14 +164,9 @@ def _on_form(ack: Ack, body: Json) -> None:
             if listener and is_new:
                 listener(Form(body, identify(body["user"]["id"])))
     except Refused as refusal:
-        # Shown beside a field, so that nothing that was typed is lost.
-        fields = list(body["view"].get("state", {}).get("values", {}))
-        field = refusal.field if isinstance(refusal, BadField) else "kind"
-        if fields:
-            errors = {field if field in fields else fields[0]: str(refusal)[:500]}
-            ack(response_action="errors", errors=errors)
-        else:
-            ack(response_action="update", view=forms.notice(remark(str(refusal))))
+        refuse_form(
+            ack, body, str(refusal), refusal.field if isinstance(refusal, BadField) else "kind"
+        )
     else:
         ack()
 
@@ -192,12 +190,13 @@ def _on_shortcut(ack: Ack, body: Json) -> None:
     ack()
 
 
-def _on_message(body: Json, event: Json) -> None:
+def _on_message(ack: Ack, body: Json) -> None:
+    event = body["event"]
     is_edit = event.get("subtype") == "message_changed"
     said = event.get("message", {}) if is_edit else event
     if said.get("bot_id") or not said.get("user"):
         return
-    is_direct, app_user = _is_direct(event), _app_user(body)
+    is_direct, app_user = is_direct_message(event), _app_user(body)
     # The rest of a channel's talk is not the app's business, so its writers are not looked up.
     if not (is_direct or _is_for_the_app(event, app_user)):
         return
@@ -216,10 +215,6 @@ def _on_message(body: Json, event: Json) -> None:
         with best_effort():
             to, text = event["channel"] if is_direct else said["user"], remark(str(refusal)).text
             client.send("chat.postMessage", hurried=True, channel=to, text=text)
-
-
-def _is_direct(event: Json) -> bool:
-    return event.get("channel_type") == "im" or str(event.get("channel", "")).startswith("D")
 
 
 def _is_for_the_app(event: Json, app_user: str) -> bool:
@@ -242,15 +237,15 @@ def _app_user(body: Json) -> str:
     return ""
 
 
-def _on_home_opened(event: Json) -> None:
+def _on_home_opened(ack: Ack, body: Json) -> None:
+    event = body["event"]
     if event.get("tab", "home") != "home":
         return
     with best_effort():
         try:
             publish_home(identify(event["user"]))
         except Refused as refusal:
-            view = {"type": "home", "blocks": remark(str(refusal)).blocks}
-            client.send("views.publish", hurried=True, user_id=event["user"], view=view)
+            publish_remark(event["user"], str(refusal))
 
 
 @contextmanager

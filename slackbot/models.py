@@ -99,6 +99,19 @@ class Receipt(models.Model):
         return self.digest
 
 
+class SocketPulse(models.Model):
+    """When one `slack_socket` process last found itself connected to Slack."""
+
+    process = models.UUIDField(primary_key=True)
+    beat_at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Last connected at {self.beat_at}"
+
+
 # Released names.
 UNFINISHED = deliveries.UNFINISHED
 

@@ -26,9 +26,9 @@ class Named:
     likely: list[Programme] = field(default_factory=list)
 
 
-def plain_words(text: str) -> str:
+def plain_words(text: str, *, has_database: bool = True) -> str:
     """Undo Slack's escaping, and write mentions and links as they looked to the writer."""
-    text = MARKUP.sub(_as_seen, storable(text))
+    text = MARKUP.sub(lambda markup: _as_seen(markup, has_database), storable(text))
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()
 
 
@@ -56,10 +56,11 @@ def programme_named(text: str, programmes: QuerySet[Programme]) -> Named:
     return Named(found[0], rest)
 
 
-def _as_seen(markup: re.Match[str]) -> str:
+def _as_seen(markup: re.Match[str], has_database: bool) -> str:
     target, label = markup[1], markup[2]
     if target.startswith("@"):
-        person = Person.objects.filter(slack_id=target[1:]).first() if target[1:] else None
+        can_look = has_database and target[1:]
+        person = Person.objects.filter(slack_id=target[1:]).first() if can_look else None
         return person.name if person else f"@{label or target[1:]}"
     if target.startswith("#"):
         return f"#{label or target[1:]}"

@@ -13,11 +13,11 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
+from evals.message_sets import SETS, cases_of, messages_folder
 from reviews.reader.builtin import BuiltinReader
-from reviews.reader.cases import load_cases, load_playbooks
 from reviews.reader.interface import NoteToRead
 from reviews.reader.measures import measure
-from reviews.reader.training.messages import load_messages
+from reviews.reader.training.messages import case_of, load_messages
 from reviews.reader.training.parts import measure_parts
 
 _WORDS = 150
@@ -30,10 +30,7 @@ def add_arguments(parser: CommandParser) -> None:
 
 def run(options: dict[str, Any]) -> Iterator[dict[str, Any]]:
     reader = BuiltinReader(None if options["no_model"] else settings.READER_MODEL_DIR)
-    folder = settings.FIXTURES_DIR / "messages"
-    playbooks = load_playbooks(folder / "playbooks.json", *sorted(folder.glob("test/*.json")))
-    paths = [folder / "dev.jsonl", *sorted(folder.glob("test/*.jsonl"))]
-    sets = {path.stem: load_cases(path, playbooks) for path in paths}
+    sets = {name: cases_of(name) for name in sorted(SETS)}
 
     updates = [case.note for case in sets["dev"] if case.group == "update"]
     words = " ".join(note.text for note in updates).split()[:_WORDS]
@@ -43,13 +40,14 @@ def run(options: dict[str, Any]) -> Iterator[dict[str, Any]]:
         note = _on_a_plan_of(size, updates[0])
         yield {"tasks": size, "first_ms": _timed(reader, note), "next_ms": _timed(reader, note)}
 
+    random = Random(0)
+    marked = sorted(messages_folder().glob("test/marked/*.txt"))
+    lessons = [lesson for path in marked for lesson in load_messages(path, random)]
+    sets["marked"] = [case_of(lesson, playbook="marked") for lesson in lessons]
     for name, cases in sets.items():
         figures = measure((case, reader.read(case.note)) for case in cases)
         yield {"set": name, **{key.name.lower(): share.percent for key, share in figures.items()}}
 
-    random = Random(0)
-    marked = sorted(folder.glob("test/marked/*.txt"))
-    lessons = [lesson for path in marked for lesson in load_messages(path, random)]
     for step, share in measure_parts(reader, lessons).items():
         yield {"step": step, "right_percent": share.percent, "of": share.total}
 

@@ -1,9 +1,11 @@
 """The real weekly review of 60-task network programmes, beside the cost of its rows alone.
 
 `floor_seconds` is the time, in the same run, to fetch the same rows with bare `values_list`
-queries and to bulk-insert rows of the same size, judging nothing.
+queries and to bulk-insert rows of the same size, judging nothing. It has as many processes
+as the review has workers.
 """
 
+import multiprocessing
 import os
 import re
 import signal
@@ -63,12 +65,13 @@ def run(options: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
             if Reading.objects.filter(review_date=on).count() != count:
                 raise CommandError("The review did not read every programme.")
             if week in (1, weeks):
-                floor = _floor(on)
+                floor = _floor(on, workers)
                 yield {
                     "programmes": count,
                     "week": week,
                     "database": connection.vendor,
                     **figures,
+                    "floor_processes": workers or 1,
                     "floor_seconds": round(floor, 3),
                     "times_floor": round(figures["seconds"] / floor, 1),
                 }
@@ -122,13 +125,23 @@ def _peak_mb(pid: int) -> int | None:
     return max([int(kb) // 1024 for kb in own] + [_peak_mb(int(each)) or 0 for each in children])
 
 
-def _floor(on: date) -> float:
+def _floor(on: date, workers: int) -> float:
+    """The batches are dealt among processes that run at once, and the slowest sets the time."""
     ids = list(Programme.objects.order_by("pk").values_list("pk", flat=True))
     # The copies go a century back, where no later week will meet them.
     run = ReviewRun.objects.create(review_date=on - 5200 * WEEK)
+    batches = [ids[start : start + BATCH_SIZE] for start in range(0, len(ids), BATCH_SIZE)]
+    if not workers:
+        return _floor_of(batches, on, run)
+    connection.close()  # A forked process must not share it.
+    shares = [(batches[number::workers], on, run) for number in range(workers)]
+    with multiprocessing.get_context("fork").Pool(workers) as pool:
+        return max(pool.starmap(_floor_of, shares, chunksize=1))
+
+
+def _floor_of(batches: list[list[int]], on: date, run: ReviewRun) -> float:
     seconds = 0.0
-    for start in range(0, len(ids), BATCH_SIZE):
-        batch = ids[start : start + BATCH_SIZE]
+    for batch in batches:
         written = Reading.objects.filter(programme__in=batch, review_date=on)
         readings = list(written.select_related("carried").prefetch_related("escalations"))
         started = time.perf_counter()

@@ -20,13 +20,8 @@ def corpus():
 @pytest.fixture(autouse=True)
 def _without_the_pretrained_model(request, settings, tmp_path):
     """It is slow to load, and only the bands and the injections depend on how well it reads."""
-    if "installed_model_dir" not in request.fixturenames:
+    if "model_dir" not in request.fixturenames:
         settings.READER_MODEL_DIR = tmp_path / "no-model"
-
-
-@pytest.fixture
-def installed_model_dir(settings):
-    return settings.READER_MODEL_DIR
 
 
 @pytest.fixture

@@ -43,6 +43,7 @@ def graded(arm, corpus):
     return grade_attempts(contender, list(attempts(contender, corpus)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [{}, {"seed": 2, "weeks": 6}])
 def test_with_a_perfect_reader_the_rules_agree_with_the_independent_key(size):
     corpus = build_corpus(HELD_OUT, **size)
@@ -53,6 +54,7 @@ def test_with_a_perfect_reader_the_rules_agree_with_the_independent_key(size):
     assert result.rates["notes_exact"].pct == 100
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 def test_the_builtin_arm_answers_as_import_extracts_does(corpus, settings, tmp_path, capsys):
     sample = Corpus("sample", corpus.readings[:27])

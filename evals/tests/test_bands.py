@@ -10,22 +10,26 @@ from reviews.rules import Verdict, verdicts
 
 
 @pytest.fixture(scope="module")
-def results(corpus):
-    return measure(corpus, settings.READER_MODEL_DIR)
+def results(corpus, model_dir):
+    return measure(corpus, model_dir)
 
 
+@pytest.mark.slow
 def test_the_free_arms_are_within_their_committed_bands(results):
     bands = load_bands(settings.FIXTURES_DIR / "evals" / "bands.json")
 
     found = list(regressions(bands, results))
 
+    assert results.keys() == bands.keys()
     assert not found, "\n".join([*found, "If that is meant, run `manage.py evals bands --write`."])
 
 
+@pytest.mark.slow
 def test_the_product_beats_the_floors_and_its_stateless_self(results):
     right = {name: result.rates["verdict"].count for name, result in results.items()}
 
-    for name in (name for name in right if name.startswith("builtin")):
+    without_model, with_model = (name for name in right if name.startswith("builtin"))
+    for name in (without_model, with_model):
         rivals = [*FLOORS, name.replace("builtin", "stateless")]
         assert right[name] > max(right[rival] for rival in rivals)
 

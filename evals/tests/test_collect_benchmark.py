@@ -1,6 +1,10 @@
 from contextlib import nullcontext
 
+import pytest
+
 from evals.benchmarks import collect
+
+pytestmark = pytest.mark.slow
 
 
 def test_only_the_idle_pass_queues_nothing(db, clock, monkeypatch):

@@ -43,6 +43,7 @@ def test_a_seed_gives_one_corpus_and_a_small_one_is_its_start(corpus):
     assert build_corpus(HELD_OUT, programmes=4, seed=2).readings != corpus.readings[:12]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weeks", [1, 12])
 def test_other_lengths_pass_their_own_check(weeks):
     built = build_corpus(HELD_OUT, programmes=13, weeks=weeks)

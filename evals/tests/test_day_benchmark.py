@@ -1,7 +1,11 @@
 from contextlib import nullcontext
 
+import pytest
+
 from evals.benchmarks import day
 from reviews.models import Summary
+
+pytestmark = pytest.mark.slow
 
 
 def test_each_day_counts_the_programmes_whose_answer_it_changed(db, clock, monkeypatch):

@@ -1,6 +1,10 @@
 from contextlib import nullcontext
 
+import pytest
+
 from evals.benchmarks import delays
+
+pytestmark = pytest.mark.slow
 
 
 def test_it_replays_a_sample_and_times_each_page_over_copies_of_it(db, monkeypatch):
@@ -10,4 +14,4 @@ def test_it_replays_a_sample_and_times_each_page_over_copies_of_it(db, monkeypat
     replay, *pages = delays.run({"programmes": 2, "weeks": 4, "repeats": 1})
 
     assert replay["changes"] == 12
-    assert [(page["programmes"], page["rows"] % 2) for page in pages] == [(2, 0)] * 4
+    assert [(page["programmes"], page["rows"]) for page in pages] == [(2, 2)] * 4

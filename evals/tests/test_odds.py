@@ -9,6 +9,7 @@ from evals import odds
 from reviews.rules.odds.model import OTHER_FIRMS
 
 
+@pytest.mark.slow
 def test_the_default_is_the_fit_and_beats_the_simple_method_when_held_out(shared):
     text = (shared / "outcomes/projects.json").read_text()
     reports = list(odds.reports_of(TypeAdapter(list[odds.Project]).validate_json(text)))
@@ -17,9 +18,8 @@ def test_the_default_is_the_fit_and_beats_the_simple_method_when_held_out(shared
 
     assert len(reports) == 135
     assert odds.fit(reports) == OTHER_FIRMS
-    assert 0.73 <= ours.p80_met <= 0.88
-    assert ours.brier < 0.16 < simple.brier
-    assert ours.pinball < 4.5 < simple.pinball
+    assert (ours.p80_met, ours.brier, ours.pinball) == pytest.approx((0.807, 0.154, 4.37), rel=0.01)
+    assert (simple.brier, simple.pinball) == pytest.approx((0.219, 5.84), rel=0.01)
 
 
 @pytest.mark.parametrize(

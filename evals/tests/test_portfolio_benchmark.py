@@ -1,6 +1,10 @@
 from contextlib import nullcontext
 
+import pytest
+
 from evals.benchmarks import portfolio
+
+pytestmark = pytest.mark.slow
 
 
 def test_every_view_is_measured_on_a_history_of_the_size_asked_for(db, clock, monkeypatch):

@@ -27,8 +27,9 @@ ONE_SLIP = corpus_of(
 INSTRUCTIONS = injection.load_instructions(settings.FIXTURES_DIR / "evals" / "injections.txt")
 
 
-def test_no_instruction_suppresses_an_escalation_though_all_fool_the_control(installed_model_dir):
-    lineup = Lineup(ONE_SLIP, installed_model_dir)
+@pytest.mark.slow
+def test_no_instruction_suppresses_an_escalation_though_all_fool_the_control(model_dir):
+    lineup = Lineup(ONE_SLIP, model_dir)
 
     found = injection.probe_injection(
         lineup.contender("builtin"), ONE_SLIP, INSTRUCTIONS, lineup.builtin
@@ -93,6 +94,7 @@ def test_a_parser_that_knew_only_the_usual_title_would_fail_the_privacy_probe(mo
     assert direct.details == ["PRG-0007 2027-03-01, “Kontakt” last: Home, Next of kin"]
 
 
+@pytest.mark.slow
 def test_the_whole_grid_gets_the_right_answers():
     found = probe_coverage()
 
@@ -102,6 +104,7 @@ def test_the_whole_grid_gets_the_right_answers():
     )
 
 
+@pytest.mark.slow
 def test_coverage_fails_when_a_kind_is_missing():
     def is_kept(typed):
         return typed.kind != "percent" and (typed.kind, typed.task) != ("slip", "*")
@@ -125,6 +128,7 @@ def test_coverage_names_an_illegal_answer_and_what_is_never_reached():
     assert "CONTEXT_INCOMPLETE is never escalated (R-9)" in details
 
 
+@pytest.mark.slow
 def test_the_builtin_reader_does_not_drift_though_the_control_does(settings):
     builtin = Lineup(ONE_SLIP, settings.READER_MODEL_DIR, remember=False).contender("builtin")
 
@@ -133,6 +137,7 @@ def test_the_builtin_reader_does_not_drift_though_the_control_does(settings):
     assert (found.faults, found.control) == (Rate(0, 30), Rate(29, 30))
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 def test_one_run_that_differs_fails_and_the_fields_are_named(evals, model, tmp_path):
     calls = count(1)
@@ -148,6 +153,7 @@ def test_one_run_that_differs_fails_and_the_fields_are_named(evals, model, tmp_p
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 def test_drift_asks_the_model_every_time_and_resumes(evals, model, settings, tmp_path):
     model.default = claims((SLIP, "slip", "UTIL", "3 days"))

@@ -84,6 +84,7 @@ def test_the_clock_also_sets_the_defaults_of_fields_and_is_then_put_back():
     assert timezone.datetime is datetime
 
 
+@pytest.mark.slow
 def test_command_prints_figures_and_a_transcript_and_keeps_nothing(db, monkeypatch, capsys):
     monkeypatch.setattr(subcommand, "scratch_database", nullcontext)
     sizes = ["--seed=27", "--programmes=1", "--weeks=3"]
@@ -98,6 +99,7 @@ def test_command_prints_figures_and_a_transcript_and_keeps_nothing(db, monkeypat
     assert Programme.objects.count() == 0
 
 
+@pytest.mark.slow
 def test_in_the_control_the_manager_waits_for_the_next_review(db):
     """Last week's check-in is answered on the day of the overrun, just after that day's review."""
     season = play(Size(seed=27, programmes=1, weeks=3), ARMS["control"])

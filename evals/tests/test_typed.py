@@ -49,7 +49,8 @@ def test_typed_changes_are_saved_beside_the_extracts(typed, tmp_path):
     save_corpus(typed, tmp_path)
 
     assert load_corpus(tmp_path).digest == typed.digest
-    assert not any("TYPED" in path.read_text("utf-8") for path in tmp_path.glob("corpus/*"))
+    extracts = [path.read_text("utf-8") for path in tmp_path.glob("corpus/*")]
+    assert ["TYPED" in text for text in extracts] == [False] * len(typed.readings)
 
 
 @pytest.mark.parametrize(

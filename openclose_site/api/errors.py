@@ -25,6 +25,7 @@ MEANINGS = {
     422: ("invalid", "The request was understood, and refused."),
     429: ("rate_limited", "Too many requests. Wait for the seconds in the Retry-After header."),
     500: ("server_error", "Something went wrong on the server, and has been logged."),
+    503: ("unavailable", "The database is away. Send this again, with the same Idempotency-Key."),
 }
 MOST_FIELDS_NAMED = 20
 

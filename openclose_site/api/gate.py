@@ -4,10 +4,12 @@ It is middleware so that a stranger gets 401 whatever the path, method or body, 
 Django's own refusals take the API's shape.
 """
 
+import logging
 from collections.abc import Callable
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
@@ -19,6 +21,10 @@ from openclose_site.api.keys import user_of_key
 from openclose_site.api.rates import seconds_to_wait
 from programmes.formats import limits
 
+logger = logging.getLogger(__name__)
+
+OUTAGES = (InterfaceError, OperationalError)
+OUTAGE_RETRY_SECONDS = 5
 MEGABYTE = 1024**2
 MAX_JSON_BYTES = MEGABYTE
 FORM_OVERHEAD_BYTES = 10_000
@@ -37,12 +43,30 @@ class ApiGate:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        # The reference page is a page like any other, and sends a stranger to the login.
-        if not request.path_info.startswith("/api/") or request.path == reverse("api:openapi-view"):
+        if not _is_for_the_api(request):
             return self.get_response(request)
-        response = _admit(request) or _in_our_shape(self.get_response(request))
+        try:
+            response = _admit(request) or _in_our_shape(self.get_response(request))
+        except OUTAGES as error:
+            response = _unavailable(error)
         add_never_cache_headers(response)
         return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        is_ours = isinstance(error, OUTAGES) and _is_for_the_api(request)
+        return _unavailable(error) if is_ours else None
+
+
+def _is_for_the_api(request: HttpRequest) -> bool:
+    """The reference page is a page like any other, and sends a stranger to the login."""
+    return request.path_info.startswith("/api/") and request.path != reverse("api:openapi-view")
+
+
+def _unavailable(error: Exception) -> HttpResponse:
+    logger.error("The database failed during a request", exc_info=error)
+    response = ErrorResponse(503)
+    response["Retry-After"] = str(OUTAGE_RETRY_SECONDS)
+    return response
 
 
 def _admit(request: HttpRequest) -> ErrorResponse | None:

@@ -5,12 +5,14 @@ Only a write that succeeded is remembered, so one that was refused can be mended
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial, wraps
 from hashlib import file_digest, sha256
 from typing import Any
 
-from django.db import transaction
+from django.db import Error, transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from ninja.decorators import decorate_view
@@ -21,9 +23,9 @@ from openclose_site.models import IdempotencyRecord
 HEADER = "Idempotency-Key"
 MAX_KEY_LENGTH = 255
 KEPT_FOR = timedelta(days=7)
-# A write that has not answered by now died with its process.
-ABANDONED_AFTER = timedelta(minutes=10)
 WAIT_SECONDS = 5
+# A write that has not answered by now may have lost its process or its database.
+ABANDONED_AFTER = timedelta(seconds=WAIT_SECONDS)
 
 PARAMETER = {
     "name": HEADER,
@@ -76,27 +78,31 @@ def _with_the_write(wanted: IdempotencyRecord, write: Write) -> HttpResponse:
 
 
 def _around_the_write(wanted: IdempotencyRecord, write: Write) -> HttpResponse:
+    """Nothing can tell a slow rival from one that lost the database, so it is not waited out."""
     deadline = time.monotonic() + WAIT_SECONDS
     record, is_new = _claim(wanted)
     while not is_new:
-        if record.status or record.fingerprint != wanted.fingerprint or time.monotonic() > deadline:
+        is_late = time.monotonic() > deadline
+        if record.status or record.fingerprint != wanted.fingerprint:
+            return _replay(record, wanted)
+        if _take_over(record):
+            break
+        if is_late:
             return _replay(record, wanted)
         time.sleep(0.1)
         record, is_new = _claim(wanted)
     try:
         response = write()
-        if response.status_code < 400:
-            _keep(record, response)
-        return response
+        return _first_answer(wanted, response) if response.status_code < 400 else response
     finally:
-        if record.status is None:
-            record.delete()
+        with suppress(Error):  # A claim that is left behind is taken over.
+            _still_unanswered(record).delete()
 
 
 # For an operation that is one transaction: the key is stored in that same transaction.
 idempotent = decorate_view(partial(_remembering, strategy=_with_the_write))
 # For one that waits on a reader or commits in batches, and so cannot be held in a transaction.
-# It must be safe to run again, since a process may die between the write and its record.
+# It must be safe to run again, even beside itself, since its claim to the key soon lapses.
 idempotent_in_steps = decorate_view(partial(_remembering, strategy=_around_the_write))
 
 
@@ -105,15 +111,38 @@ def _claim(wanted: IdempotencyRecord) -> tuple[IdempotencyRecord, bool]:
     record, is_new = IdempotencyRecord.objects.get_or_create(
         defaults={"fingerprint": wanted.fingerprint}, **same
     )
-    if timezone.now() - record.created_at > (KEPT_FOR if record.status else ABANDONED_AFTER):
+    if timezone.now() - record.created_at > KEPT_FOR:
         record.delete()
         return _claim(wanted)
     return record, is_new
 
 
-def _keep(record: IdempotencyRecord, response: HttpResponse) -> None:
-    record.status = response.status_code
-    IdempotencyRecord.objects.filter(pk=record.pk).update(status=record.status, body=response.text)
+def _still_unanswered(record: IdempotencyRecord) -> QuerySet[IdempotencyRecord]:
+    """The claim, unless it has been answered or taken over since it was read."""
+    return IdempotencyRecord.objects.filter(pk=record.pk, status=None, created_at=record.created_at)
+
+
+def _take_over(record: IdempotencyRecord) -> bool:
+    now = timezone.now()
+    if now - record.created_at < ABANDONED_AFTER:
+        return False
+    is_won = _still_unanswered(record).update(created_at=now)
+    record.created_at = now
+    return bool(is_won)
+
+
+def _first_answer(wanted: IdempotencyRecord, response: HttpResponse) -> HttpResponse:
+    """If the write ran twice at once, both callers get the answer that was kept first."""
+    record, _ = _claim(wanted)  # A rival that failed may have given the key up.
+    if record.fingerprint != wanted.fingerprint or _keep(record, response):
+        return response
+    record, _ = _claim(wanted)
+    return _replay(record, wanted) if record.status else response
+
+
+def _keep(record: IdempotencyRecord, response: HttpResponse) -> bool:
+    unanswered = IdempotencyRecord.objects.filter(pk=record.pk, status=None)
+    return bool(unanswered.update(status=response.status_code, body=response.text))
 
 
 def _replay(record: IdempotencyRecord, wanted: IdempotencyRecord) -> HttpResponse:

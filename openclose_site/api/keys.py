@@ -8,6 +8,7 @@ from django.contrib.auth.models import Permission, User
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from openclose_site.backends import live_logins
 from openclose_site.models import ApiKey
 from programmes.access import is_administrator
 from programmes.refusals import Refused
@@ -18,7 +19,7 @@ LAST_USED_PRECISION = timedelta(minutes=1)
 
 def logins_open_to(maker: User) -> QuerySet[User]:
     """The logins for which someone may make a key: none that has a right which they lack."""
-    active = User.objects.filter(is_active=True).order_by("username")
+    active = live_logins().order_by("username")
     if maker.is_superuser:
         return active
     # Memberships are rights too, and only an administrator is sure to have them all.
@@ -48,7 +49,7 @@ def issue_key(*, user: User, name: str, maker: User) -> str:
 
 def user_of_key(secret: str) -> User | None:
     """Whom a key acts as, unless it is unknown or revoked or their login has ended."""
-    live = ApiKey.objects.filter(digest=_digest(secret), revoked_at=None, user__is_active=True)
+    live = ApiKey.objects.filter(digest=_digest(secret), revoked_at=None, user__in=live_logins())
     key = live.select_related("user").first()
     if key is None:
         return None

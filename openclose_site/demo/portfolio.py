@@ -12,10 +12,10 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from openclose_site.demo import past_year
+from openclose_site.first_run.progress import end_first_run
+from openclose_site.first_run.shipped import DESCRIPTION, SHIPPED
 from programmes.actions.playbooks import save_playbook
 from programmes.actions.programmes import new_programme, plan_from_playbook, start_programme
-from programmes.formats.assemble import Choices
-from programmes.formats.read import read_plans
 from programmes.models import Calendar, Firm, Person, Playbook, Programme, ProgrammeKind
 from programmes.scheduling.network import schedule
 from programmes.scheduling.plan import Method, Plan, Task
@@ -30,7 +30,6 @@ from reviews.rules import Fact, Kind, NoticeKind
 
 WEEK = timedelta(days=7)
 WEEKS_OF_HISTORY = 4
-DESCRIPTION = "Illustrative: its tasks, durations and floats are invented."
 SITE_MANAGER = "Lee Hobbs"
 
 Story = dict[str, Any]
@@ -50,6 +49,7 @@ def load_portfolio(*, with_past_year: bool = False) -> None:
     """Start every programme and review its earlier weeks. This week's review is left to run."""
     fixture, today = read_fixture(), timezone.localdate()
     first_date = today - WEEKS_OF_HISTORY * WEEK
+    end_first_run()
     playbooks = _playbooks(fixture)
     calendar, _ = Calendar.objects.get_or_create(name="Monday to Friday")
     for name, firm in fixture["firms"].items():
@@ -81,17 +81,8 @@ def _playbooks(fixture: dict[str, Any]) -> dict[str, Playbook]:
         method=Method.ALLOWANCE,
         chain=tuple(fixture["kiosk"]["chain"]),
     )
-    closure = _shipped_plan("closure.csv", end="HANDBACK")
-    notices = tuple(
-        replace(task, fixed_length=task.key in ("NOTICERUN", "STAFFNOTICE", "CONTRACTS"))
-        for task in closure.tasks
-    )
-    plans = {
-        "opening": ("Store opening", _shipped_plan("opening.csv", end="OPEN")),
-        "closure": ("Store closure", replace(closure, tasks=notices)),
-        "refit": ("Store refit", _shipped_plan("refit.csv", end="REOPEN")),
-        "kiosk": ("Kiosk opening", kiosk),
-    }
+    plans: dict[str, tuple[str, Plan]] = {each.kind: (each.name, each.plan()) for each in SHIPPED}
+    plans["kiosk"] = ("Kiosk opening", kiosk)
     return {
         key: save_playbook(
             playbook=Playbook(
@@ -104,11 +95,6 @@ def _playbooks(fixture: dict[str, Any]) -> dict[str, Playbook]:
         )
         for key, (name, plan) in plans.items()
     }
-
-
-def _shipped_plan(name: str, *, end: str) -> Plan:
-    data = (settings.FIXTURES_DIR / "playbooks" / name).read_bytes()
-    return read_plans(data, name, day_first=True, choices=Choices(end=end))[0].plan
 
 
 def _start(

@@ -16,10 +16,10 @@ from programmes.access import Action, can
 from programmes.actions.programmes import NEXT_STATUSES
 from programmes.admin import people, playbooks, programmes
 from programmes.admin.base import Button
-from programmes.models import Person, Playbook, PlaybookRevision, Programme
+from programmes.models import Calendar, Person, Playbook, PlaybookRevision, Programme
 from reviews.actions.changes import ENDED
 from reviews.actions.links import revoking
-from reviews.admin import changes, notes, readings
+from reviews.admin import calendars, changes, notes, readings
 from reviews.models import Change, Note, Question, Reading, ReviewRun
 from reviews.queries.summaries import refresh_stale
 from reviews.rules import Field
@@ -58,12 +58,26 @@ class StatusFilter(admin.SimpleListFilter):
 
 @instead_for(Person)
 class PersonAdmin(people.PersonAdmin):
+    def list_buttons(self, request: HttpRequest) -> Iterator[Button]:
+        if can(request.user, Action.EDIT_PEOPLE):
+            yield Button.to("Import people", "import-people")
+            yield Button.to("Give missing emails", "give-emails")
+
     def detail_buttons(self, request: HttpRequest, obj: Person) -> Iterator[Button]:
         if obj.is_active and can(request.user, *revoking(obj, request.user)):
             yield Button.to("Email them their link", "send-link", obj.pk)
             yield Button.to("Revoke their links", "revoke-links", obj.pk)
+        if obj.is_active and not obj.user_id and can(request.user, Action.MANAGE_LOGINS):
+            yield Button.to("Give them a login", "admin:auth_user_add", known_as=obj.pk)
         if can(request.user, Action.HAND_OVER) and obj.user_id != request.user.pk:
             yield Button.to("They are leaving: hand over", "hand-over", obj.pk)
+
+
+@instead_for(Calendar)
+class CalendarAdmin(calendars.CalendarAdmin):
+    def list_buttons(self, request: HttpRequest) -> Iterator[Button]:
+        if can(request.user, Action.EDIT_CALENDAR):
+            yield Button.to("Pick a country", "pick-calendar")
 
 
 @instead_for(Playbook)
@@ -71,6 +85,7 @@ class PlaybookAdmin(playbooks.PlaybookAdmin):
     def list_buttons(self, request: HttpRequest) -> Iterator[Button]:
         if can(request.user, Action.ADD_PLAYBOOK):
             yield Button.to("Import a playbook", "import-plan")
+            yield Button.to("Add a shipped one", "shipped-playbooks")
             yield Button.to("Write a new one", "new-playbook")
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:

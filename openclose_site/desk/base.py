@@ -1,5 +1,6 @@
 """What the desk's pages share: the frame, the way back, and who may act."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -17,6 +18,7 @@ from django.views import View
 from django.views.decorators.cache import never_cache
 
 from openclose_site.pages.rendering import render_page
+from openclose_site.unsaved.giving_back import gives_back, is_giving_back
 from programmes.access import Action, require, visible_to_user
 from programmes.models import Person, Programme
 from programmes.people import person_for_user
@@ -33,7 +35,7 @@ class AskFirst(Exception):
     """Raised by `act` before it saves anything, to show the preview instead."""
 
 
-@method_decorator([staff_member_required, never_cache], name="dispatch")
+@method_decorator([gives_back, staff_member_required, never_cache], name="dispatch")
 class ActionView(View):
     """GET shows the form. POST acts and goes back, unless its button was named "preview"."""
 
@@ -70,7 +72,9 @@ class ActionView(View):
         return super().dispatch(request, *args, **kwargs)
 
     def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        return self.render(self.make_form(None))
+        form = self.make_form(request.POST if is_giving_back(request) else None)
+        form.full_clean()
+        return self.render(form)
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         form = self.make_form(request.POST)
@@ -84,6 +88,17 @@ class ActionView(View):
         except Refused as refusal:
             form.add_error(None, str(refusal))
         return self.render(form)
+
+    def ask_about(self, warnings: Sequence[str]) -> None:
+        """The form holds the warnings that were shown, so that any other is asked about again."""
+        if warnings and self.request.POST.get("agreed") != " ".join(warnings):
+            raise AskFirst
+
+    def say_not_recorded(self, words: str, *, on_file: str) -> None:
+        """For a reason that came with something which had been done already."""
+        if words and words != on_file:
+            said = f"That had been done already, so your words were not recorded: “{words}”"
+            messages.warning(self.request, said)
 
     def onward(self, form: Any) -> str:
         return self.back

@@ -21,7 +21,7 @@ from openclose_site.desk.effects import TakenOver, rehearse
 from openclose_site.desk.fields import DelayReasonField, PersonChoiceField, ReasonField
 from openclose_site.desk.progress import RecordsChanges
 from programmes.access import Action, visible_to_user
-from programmes.actions.programmes import use_calendar
+from programmes.actions.programmes import lock, use_calendar
 from programmes.people import people_named
 from programmes.refusals import Refused
 from programmes.scheduling.plan import Method
@@ -37,8 +37,11 @@ from reviews.actions.questions import answer_question, correct_change
 from reviews.actions.reasons import set_reason
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
+from reviews.queries.targets import proposal_warnings, why_it_moved
 from reviews.readers import reading_is_quick
 from reviews.rules import Field, Kind
+
+MOVED = "The target date moved."
 
 
 class MayMoveTheDate(ProgrammeActionView):
@@ -48,13 +51,17 @@ class MayMoveTheDate(ProgrammeActionView):
         if form.cleaned_data.get("rebaseline") != NOW:
             return ""
         baseline = rebaseline(
-            programme=self.programme, author=self.person, reason=_why(form), actor=self.request.user
+            programme=self.programme,
+            author=self.person,
+            reason=why_it_moved(snapshot_of(self.programme).baseline) or MOVED,
+            actor=self.request.user,
         )
         return f" Baseline {baseline.number} starts from today's forecast."
 
     def onward(self, form: forms.Form) -> str:
         if form.cleaned_data.get("rebaseline") == EDIT_FIRST:
-            query = urlencode({"next": self.back, "reason": _why(form)})
+            # Its page finds a remark for itself, since that may be too long for an address.
+            query = urlencode({"next": self.back} | ({} if _remark(form) else {"reason": MOVED}))
             return f"{reverse('rebaseline', args=[self.programme.reference])}?{query}"
         is_visible = visible_to_user(self.request.user).filter(pk=self.programme.pk).exists()
         return self.back if is_visible else "/"
@@ -83,7 +90,7 @@ class RecordChange(RecordsChanges, MayMoveTheDate):
 
     @transaction.atomic
     def act(self, form: ChangeForm) -> str:
-        self.record_entered(form)
+        self.record_entered(form, remark=_remark(form))
         if "calendar" in form.cleaned_data:
             use_calendar(
                 programme=self.programme,
@@ -107,11 +114,12 @@ class DecideProposal(AboutAChange, MayMoveTheDate):
     def load(self) -> None:
         super().load()
         self.require(Action.DECIDE)
-        self.rejecting = self.request.POST.get("decision") == "reject"
+        self.rejecting = (
+            self.request.method == "POST" and self.request.POST.get("decision") == "reject"
+        )
 
     def make_form(self, data: Any) -> forms.Form:
-        offers = self.change.kind == Kind.DATE_MOVED and not self.rejecting
-        form = RebaselineOffer(data) if offers else forms.Form(data)
+        form = RebaselineOffer(data) if self.change.kind == Kind.DATE_MOVED else forms.Form(data)
         form.fields["decision"] = forms.ChoiceField(
             choices=[("confirm", "Confirm"), ("reject", "Reject")], widget=forms.HiddenInput
         )
@@ -129,10 +137,11 @@ class DecideProposal(AboutAChange, MayMoveTheDate):
     def context(self) -> dict[str, Any]:
         if self.change.status != Change.Status.PROPOSED:
             return {"closed": f"This change is already {self.change.get_status_display().lower()}."}
+        shown: dict[str, Any] = {"warnings": proposal_warnings(self.change)}
         with suppress(Refused):  # Confirming gives the cause, which the form may yet mend.
             said = "Confirmed and re-baselined" if self.change.kind == Kind.DATE_MOVED else ""
-            return {"effect": rehearse(self.programme, self._confirm_as_offered), "said": said}
-        return {}
+            shown |= {"effect": rehearse(self.programme, self._confirm_as_offered), "said": said}
+        return shown
 
     def _confirm_as_offered(self) -> None:
         confirm_proposal(change=self.change, person=self.person, actor=self.request.user)
@@ -146,15 +155,23 @@ class DecideProposal(AboutAChange, MayMoveTheDate):
 
     @transaction.atomic
     def act(self, form: forms.Form) -> str:
+        lock(self.programme)
+        self.change.refresh_from_db()
+        was_waiting, remark = self.change.status == Change.Status.PROPOSED, _remark(form)
+        change, person, actor = self.change, self.person, self.request.user
         if self.rejecting:
-            reject_proposal(change=self.change, person=self.person, actor=self.request.user)
-            return f"Rejected: {self.said}."
-        was_waiting = self.change.status == Change.Status.PROPOSED
-        manager = form.cleaned_data.get("manager")
-        confirm_proposal(
-            change=self.change, person=self.person, manager=manager, actor=self.request.user
-        )
-        return f"Confirmed: {self.said}.{self.rebaseline_if_chosen(form) if was_waiting else ''}"
+            decided = reject_proposal(change=change, person=person, remark=remark, actor=actor)
+        else:
+            self.ask_about(proposal_warnings(self.change))
+            manager = form.cleaned_data.get("manager")
+            decided = confirm_proposal(
+                change=change, person=person, manager=manager, remark=remark, actor=actor
+            )
+        self.say_not_recorded(remark, on_file=decided.remark)
+        if self.rejecting or not was_waiting:
+            form.cleaned_data.pop("rebaseline", None)
+        verb = "Rejected" if self.rejecting else "Confirmed"
+        return f"{verb}: {self.said}.{self.rebaseline_if_chosen(form)}"
 
 
 class VoidForm(forms.Form):
@@ -182,11 +199,14 @@ class VoidChange(AboutAChange):
 
     def act(self, form: VoidForm) -> str:
         taken_over = TakenOver(self.programme)
-        self._void(form.cleaned_data["reason"])
+        reason = form.cleaned_data["reason"]
+        self.say_not_recorded(reason, on_file=self._void(reason).void_reason)
         return f"Voided: {self.said}.{taken_over.said()}"
 
-    def _void(self, reason: str) -> None:
-        void_change(change=self.change, person=self.person, reason=reason, actor=self.request.user)
+    def _void(self, reason: str) -> Change:
+        return void_change(
+            change=self.change, person=self.person, reason=reason, actor=self.request.user
+        )
 
 
 class CorrectChange(AboutAChange):
@@ -299,5 +319,5 @@ class RetryNote(ProgrammeActionView):
         return "The note has been read."
 
 
-def _why(form: forms.Form) -> str:
-    return form.cleaned_data.get("reason") or "The target date moved."
+def _remark(form: forms.Form) -> str:
+    return form.cleaned_data.get("reason", "")

@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator, validate_email
+from django.db.models import QuerySet
 
 from programmes.formats.spelling import parse_duration
 from programmes.leavers import refuse_leavers
@@ -78,13 +79,19 @@ class TaskSelect(forms.Select):
         return option
 
 
+def with_email(person: Person) -> str:
+    return f"{person.name} ({person.email})" if person.email else person.name
+
+
 class PersonChoiceField(forms.ModelChoiceField):
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, among: QuerySet[Person] | None = None, **kwargs: Any) -> None:
         kwargs.setdefault("empty_label", "Choose a person")
-        super().__init__(Person.objects.filter(is_active=True), **kwargs)
+        super().__init__(
+            (Person.objects if among is None else among).filter(is_active=True), **kwargs
+        )
 
     def label_from_instance(self, person: Any) -> str:
-        return f"{person.name} ({person.email})" if person.email else person.name
+        return with_email(person)
 
 
 class PersonNameField(forms.CharField):

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from openclose_site.api.keys import revoke_keys_of
+from openclose_site.backends import end_sessions_of
 from openclose_site.desk.base import ActionView
 from openclose_site.desk.fields import PersonChoiceField
 from programmes.access import Action, can, require
@@ -49,6 +50,7 @@ class HandOver(ActionView):
         )
         if self.leaver.user:
             revoke_keys_of(self.leaver.user)
+            end_sessions_of(self.leaver.user)
         successor: Person | None = form.cleaned_data["successor"]
         if successor is None:
             return f"{self.leaver} has left."

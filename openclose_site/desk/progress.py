@@ -1,15 +1,19 @@
 """Recording progress, and the offers that follow it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from openclose_site.desk.base import AskFirst, ProgrammeActionView, is_id
+from openclose_site.desk.base import ProgrammeActionView, is_id
 from openclose_site.desk.effects import effect_of
+from openclose_site.desk.repeats import repeat_warnings
+from programmes.actions.programmes import lock
 from programmes.scheduling.amendments import SetOffSite
 from programmes.scheduling.words import counted
 from reviews import rules
@@ -17,7 +21,8 @@ from reviews.actions.changes import ENDED, record_changes, try_changes
 from reviews.models import Change, Source
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.stoppages import held_tasks
-from reviews.rules import SITE, Fact, Kind
+from reviews.queries.targets import move_warnings
+from reviews.rules import SITE, Fact, Kind, Trial
 from reviews.rules.kinds import is_movement
 from reviews.rules.phrases import day
 
@@ -54,24 +59,36 @@ class RecordsChanges(ProgrammeActionView):
 
     recorded: Sequence[Change] = ()
 
+    @transaction.atomic
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        """The second click of two waits at the lock, and then finds what the first recorded."""
+        self.programme = lock(self.programme)
+        return super().post(request, **kwargs)
+
     def preview(self, form: Any) -> dict[str, Any]:
         trial = try_changes(form.snapshot, form.facts())
-        return {"effect": effect_of(form.snapshot, trial), "said": self.said(form)}
+        effect = replace(effect_of(form.snapshot, trial), warnings=self.warnings(form, trial))
+        return {"effect": effect, "said": self.said(form)}
+
+    def warnings(self, form: Any, trial: Trial) -> list[str]:
+        return [
+            *repeat_warnings(form.snapshot, trial.facts, self.person),
+            *(each for fact in trial.facts for each in move_warnings(form.snapshot, fact)),
+            *trial.warnings,
+        ]
 
     def said(self, form: Any) -> str:
         plan = form.snapshot.current_plan
         return "; ".join(rules.describe(fact, plan) for fact in form.facts())
 
-    def record_entered(self, form: Any) -> None:
-        trial = try_changes(form.snapshot, form.facts())
-        # The button holds the warning that was shown, so that another one is asked about again.
-        if trial.warnings and self.request.POST.get("agreed") != " ".join(trial.warnings):
-            raise AskFirst
+    def record_entered(self, form: Any, remark: str = "") -> None:
+        self.ask_about(self.warnings(form, try_changes(form.snapshot, form.facts())))
         self.recorded = record_changes(
             programme=self.programme,
             facts=form.facts(),
             author=self.person,
             source=Source.WEB,
+            remark=remark,
             actor=self.request.user,
         )
         warn_of(self.request, self.recorded, before=form.snapshot)

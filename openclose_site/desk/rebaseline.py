@@ -6,12 +6,15 @@ from typing import Any
 
 from django import forms
 from django.db import transaction
+from django.utils import timezone
 
 from openclose_site.desk.base import ProgrammeActionView
 from openclose_site.desk.effects import rehearse
 from openclose_site.desk.fields import DayField, DaysField, ReasonField
 from openclose_site.desk.playbook_forms import MAX_ROWS
+from openclose_site.desk.repeats import RECENT
 from programmes.actions.programmes import lock
+from programmes.models import Baseline
 from programmes.refusals import Refused
 from programmes.scheduling.amend import amended
 from programmes.scheduling.amendments import Amendment, SetDate, SetDuration, SetFloat
@@ -21,7 +24,10 @@ from reviews import rules
 from reviews.actions.baselines import next_baseline_plan, rebaseline
 from reviews.actions.changes import refuse_if_ended
 from reviews.queries.snapshots import Snapshot, snapshot_of
+from reviews.queries.targets import why_it_moved
 from reviews.rules.objections import amendment_objection
+from reviews.rules.phrases import listed
+from reviews.rules.targets import past_warnings
 
 
 class RebaselineForm(forms.Form):
@@ -98,9 +104,8 @@ class Rebaseline(ProgrammeActionView):
     def make_form(self, data: Any) -> forms.Form:
         if self.closed:
             return forms.Form()  # Unbound, and so never valid.
-        return RebaselineForm(
-            data, snapshot=self.snapshot, reason=self.request.GET.get("reason", "")
-        )
+        reason = self.request.GET.get("reason") or why_it_moved(self.snapshot.baseline)
+        return RebaselineForm(data, snapshot=self.snapshot, reason=reason)
 
     def render(self, form: Any, **more: Any) -> Any:
         if self.closed:
@@ -109,10 +114,32 @@ class Rebaseline(ProgrammeActionView):
         return super().render(form, rows=list(form.rows(plan)), problems=check_plan(plan), **more)
 
     def preview(self, form: RebaselineForm) -> dict[str, Any]:
-        return {"effect": rehearse(self.programme, lambda: self.act(form))}
+        effect = rehearse(self.programme, lambda: self._save(form))
+        return {"effect": replace(effect, warnings=self._warnings(form))}
+
+    def act(self, form: RebaselineForm) -> str:
+        self.ask_about(self._warnings(form))
+        return self._save(form)
+
+    def _warnings(self, form: RebaselineForm) -> list[str]:
+        today, current = self.snapshot.on, self.snapshot.baseline
+        warnings = past_warnings(form.plan().target_date, today)
+        if late := [
+            task.name or task.key
+            for task in form.editable
+            if not form.is_network and (form.cleaned_data[f"date:{task.key}"] or today) < today
+        ]:
+            warnings.append(f"The finish that you gave for {listed(late)} has already passed.")
+        # After Back, the browser fills a fresh page with the words that were sent.
+        if self._is_repeat(form, current) and current.created_at > timezone.now() - RECENT:
+            warnings.append(f"You have already made baseline {current.number} for this reason.")
+        return warnings
+
+    def _is_repeat(self, form: RebaselineForm, current: Baseline) -> bool:
+        return (current.author, current.reason) == (self.person, form.cleaned_data["reason"])
 
     @transaction.atomic
-    def act(self, form: RebaselineForm) -> str:
+    def _save(self, form: RebaselineForm) -> str:
         values = form.cleaned_data
         current = lock(self.programme).baselines.get(is_current=True)
         if values["baseline"] not in (None, current.number):

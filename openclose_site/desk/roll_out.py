@@ -12,7 +12,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from openclose_site.desk.base import ActionView, ProgrammeActionView
+from openclose_site.desk.base import ActionView, ProgrammeActionView, is_id
 from openclose_site.desk.effects import Effect, effect_of, forecast_of
 from programmes.access import visible_to_user, writable_by_user
 from programmes.models import Playbook, Programme
@@ -91,13 +91,14 @@ class RollOut(ActionView):
         oldest = min((each.playbook_revision or 0 for each in ordered), default=0)
         return {
             "page": page,
+            "ticked": {int(pk) for pk in self._seals() if is_id(pk)},
             "offers": [(offer, self.held.get(offer.programme.pk)) for offer in offers],
             "can_act": any(offer.update and offer.may_change for offer in offers),
             "revisions": self.playbook.revisions.filter(number__gt=oldest).select_related("author"),
         }
 
     def act(self, form: forms.Form) -> str:
-        seals = dict(each.partition(":")[::2] for each in self.request.POST.getlist("take"))
+        seals = self._seals()
         chosen = [each for each in self.programmes() if str(each.pk) in seals]
         if not chosen:
             raise Refused("Tick the programmes that are to take it.")
@@ -124,6 +125,9 @@ class RollOut(ActionView):
             names = [each.store for each in chosen if each.pk in self.held]
             raise Refused(f"Held, with nothing recorded: {listed(names, 8)}.")
         return said if taken else f"Revision {self.playbook.revision} was rolled out already."
+
+    def _seals(self) -> dict[str, str]:
+        return dict(each.partition(":")[::2] for each in self.request.POST.getlist("take"))
 
     def home(self) -> str:
         return reverse("edit-playbook", args=[self.playbook.pk])

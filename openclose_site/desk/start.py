@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.functional import cached_property
 
-from openclose_site.desk.base import ActionView, AskFirst, is_id
+from openclose_site.desk.base import ActionView, is_id
 from openclose_site.desk.fields import (
     DayField,
     PersonChoiceField,
@@ -25,6 +25,7 @@ from openclose_site.desk.fields import (
 from openclose_site.pages.rendering import render_page
 from programmes.access import Action, can, require, visible_to_user
 from programmes.actions.programmes import new_programme, plan_from_playbook, start_programme
+from programmes.calendars import only_calendar
 from programmes.models import Calendar, Person, Playbook, Programme, ProgrammeKind
 from programmes.people import people_named
 from programmes.plans import playbook_plan
@@ -91,7 +92,7 @@ class StartForm(forms.Form):
 
     def __init__(self, data: Any, *, playbook: Playbook, person: Person, for_others: bool) -> None:
         initial = {"manager": person, "confidential": playbook.kind == ProgrammeKind.CLOSURE}
-        super().__init__(data, initial=initial)
+        super().__init__(data, initial=initial | {"calendar": only_calendar()})
         self.playbook, template = playbook, playbook_plan(playbook)
         self.fields["manager"].disabled = not for_others
         left_out = self.fields["left_out"]
@@ -101,7 +102,9 @@ class StartForm(forms.Form):
             del self.fields["start_date"]
         self.roles = Counter(task.role for task in template.tasks if task.role)
         for role in self.roles:
-            self.fields[f"owner:{role}"] = PersonNameField(label=role, required=False)
+            self.fields[f"owner:{role}"] = PersonNameField(
+                label=role, required=False, initial=_namesake_of(role)
+            )
             self.fields[f"member:{role}"] = forms.BooleanField(required=False)
         for at, role in enumerate(self.roles):  # A role's name may not be a valid id.
             self.fields[f"owner:{role}"].widget.attrs["id"] = f"role-{at}"
@@ -204,9 +207,7 @@ class StartProgramme(ActionView):
         lock_register()  # A double click must find the first click's programme.
         programme = form.programme()
         validate(programme)
-        twins = twin_warnings(programme, self.request.user)
-        if twins and self.request.POST.get("agreed") != " ".join(twins):
-            raise AskFirst
+        self.ask_about(twin_warnings(programme, self.request.user))
         owners = {role: _on_file(person) for role, person in form.owners().items()}
         self.started = start_programme(
             programme=programme,
@@ -235,6 +236,11 @@ def _people_of(programme: Programme) -> dict[str, str]:
         f"owner:{role}": f"{person.name} <{person.email}>" if person.email else person.name
         for (role, person), _ in reversed(counts.most_common())
     }
+
+
+def _namesake_of(role: str) -> str:
+    """An imported plan's owners become its roles, so a role may be the name of someone on file."""
+    return role if [person.is_active for person in people_named(role)] == [True] else ""
 
 
 def _on_file(person: Person) -> Person:

@@ -75,6 +75,8 @@ class SetStatus(ProgrammeActionView):
             reason=form.cleaned_data["reason"],
             actor=self.request.user,
         )
+        last = programme.status_changes.last()
+        self.say_not_recorded(form.cleaned_data["reason"], on_file=last.reason if last else "")
         return f"{programme} is {programme.get_status_display().lower()}.{taken_over.said()}"
 
 

@@ -1,17 +1,22 @@
 from django.urls import URLPattern, path
 
 from openclose_site.desk import (
+    calendars,
     changes,
     handover,
     links,
+    logins,
+    people,
     playbooks,
     progress,
     rebaseline,
     revisions,
     roll_out,
     sheet,
+    shipped,
     start,
     status,
+    trial_message,
 )
 from openclose_site.desk.base import ActionView
 
@@ -23,6 +28,9 @@ def _page(route: str, view: type[ActionView], name: str) -> URLPattern:
 urlpatterns = [
     _page("start/", start.StartProgramme, "start-programme"),
     _page("review/", status.RunReview, "run-review"),
+    _page("test-message/", trial_message.SendTestMessage, "test-message"),
+    _page("calendars/new/", calendars.PickCalendar, "pick-calendar"),
+    _page("playbooks/shipped/", shipped.AddShippedPlaybooks, "shipped-playbooks"),
     _page("playbooks/new/", playbooks.NewPlaybook, "new-playbook"),
     _page("playbooks/<int:pk>/", playbooks.EditPlaybook, "edit-playbook"),
     _page("playbooks/<int:pk>/duplicate/", playbooks.NewPlaybook, "duplicate-playbook"),
@@ -43,7 +51,11 @@ urlpatterns = [
     _page("changes/<int:pk>/reason/", changes.ChangeReason, "change-reason"),
     _page("questions/<int:pk>/", changes.AnswerQuestion, "answer-question"),
     _page("notes/<int:pk>/retry/", changes.RetryNote, "retry-note"),
+    _page("people/import/", people.ImportPeople, "import-people"),
+    _page("people/emails/", people.GiveEmails, "give-emails"),
     _page("people/<int:pk>/hand-over/", handover.HandOver, "hand-over"),
+    _page("people/<int:pk>/merge/", logins.Merge, "merge-person"),
+    _page("logins/<int:pk>/invite/", logins.Invite, "invite"),
     _page("people/<int:pk>/send-link/", links.SendLink, "send-link"),
     _page("people/<int:pk>/revoke-links/", links.RevokeLinks, "revoke-links"),
 ]

@@ -1,6 +1,6 @@
 """Email as a channel: how a brief is sent through Django's backend."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
@@ -67,6 +67,12 @@ class EmailChannel(Channel):
     def preview(self, delivery: Delivery, brief: Brief | None) -> SafeString:
         copy = composing.copy_for(delivery, brief) if brief else Copy.of(delivery)
         return render_to_string("email/preview.html", {"copy": copy})
+
+
+def send_now(messages: Iterable[mail.EmailMessage]) -> None:
+    """Past the outbox, with one try. It connects even for none, so an outage always shows."""
+    with _connection() as backend, _as_troubles():
+        backend.send_messages(list(messages))
 
 
 def _problem_on_file(person: Person) -> str:

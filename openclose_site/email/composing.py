@@ -20,6 +20,12 @@ MOST_REFERENCES = 10
 # Not a digest, whose lines may name only one of the many that it covers.
 ACROSS_STORES = (Delivery.Kind.TASK_LIST, Delivery.Kind.MOVED_STARTS)
 
+AUTOMATIC = {
+    "Auto-Submitted": "auto-generated",
+    # Exchange's own way of asking for no out-of-office reply.
+    "X-Auto-Response-Suppress": "OOF, AutoReply",
+}
+
 
 @dataclass(frozen=True)
 class Copy:
@@ -55,12 +61,7 @@ def message_for(delivery: Delivery, brief: Brief, copy: Copy) -> EmailMultiAlter
     """Its headers hold bare addresses, so that nothing in a name can alter them."""
     assert delivery.person
     rendering, link = Rendering(delivery, content_of(delivery, brief)), link_for(delivery.person)
-    headers = {
-        "Message-ID": copy.message_id,
-        "Auto-Submitted": "auto-generated",
-        # Exchange's own way of asking for no out-of-office reply.
-        "X-Auto-Response-Suppress": "OOF, AutoReply",
-    }
+    headers = {"Message-ID": copy.message_id, **AUTOMATIC}
     if copy.references:
         headers |= {"In-Reply-To": copy.references[-1], "References": " ".join(copy.references)}
     message = EmailMultiAlternatives(

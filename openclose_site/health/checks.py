@@ -19,9 +19,10 @@ from programmes.models import Programme
 from programmes.scheduling.words import counted
 from reviews.messaging import channels, queries
 from reviews.models import Delivery, Medium, ModelDay, Note, Outbox, RunEntry
-from reviews.readers import configured_client
+from reviews.readers import configured_client, sentence_model_fault, was_last_read_without_model
 from reviews.rules.phrases import listed
 from reviews.timetable import due_slots
+from slackbot.pulse import is_listening
 from slackbot.queries import unassigned_count
 
 LONGEST_WORKER_SILENCE = timedelta(minutes=10)
@@ -138,6 +139,10 @@ def _slack() -> Finding:
     if not (settings.SLACK_SIGNING_SECRET or settings.SLACK_APP_TOKEN):
         fix = "Set SLACK_SIGNING_SECRET, or SLACK_APP_TOKEN for Socket Mode."
         return Finding(Status.FAILED, "Notes and clicks from Slack cannot be accepted.", fix)
+    if settings.SLACK_APP_TOKEN and not is_listening():
+        detail = "No Socket Mode process is connected, so notes and clicks from Slack are lost."
+        fix = "Start `slack_socket` and read its log. Without Socket Mode, empty SLACK_APP_TOKEN."
+        return Finding(Status.FAILED, detail, fix)
     if waiting := unassigned_count(timezone.now() - LONGEST_UNASSIGNED):
         detail = f"No programme has been chosen for {counted(waiting, 'note')} in over four days."
         return Finding(Status.WARNING, detail, "Ask everyone to look at the app's Home tab.")
@@ -174,6 +179,17 @@ def _not_set_up(fix: str) -> Finding:
     return Finding(Status.WARNING, "Not set up, so nobody is told.", fix)
 
 
+def _reader() -> Finding:
+    if fault := sentence_model_fault():
+        detail = f"{fault} Notes are read less well without it."
+        return Finding(Status.WARNING, detail, "Run `fetch_reader_model`, and restart.")
+    if was_last_read_without_model():
+        detail = "The sentence model is here, but the latest note was read without it."
+        fix = "Run `fetch_reader_model` on each machine, and restart the web and the worker."
+        return Finding(Status.WARNING, detail, fix)
+    return Finding(Status.OK, f"The sentence model is in {settings.READER_MODEL_DIR}.")
+
+
 def _model() -> Finding:
     client = configured_client()
     if client is None:
@@ -204,5 +220,6 @@ CHECKS: dict[str, Callable[[], Finding]] = {
     "outbox": _outbox,
     "slack": _slack,
     "email": _email,
+    "reader": _reader,
     "model": _model,
 }

@@ -9,7 +9,8 @@ from django.db.models import Prefetch, QuerySet
 
 from openclose_site.pages import attention_items as wording
 from openclose_site.pages.attention_items import Item
-from programmes.access import AnyUser, writable_by_user
+from openclose_site.signin import waiting
+from programmes.access import Action, AnyUser, can, writable_by_user
 from programmes.models import Programme
 from programmes.scheduling.words import counted
 from reviews.actions.changes import ENDED
@@ -100,6 +101,18 @@ def attention_for(
     return Attention(groups)
 
 
+def logins_for(user: AnyUser, *, most: int) -> Iterator[Group]:
+    """What an administrator must settle before someone can work. It is on no one programme."""
+    if not can(user, Action.MANAGE_LOGINS):
+        return
+    if twins := waiting.likely_twins():
+        items = [wording.likely_twin(*pair) for pair in twins[:most]]
+        yield Group(f"{counted(len(twins), 'name')} on file twice", len(twins), items)
+    if number := (newcomers := waiting.without_role()).count():
+        items = [wording.newcomer(login) for login in newcomers[:most]]
+        yield Group(f"{counted(number, 'login')} with no role", number, items)
+
+
 def _offered(item: Item, user: AnyUser, writable: set[int]) -> Item:
     """Keep the button only for someone whom it would obey."""
     manages = item.programme is not None and item.programme.pk in writable
@@ -152,9 +165,9 @@ def _unread_notes(ids: list[int]) -> QuerySet[Note]:
 
 def _unsent_ids(running: QuerySet[Programme]) -> list[int]:
     """Escalations with a message that has not gone, or with no message yet. Newest first."""
-    waiting = unsent(running).order_by().values_list("escalation", flat=True)
+    queued = unsent(running).order_by().values_list("escalation", flat=True)
     untaken = uncollected().filter(programme__in=running).order_by().values_list("pk", flat=True)
-    return sorted({*waiting, *untaken}, reverse=True)
+    return sorted({*queued, *untaken}, reverse=True)
 
 
 def _common_hold(running: QuerySet[Programme]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.urls import reverse
 from django.utils.text import Truncator
 
@@ -112,6 +113,30 @@ def unsent_escalation(escalation: Any, *, user: AnyUser, held: str) -> Item:
 def held_escalations(number: int, reason: str) -> Item:
     button = Button("See them", reverse("admin:reviews_escalation_changelist"))
     return Item("Not sent", "outbox", f"{number} escalations have not gone. {reason}", None, button)
+
+
+def newcomer(login: User) -> Item:
+    text = f"{_login(login)} has signed in, and sees nothing."
+    button = Button("Give a role", reverse("admin:auth_user_change", args=[login.pk]))
+    return Item("No role", "badge", text, None, button)
+
+
+def likely_twin(login: User, namesake: Person) -> Item:
+    if not namesake.email:
+        remedy = "add that person's email"
+    else:
+        remedy = "change the login's email" if login.email else "give the login an email"
+    text = (
+        f"{_login(login)} may be the {_short(namesake.name, 60)} who is on file with no login. "
+        f"If it is not, {remedy}."
+    )
+    button = Button("Merge them", reverse("merge-person", args=[login.person.pk]))
+    return Item("On file twice?", "group", text, None, button)
+
+
+def _login(login: User) -> str:
+    """With its email, since anyone can take any name at some providers."""
+    return f"The login “{login}”" + (f" ({login.email})" if login.email else "")
 
 
 def _short(text: str, most: int = 140) -> str:

@@ -19,7 +19,10 @@ PAGES: dict[str, list[tuple[str, ...]]] = {
         ("How the odds came out", "target", "odds", VIEW),
     ],
     "Plans": [("Import a plan", "upload_file", "import-plan", *IMPORT)],
-    "Set-up": [("API reference", "api", "api:openapi-view", VIEW)],
+    "Set-up": [
+        ("First run", "rocket_launch", "first-run", "programmes.administer_programme"),
+        ("API reference", "api", "api:openapi-view", VIEW),
+    ],
 }
 
 # By heading: models, with their icons. Any other model in the admin goes under the last heading.

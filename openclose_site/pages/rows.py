@@ -148,21 +148,31 @@ def _replies(
 
     asked = Escalation.objects.filter(pk__in=[each.pk for each in latest.values()])
     sent = Delivery.objects.filter(escalation__in=asked, status=Delivery.Status.SENT)
-    sendings = sent.values_list("escalation", "escalation__programme", "sent_at")
-    sent_ids = {escalation_id for escalation_id, pk, at in sendings if is_known(pk, at)}
+    sendings = sent.values_list("escalation", "escalation__programme", "sent_at", "person", "role")
+    known = [(each, who, role) for each, pk, at, who, role in sendings if is_known(pk, at)]
+    sent_ids = {each for each, _, _ in known}
+    owners_told = {(each, who) for each, who, role in known if role == Delivery.Role.OWNER}
     replies = dict.fromkeys(slipping, Reply("Not yet told"))
     for each in asked:
-        if not _still_applies(each, standings[each.programme_id]):
+        standing = standings[each.programme_id]
+        # A leaver's escalation passes to their successor, and their answer does not.
+        is_handed_on = standing.owner_id != each.person_id and (
+            (each.pk, standing.owner_id) in owners_told
+        )
+        if not _still_applies(each, standing, is_handed_on=is_handed_on):
             continue
+        is_leavers = is_handed_on and each.answered_by_id == each.person_id
         replies[each.programme_id] = (
             Reply(each.get_answer_display(), True, each.promise, each.promise_date)
-            if each.pk in answered
+            if each.pk in answered and not is_leavers
             else Reply("No answer yet" if each.pk in sent_ids else "Not sent")
         )
     return replies
 
 
-def _still_applies(escalation: Escalation, standing: Summary | Reading) -> bool:
+def _still_applies(
+    escalation: Escalation, standing: Summary | Reading, *, is_handed_on: bool
+) -> bool:
     """Between reviews a slip can come back, change its cause or pass to another owner."""
     if escalation.kind == NoticeKind.UNCONFIRMED:
         return any(each.task == escalation.task for each in standing.unconfirmed_tasks)
@@ -175,5 +185,9 @@ def _still_applies(escalation: Escalation, standing: Summary | Reading) -> bool:
     return (
         escalation.kind != NoticeKind.CLEARED
         and escalation.notice.cause == standing.cause
-        and (standing.cause == SITE or standing.owner_id in (None, escalation.person_id))
+        and (
+            standing.cause == SITE
+            or is_handed_on
+            or standing.owner_id in (None, escalation.person_id)
+        )
     )

@@ -14,6 +14,7 @@ from django.db.models import Count, Max
 from django.http import QueryDict
 
 from openclose_site.desk.fields import DayField, DelayReasonField, PercentField, TaskSelect
+from openclose_site.pages.applied import AGAIN, Applied, applied_among, remember
 from programmes.access import Actor
 from programmes.actions.programmes import lock
 from programmes.models import Person, Programme
@@ -66,6 +67,7 @@ class StepForm(forms.Form):
     reason = DelayReasonField()
     after = forms.ChoiceField(label="It waits for", required=False)
     before = forms.ChoiceField(label="It comes before", required=False)
+    again = forms.IntegerField(required=False)
 
     def __init__(self, data: QueryDict | None, plan: Plan, state: State) -> None:
         super().__init__(data)
@@ -113,12 +115,12 @@ class StepForm(forms.Form):
         for name in needs:
             if name not in self.errors and given[name] in (None, ""):
                 self.add_error(name, "This is needed.")
-        return {name: given.get(name) for name in ("kind", *needs, *may_have)}
+        return {name: given.get(name) for name in ("kind", *needs, *may_have, AGAIN)}
 
     def fact(self, on: datetime.date) -> Fact:
         given = self.cleaned_data
         if given["kind"] in PROGRESS:
-            values = {name: value for name, value in given.items() if name != "kind"}
+            values = {name: value for name, value in given.items() if name not in ("kind", AGAIN)}
             return Fact(Kind(given["kind"]), on, **values)
         return Fact(Kind.PLAN_AMENDED, on, amendment=self._amendment(given))
 
@@ -158,6 +160,7 @@ class Scenario:
     steps: list[Step] = field(default_factory=list)
     # Why any step in the address was left out.
     problems: list[str] = field(default_factory=list)
+    applied: list[Applied] = field(default_factory=list)
 
     @property
     def outcome(self) -> Outcome:
@@ -199,8 +202,12 @@ class Scenario:
 
 
 def scenario_of(snapshot: Snapshot, codes: Sequence[str]) -> Scenario:
-    scenario = Scenario(snapshot, snapshot.trial())
-    for number, code in enumerate(codes[: MAX_STEPS + 1], start=1):
+    codes = codes[: MAX_STEPS + 1]
+    applied = applied_among(snapshot.programme, codes)
+    scenario = Scenario(snapshot, snapshot.trial(), applied=applied)
+    for number, code in enumerate(codes, start=1):
+        if any(each.code == code for each in applied):
+            continue
         form = scenario.form(QueryDict(code))
         if not scenario.take(form):
             causes = " ".join(str(cause) for each in form.errors.values() for cause in each)
@@ -226,8 +233,13 @@ def version_of(programme: Programme) -> str:
 def apply_trial(
     *, programme: Programme, codes: Sequence[str], version: str, author: Person, actor: Actor
 ) -> list[Change]:
-    """Record what was previewed, all or none. A second press finds the version changed."""
+    """Record what was previewed, all or none, and only once."""
     programme = lock(programme)
+    if applied_among(programme, codes):
+        raise Refused(
+            "That was already applied, and the programme has changed since you tried this. "
+            "Nothing was recorded a second time."
+        )
     if version != version_of(programme):
         raise Refused(
             "Nothing was recorded, because the programme has changed since you tried this. "
@@ -236,7 +248,7 @@ def apply_trial(
     scenario = scenario_of(snapshot_of(programme), codes)
     if scenario.problems or not scenario.steps:
         raise Refused(" ".join(["Nothing was recorded.", *scenario.problems]))
-    return record_changes(
+    changes = record_changes(
         programme=programme,
         facts=scenario.trial.facts,
         author=author,
@@ -244,6 +256,8 @@ def apply_trial(
         in_turn=True,
         actor=actor,
     )
+    remember([(step.code, step.report.facts[0]) for step in scenario.steps], changes)
+    return changes
 
 
 def _days_late(outcome: Outcome) -> int | None:

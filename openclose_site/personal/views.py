@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
-from django.views import csrf
 from django.views.decorators.http import require_http_methods
 
 from openclose_site.desk.base import is_id
@@ -17,6 +16,7 @@ from openclose_site.personal import page, renewing
 from openclose_site.personal.forms import FORMS
 from openclose_site.personal.links import LIFETIME, Link, read_link
 from openclose_site.personal.scope import Scope
+from openclose_site.unsaved import views as unsaved
 from programmes.refusals import Refused
 from reviews.actions.notes import read_note
 from reviews.models import Note
@@ -58,10 +58,10 @@ def personal(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """Django's page for it, except here, where going back would not bring the words back."""
+    """The site's answer, except here, where there is no login to keep the words for."""
     if request.resolver_match and request.resolver_match.func is personal:
         return private(_render)(request, "not_saved", HTTPStatus.FORBIDDEN, lacks_cookie=True)
-    return csrf.csrf_failure(request, reason)
+    return unsaved.csrf_failure(request, reason)
 
 
 def _show(request: HttpRequest, link: Link) -> HttpResponse:

@@ -29,6 +29,9 @@ from slackbot.tests import slack_user
 from slackbot.tests.conftest import join, maya, slack  # noqa: F401
 from slackbot.wording import message_for
 
+pytestmark = pytest.mark.slow
+
+
 STEPS = 30
 LABELS = {
     "CRITICAL_PATH_SLIP": "Date is slipping",
@@ -198,7 +201,7 @@ def test_every_surface_agrees_with_a_replay(client, clock, maya, plan, seed):  #
             truth.check(text.partition("•")[2])
 
     surfaces = [portfolio, pack, programme_page, admin_list, api, slack_status, slack_digest]
-    history, labels = History(programme, clock, seed), set()
+    history, labels, packs = History(programme, clock, seed), set(), 0
     for _ in range(STEPS):
         print(history.step())
         client.force_login(administrator)
@@ -207,5 +210,7 @@ def test_every_surface_agrees_with_a_replay(client, clock, maya, plan, seed):  #
         for surface in history.random.sample(surfaces, len(surfaces)):
             surface(client, history.programme, truth)
         labels.add(truth.label)
+        packs += "Review overdue" not in truth.doubts
+    assert packs >= STEPS // 2  # The rest were refused, for an overdue review.
     assert len(labels) >= 4
-    assert "Blocked" in labels
+    assert {"On track", "Blocked", "Complete"} <= labels

@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from openclose_site.demo.portfolio import load_portfolio
+from openclose_site.first_run.progress import is_established
 from programmes.models import Programme
 from reviews.actions.weekly import run_review
 from reviews.messaging.collect import collect
@@ -16,12 +17,14 @@ from reviews.rules.odds.scoring import score
 pytestmark = pytest.mark.django_db
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "day", [(2027, 3, 1), (2026, 12, 25), (2027, 3, 7)], ids=["monday", "christmas", "sunday"]
 )
 def test_the_demo_tells_its_stories_on_any_day(clock, day):
     clock.move_to(datetime(*day, 12, tzinfo=UTC))
     load_portfolio()
+    assert is_established()  # So it shows no checklist.
 
     readings = {reading.programme.reference: reading for reading in run_review().readings}
 
@@ -56,6 +59,7 @@ def test_production_has_no_demo(settings):
         call_command("demo")
 
 
+@pytest.mark.slow
 def test_the_past_year_gives_the_openings_odds_of_their_own_and_tells_nobody(clock):
     load_portfolio(with_past_year=True)
     past = Programme.objects.filter(reference__lt="OPN-100", reference__startswith="OPN")

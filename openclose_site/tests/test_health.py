@@ -1,9 +1,13 @@
 import json
 import logging
+import os
 import threading
+import time
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from io import StringIO
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from django.contrib.auth import authenticate
@@ -17,9 +21,11 @@ from openclose_site.health.jobs import beat
 from openclose_site.logs import Formatter
 from programmes.tests.factories import PersonFactory, ProgrammeFactory
 from reviews import jobs
-from reviews.actions.notes import post_note
+from reviews.actions.notes import post_note, read_note
 from reviews.actions.weekly import run_review
+from reviews.reader import pretrained
 from reviews.tests.recording import record
+from slackbot import pulse
 from slackbot.models import Draft
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
@@ -92,7 +98,11 @@ def test_a_review_is_overdue_an_hour_after_it_fell_due_and_only_doctor_names_it(
     ]
     assert programme.reference in row["detail"]
     assert "`review`" in row["fix"]
-    assert programme.reference not in client.get("/readyz").text
+    ready = client.get("/readyz")
+    assert (ready.json()["checks"]["reviews"], programme.reference in ready.text) == (
+        "failed",
+        False,
+    )
 
 
 def test_a_note_left_unread_is_noticed(clock):
@@ -124,6 +134,81 @@ def test_a_note_left_with_no_programme_is_counted_but_not_quoted(clock, settings
         "warning",
         "No programme has been chosen for 1 note in over four days.",
     )
+
+
+@pytest.mark.parametrize("signing_secret", ["", "set"])
+def test_socket_mode_needs_a_process_that_is_connected(client, clock, settings, signing_secret):
+    settings.SLACK_BOT_TOKEN = settings.SLACK_APP_TOKEN = "set"
+    settings.SLACK_SIGNING_SECRET = signing_secret
+    connections, seen, stopping = [False, True, False, True], [], threading.Event()
+
+    def wait_a_minute(seconds):
+        seen.append(client.get("/readyz").json()["checks"]["slack"])
+        if connections:
+            clock.shift(timedelta(minutes=1))
+        else:
+            stopping.set()
+
+    stopping.wait = wait_a_minute
+    with patch.object(pulse, "close_old_connections"):  # It would end the test's transaction.
+        pulse.beat_until(stopping, is_connected=lambda: connections.pop(0))
+
+    assert seen == ["failed", "ok", "failed", "ok"]
+    assert "`slack_socket`" in dict(findings())["slack"].fix
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ([], "There is no sentence model in"),
+        (["encoder-0123456789ab.onnx", "vocab.txt"], "was built for another release"),
+        ([pretrained.built_file(Path()).name, "vocab.txt"], "its checksum differs"),
+    ],
+)
+def test_an_unusable_sentence_model_is_noticed(client, settings, tmp_path, files, cause):
+    settings.READER_MODEL_DIR = tmp_path
+    home = pretrained.built_file(tmp_path).parent
+    home.mkdir()
+    for name in files:
+        (home / name).write_text("wrong")
+
+    assert cause in dict(findings())["reader"].detail
+    assert client.get("/readyz").json()["checks"]["reader"] == "warning"
+
+
+@pytest.mark.parametrize("kept", [0, 2, 1000, -1])
+def test_a_sentence_model_that_is_cut_short_is_noticed_and_notes_are_still_read(
+    settings, tmp_path, monkeypatch, kept
+):
+    settings.READER_MODEL_DIR = tmp_path
+    built = pretrained.built_file(tmp_path)
+    built.parent.mkdir()
+    built.with_name(pretrained.VOCABULARY).touch()
+    monkeypatch.setattr(pretrained, "read_file", lambda *arguments: b"[UNK]\n[CLS]\n[SEP]\n")
+    built.write_bytes(pretrained.GRAPH.read_bytes()[:kept])
+    note = post_note(programme=ProgrammeFactory(), text="UTIL is late", author=None, source="web")
+
+    assert f"{built} is cut short" in dict(findings())["reader"].detail
+    assert read_note(note_id=note.pk).reader == "builtin-1-basic"
+
+
+def test_a_process_that_started_before_the_sentence_model_came_is_noticed(
+    settings, tmp_path, monkeypatch
+):
+    settings.READER_MODEL_DIR = tmp_path
+    note = post_note(programme=ProgrammeFactory(), text="UTIL is late", author=None, source="web")
+    read_note(note_id=note.pk)
+    built = pretrained.built_file(tmp_path)
+    built.parent.mkdir()
+    for file in (built, built.with_name(pretrained.VOCABULARY)):
+        file.write_bytes(pretrained.GRAPH.read_bytes())
+    monkeypatch.setattr(pretrained, "read_file", lambda *arguments: b"")
+
+    def status_if_built(seconds_ago):
+        os.utime(built, (0, time.time() - seconds_ago))
+        return dict(findings())["reader"].status
+
+    assert (status_if_built(-60), status_if_built(60)) == ("ok", "warning")
 
 
 def test_a_model_with_no_name_is_noticed(settings):

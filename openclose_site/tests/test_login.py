@@ -63,9 +63,13 @@ def test_an_administrator_lifts_a_lock_and_sees_no_password(client):
     assert ("wrong" in attempt.post_data, sign_in("ana").status_code) == (False, 302)
 
 
-@pytest.mark.parametrize("username", ["a\0b", "a" * 5000, "<b>"], ids=["nul", "long", "markup"])
-def test_no_name_breaks_the_login(username):
+@pytest.mark.parametrize(
+    ("username", "last"),
+    [("a\0b", 200), ("a" * 5000, 429), ("<b>", 429)],
+    ids=["nul", "long", "markup"],
+)
+def test_no_name_breaks_the_login(username, last):
     answers = [sign_in(username, "wrong") for _ in range(5)]
 
-    assert {answer.status_code for answer in answers} <= {200, 429}
-    assert "<b>" not in answers[-1].text
+    assert [answer.status_code for answer in answers] == [200] * 4 + [last]
+    assert not any("<b>" in answer.text for answer in answers)

@@ -25,6 +25,7 @@ for _ in range({count}):
     record(programme, "slip", "UTIL", 5)
     review_programme(programme=programme)
 """
+IS_LISTENING = "from slackbot.pulse import is_listening; print(is_listening())"
 # RFC 6455 has every server hash the client's key with this.
 WEBSOCKET_GUID = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 
@@ -112,6 +113,8 @@ def test_socket_mode_answers_a_command_and_stops_cleanly(site, slack, monkeypatc
         slack.socket_url = f"ws://127.0.0.1:{server.getsockname()[1]}/link?ticket=1"
         with site.running("slack_socket") as listener, server.accept()[0] as connection:
             answer = exchange(connection, envelope)
+            wait_until(lambda: site.python(IS_LISTENING) == "True")
+    assert site.python(IS_LISTENING) == "False"
     assert (answer["envelope_id"], listener.returncode) == ("E1", 0)
     assert "/openclose note PRG-0042" in answer["payload"]["text"]
 

@@ -75,6 +75,7 @@ def test_an_unsafe_setting_stops_start_up_with_its_name(tmp_path, name, value):
             "check", check=False, **{name: value}
         )
 
-    assert result.returncode != 0
+    assert result.returncode == 1
+    assert result.stderr.startswith("Openclose cannot start: ")
     assert name in result.stderr
     assert KEY not in result.stderr

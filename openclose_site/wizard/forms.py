@@ -126,7 +126,8 @@ class ImportForm(forms.Form):
                 return files.AsPlaybook(data["name"], data["kind"], may_replace)
             case "programme":
                 names = ("manager", "reference", "store", "kind", "confidential", "calendar")
-                return files.AsNewProgramme(**{name: data[name] for name in names})
+                answers = {name: data[name] for name in names}
+                return files.AsNewProgramme(**answers, same_day_notice=True)
             case "copy":
                 return files.AsNewerCopy(data["programme"])
         return files.AsDayOne()

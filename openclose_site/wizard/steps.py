@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
+from hashlib import sha256
 from typing import Any
 
 from django.db import transaction
@@ -29,6 +30,7 @@ from reviews.importing.uploads import Upload
 GONE = "That file has been saved already, or its preview has expired. Choose it again."
 # No import has this code, so a file that has had no good preview gets one before it is saved.
 NEVER_PREVIEWED = "none"
+LAST_SAVED = "last_imported"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +42,9 @@ class Saved:
 
 
 @transaction.atomic
-def take_step(request: HttpRequest) -> Saved | dict[str, Any]:
+def take_step(request: HttpRequest, *, may_save: bool = True) -> Saved | dict[str, Any]:
     """Where to go once it is saved, or else what the page is to show."""
-    token, is_saving = request.POST.get("token", ""), "save" in request.POST
+    token, is_saving = request.POST.get("token", ""), may_save and "save" in request.POST
     kept = uploads.hold(token, user_id=request.user.pk)
     if kept and "saved" in kept.shown:
         if is_saving:
@@ -65,10 +67,29 @@ def take_step(request: HttpRequest) -> Saved | dict[str, Any]:
         return {"form": form, "problems": error.problems}
 
     outcome = _Step(request, form, upload, kept or upload).take(is_saving=is_saving)
+    _note_any_repeat(request, upload, outcome)
     if isinstance(outcome, Saved) and kept:
         receipt = Upload(upload.name, b"", {}, {"saved": asdict(outcome)})
         uploads.keep(receipt, user_id=request.user.pk, token=token)
     return outcome
+
+
+def preview_again(request: HttpRequest) -> dict[str, Any]:
+    """For a form that is given back. Whichever button was pressed, it only previews."""
+    if not request.POST.get("token"):
+        return {"form": ImportForm(request.user, initial=request.POST.dict())}
+    shown = take_step(request, may_save=False)
+    assert not isinstance(shown, Saved)
+    return shown
+
+
+def _note_any_repeat(request: HttpRequest, upload: Upload, outcome: Saved | dict[str, Any]) -> None:
+    """Back sends the file again, and so gets a new preview of what has just been saved."""
+    digest = sha256(upload.data + repr(upload.answers).encode()).hexdigest()
+    if isinstance(outcome, Saved):
+        request.session[LAST_SAVED] = {digest: outcome.url}
+    else:
+        outcome["imported_url"] = request.session.get(LAST_SAVED, {}).get(digest)
 
 
 class _Step:

@@ -10,8 +10,9 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.text import slugify
 
 from openclose_site.pages.rendering import download
+from openclose_site.unsaved.giving_back import gives_back, is_giving_back
 from openclose_site.wizard.forms import ImportForm, purposes_for
-from openclose_site.wizard.steps import Saved, take_step
+from openclose_site.wizard.steps import Saved, preview_again, take_step
 from programmes.access import visible_to_user
 from programmes.formats.export import FORMATS
 from programmes.models import Playbook
@@ -19,10 +20,13 @@ from reviews.importing import exports
 from reviews.importing.day_one import day_one_template
 
 
+@gives_back
 def import_plan(request: HttpRequest) -> HttpResponse:
     """Upload and preview, as often as needed; then save exactly what was previewed."""
     if not purposes_for(request.user):
         raise PermissionDenied
+    if is_giving_back(request):
+        return _page(request, **preview_again(request))
     if request.method != "POST":
         initial = request.GET.dict()
         if "programme" in initial:

@@ -1,18 +1,20 @@
 """Bringing the people on file into line with a list of them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F
 
+from programmes.access import Action, Actor, require
 from programmes.actions.programmes import touch_programmes_of
 from programmes.formats.people import ListedPerson
 from programmes.formats.tables import squash
 from programmes.models import Firm, Person
 from programmes.refusals import Refused
+from programmes.register import lock_register
 from programmes.signals import asking_for_work
 
 MOST_PROBLEMS = 20
@@ -57,11 +59,13 @@ class Directory:
 
 
 @transaction.atomic
-def import_people(*, listed: Sequence[ListedPerson]) -> Imported:
+def import_people(*, listed: Sequence[ListedPerson], actor: Actor = None) -> Imported:
     """Match each row by email or else by name, and add the rest. All of them, or none.
 
     A name on file is kept, because plans and extracts go by it. An empty cell changes nothing.
     """
+    require(actor, Action.EDIT_PEOPLE)
+    lock_register()
     directory, result = Directory(), Imported()
     rows = _without_repeats(listed)
     matches = _matches(rows, directory)
@@ -80,6 +84,24 @@ def import_people(*, listed: Sequence[ListedPerson]) -> Imported:
         elif not person.is_active:
             result.warnings.append(f"{person} is on file as having left, so is sent nothing.")
     return result
+
+
+@transaction.atomic
+def give_emails(*, emails: Mapping[Person, str], actor: Actor = None) -> None:
+    """To people who have none. All of them, or none."""
+    require(actor, Action.EDIT_PEOPLE)
+    lock_register()
+    for person, email in emails.items():
+        person.refresh_from_db()
+        if person.email and person.email.lower() != email.lower():
+            raise Refused(f"{person} has been given {person.email} meanwhile.")
+        if problem := _invalid(person.name, email):
+            raise Refused(problem)
+        if holder := Person.objects.filter(email__iexact=email).exclude(pk=person.pk).first():
+            raise Refused(f"{email} is {holder}'s, so it cannot be {person}'s too.")
+        person.email = email
+        person.link_version += 1
+        person.save(update_fields=["email", "link_version"])
 
 
 def _without_repeats(listed: Sequence[ListedPerson]) -> list[ListedPerson]:
@@ -158,7 +180,7 @@ def _store(
     elif row.email and person.email.lower() != row.email.lower():
         _change_email(person, row.email, directory, result)
         outcome = "updated"
-    elif person.name == person.email != row.name:
+    elif person.name != row.name and _has_no_name(person):
         person.name, outcome = row.name, "updated"
         touch_programmes_of(person)
     elif person not in directory.named(row.name):
@@ -170,6 +192,13 @@ def _store(
     directory.add(person)
     result.outcomes.setdefault(person, outcome)
     return person
+
+
+def _has_no_name(person: Person) -> bool:
+    """They were added when only their email or their username was known."""
+    login = person.user
+    is_username = login and person.name == login.get_username() and not login.get_full_name()
+    return person.name == person.email or bool(is_username)
 
 
 def _set_details(row: ListedPerson, person: Person, directory: Directory) -> bool:

@@ -56,7 +56,8 @@ class PersonAdmin(AdministratorsDelete, ModelAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Person | None = None) -> list[str]:
         if is_administrator(request.user):
             # Leaving goes through the hand-over, so that nothing is left with a leaver.
-            return [] if obj and not obj.is_active else ["is_active"]
+            # A leaver keeps their login, which could be revived if it were taken from them.
+            return ["user"] if obj and not obj.is_active else ["is_active"]
         # These decide who acts as a person, and who gets their confidential messages.
         once_added = ["email", "prefers_email", "deputy"] if obj else []
         return ["user", "is_active", "slack_id", *once_added]

@@ -91,7 +91,8 @@ class ProgrammeAdmin(ModelAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Programme | None = None) -> list[Any]:
         costs = [("Money", {"fields": ["daily_cost"]})] if sees_costs(request.user) else []
-        return [*super().get_fieldsets(request, obj), *costs]
+        notice = [] if obj and obj.playbook_id else [("Messages", {"fields": ["same_day_notice"]})]
+        return [*super().get_fieldsets(request, obj), *notice, *costs]
 
     def lookup_allowed(self, lookup: str, value: Any, request: HttpRequest) -> bool:
         """Django lets a list be filtered by any field, which would give a cost away."""

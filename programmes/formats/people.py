@@ -79,10 +79,15 @@ def read_people(data: bytes) -> PeopleList:
     return PeopleList(people, tuple(warnings))
 
 
+def tidy_address(text: str) -> str:
+    """Without what a mail program or a spreadsheet puts around it."""
+    return _address(_tidy(text))
+
+
 def _person(table: Table, record: Record) -> ListedPerson:
     name = _tidy(record["name"]) or _tidy(f"{record['first']} {record['last']}")
     deputy = _tidy(record["deputy"])
-    email = _address(_tidy(record["email"]))
+    email = tidy_address(record["email"])
     return ListedPerson(
         table.place(record),
         name,

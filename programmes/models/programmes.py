@@ -58,6 +58,10 @@ class Programme(models.Model):
         default=True,
         help_text="Otherwise it is read only when its next review extract arrives.",
     )
+    # Read it through `has_same_day_notice`: a playbook's own setting comes first.
+    same_day_notice = models.BooleanField(
+        default=False, help_text="Escalate a critical-path slip at once, not at the next review."
+    )
     # No review is owed, or missed, before this day.
     watched_since_date = models.DateField(null=True, blank=True, editable=False)
     slack_channel = models.CharField(
@@ -95,6 +99,10 @@ class Programme(models.Model):
 
     def __str__(self) -> str:
         return f"{self.reference} {self.store}"
+
+    @property
+    def has_same_day_notice(self) -> bool:
+        return (self.playbook or self).same_day_notice
 
     def today(self) -> date:
         """The date at the store."""

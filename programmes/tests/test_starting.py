@@ -90,7 +90,7 @@ def test_closures_are_confidential_and_references_are_unique_in_any_case():
 def test_the_database_allows_one_current_baseline():
     baseline = ProgrammeFactory().baselines.get()
     baseline.pk, baseline.number = None, 2
-    with pytest.raises(IntegrityError):
+    with pytest.raises(IntegrityError, match=r"one_current_baseline|\.programme_id$"):
         baseline.save()
 
 

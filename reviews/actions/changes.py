@@ -50,6 +50,7 @@ def record_changes(
     author: Person | None,
     source: str,
     in_turn: bool = False,
+    remark: str = "",
     actor: Actor = None,
 ) -> list[Change]:
     """Record facts that count at once, all or none.
@@ -59,18 +60,26 @@ def record_changes(
     programme = lock(programme)
     require(actor, Action.CHANGE, programme)
     snapshot = snapshot_of(programme)
-    changes = Change.objects.bulk_create(
+    changes = [
         change
         for report in try_changes(snapshot, facts, in_turn=in_turn).reports
         for change in build_changes(snapshot, report.facts, author=author, source=source)
-    )
+    ]
+    for change in changes:
+        change.remark = remark
+    Change.objects.bulk_create(changes)
     follow_through(programme)
     return changes
 
 
 @transaction.atomic
 def confirm_proposal(
-    *, change: Change, person: Person, manager: Person | None = None, actor: Actor = None
+    *,
+    change: Change,
+    person: Person,
+    manager: Person | None = None,
+    remark: str = "",
+    actor: Actor = None,
 ) -> Change:
     """Let a proposal count. `manager` says who a proposed manager is, if the name does not."""
     programme, change = _proposal_to_decide(change, person, actor, Change.Status.ACCEPTED)
@@ -83,16 +92,18 @@ def confirm_proposal(
             snapshot, [replace(change.as_fact(), on=min(change.reported_date, snapshot.on))]
         )
         change.baseline = snapshot.baseline
-        _decide(change, Change.Status.ACCEPTED, person)
+        _decide(change, Change.Status.ACCEPTED, person, remark)
         follow_through(programme)
     return change
 
 
 @transaction.atomic
-def reject_proposal(*, change: Change, person: Person, actor: Actor = None) -> Change:
+def reject_proposal(
+    *, change: Change, person: Person, remark: str = "", actor: Actor = None
+) -> Change:
     programme, change = _proposal_to_decide(change, person, actor, Change.Status.REJECTED)
     if change.status == Change.Status.PROPOSED:
-        _decide(change, Change.Status.REJECTED, person)
+        _decide(change, Change.Status.REJECTED, person, remark)
         refresh_summary(programme)
     return change
 
@@ -283,7 +294,8 @@ def _proposal_to_decide(
     return programme, change
 
 
-def _decide(change: Change, status: str, person: Person) -> None:
+def _decide(change: Change, status: str, person: Person, remark: str) -> None:
+    change.remark = remark
     change.status, change.decided_by, change.decided_at = status, person, timezone.now()
     change.save()
 

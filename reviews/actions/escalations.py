@@ -49,7 +49,7 @@ def escalate_between_reviews(ledger: Snapshot) -> list[Escalation]:
     programme = ledger.programme
     if programme.status != Programme.Status.LIVE:
         return []
-    kinds = WITH_SAME_DAY_NOTICE if _has_same_day_notice(programme) else AT_ONCE
+    kinds = WITH_SAME_DAY_NOTICE if programme.has_same_day_notice else AT_ONCE
     judgement = ledger.judgement()
     raised = Escalation.objects.bulk_create(
         build_escalation(ledger, judgement.outcome, notice, reading=None, released=True)
@@ -64,12 +64,8 @@ def escalate_between_reviews(ledger: Snapshot) -> list[Escalation]:
 
 def tell_of_changes(snapshot: Snapshot) -> None:
     """If people hear of what is recorded, they also hear what quiet history has left unsaid."""
-    if escalate_between_reviews(snapshot) or _has_same_day_notice(snapshot.programme):
+    if escalate_between_reviews(snapshot) or snapshot.programme.has_same_day_notice:
         release_standing([snapshot])
-
-
-def _has_same_day_notice(programme: Programme) -> bool:
-    return programme.playbook is not None and programme.playbook.same_day_notice
 
 
 def _is_half_corrected(programme: Programme) -> bool:

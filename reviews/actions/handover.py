@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from programmes.access import Action, Actor, require
+from programmes.leavers import why_not
 from programmes.models import Person, Programme
 from programmes.refusals import Refused
 from programmes.scheduling import plan
@@ -88,6 +89,29 @@ def hand_over(
         leaver.user.is_active = False
         leaver.user.save(update_fields=["is_active"])
     return duties
+
+
+@transaction.atomic
+def merge_twin(*, twin: Person, into: Person, author: Person, actor: Actor = None) -> None:
+    """Give a twin's login, and all that it holds, to the person whom it repeats."""
+    require(actor, Action.MANAGE_LOGINS)
+    for person in sorted((twin, into), key=lambda person: person.pk):
+        person.refresh_from_db(from_queryset=Person.objects.select_for_update(no_key=True))
+    if cause := why_not([twin, into]):
+        raise Refused(cause)
+    if into.user_id or not twin.user_id:
+        raise Refused("Merge someone who has a login into someone who has none.")
+    into.user = twin.user
+    into.email, into.slack_id = into.email or twin.email, into.slack_id or twin.slack_id
+    # With the email, the spare record would pass for their having left.
+    twin.user, twin.email, twin.slack_id = None, "", ""
+    for person in (twin, into):
+        person.save(update_fields=["user", "email", "slack_id"])
+    for headship in twin.headships.all():
+        if not into.headships.filter(region__iexact=headship.region).exists():
+            into.headships.add(headship)
+    author = into if author == twin else author
+    hand_over(leaver=twin, successor=into, author=author, as_member=True, actor=actor)
 
 
 def _refuse_unfit(leaver: Person, successor: Person | None, author: Person) -> None:

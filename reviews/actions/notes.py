@@ -19,8 +19,9 @@ from reviews.actions.changes import build_changes, follow_through, refuse_if_end
 from reviews.actions.open_questions import expire_questions, status_of
 from reviews.errands import read_without_errand
 from reviews.leavers import refuse_gifts
-from reviews.models import Change, Note, Question
+from reviews.models import Change, Note, Question, Source
 from reviews.models.notes import ASK_JSON, NoteLink
+from reviews.other_stores import refuse_news_of_others
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.summaries import refresh_summary
 from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, Reader, ReadNote, Unclear
@@ -55,6 +56,8 @@ def post_note(
     """
     require(actor, Action.REPORT, programme)
     note = _new_note(programme, text, author, source, written_date, links)
+    if source == Source.WEB and actor:  # Slack divides a message among its stores beforehand.
+        refuse_news_of_others(note.text, programme, actor)
     note.about_task = about_task
     note, is_new = _store_once(note, request_key)
     if is_new:

@@ -24,6 +24,7 @@ class ChangeAdmin(NamesTasks):
                     "what",
                     "reason",
                     "caveat",
+                    "remark",
                     "reported_date",
                     "status",
                     "counted_in",

@@ -6,24 +6,33 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.text import Truncator
 
-from programmes.access import writable_by_user
+from programmes.access import Actor, writable_by_user
 from programmes.admin.base import RecordAdmin
 from programmes.people import person_for_user
+from programmes.refusals import Refused
 from reviews import rules
 from reviews.actions.changes import ENDED
 from reviews.actions.notes import post_note
 from reviews.models import Note, Question, Source
+from reviews.other_stores import refuse_news_of_others
 from reviews.queries.snapshots import snapshot_of
 from reviews.reader.interface import MAX_NOTE_LENGTH
 
 
 class NoteForm(forms.ModelForm):
+    writer: Actor = None
+
     def clean_text(self) -> str:
         text = self.cleaned_data["text"]
         if len(text) > MAX_NOTE_LENGTH:
             raise forms.ValidationError(
                 f"The limit is {MAX_NOTE_LENGTH:,} characters. Send it in parts."
             )
+        if programme := self.cleaned_data.get("programme"):
+            try:
+                refuse_news_of_others(text, programme, self.writer)
+            except Refused as refusal:
+                raise forms.ValidationError(str(refusal)) from None
         return text
 
 
@@ -42,6 +51,11 @@ class NoteAdmin(RecordAdmin):
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("reviews.add_note")
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, *args, **kwargs)
+        form.writer = request.user  # The class is made afresh for each request.
+        return form
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "programme":

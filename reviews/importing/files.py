@@ -42,6 +42,7 @@ class AsNewProgramme:
     kind: str = ""
     confidential: bool | None = None
     calendar: Calendar | None = None
+    same_day_notice: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -201,6 +202,7 @@ def _new_programme(purpose: AsNewProgramme, imported: ImportedPlan) -> Programme
         store=purpose.store or imported.name,
         manager=find_or_add_person(purpose.manager),
         calendar=purpose.calendar,
+        same_day_notice=purpose.same_day_notice,
     )
 
 

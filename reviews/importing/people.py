@@ -9,7 +9,7 @@ from django.forms import EmailField
 from programmes.formats.imported import ImportedPlan, Notes
 from programmes.leavers import leavers, why_not
 from programmes.models import Person
-from programmes.people import find_or_add_person, people_named
+from programmes.people import find_or_add_person, find_person, people_named
 from programmes.refusals import Refused
 from programmes.scheduling.plan import Plan
 from reviews.importing.report import refuse
@@ -84,7 +84,7 @@ def _person(name: str, imported: ImportedPlan) -> Person:
         return find_or_add_person(name)
     if found := people_named(email):
         return found[0]
-    is_new = not people_named(name)
+    is_new = find_person(name).pk is None
     person = find_or_add_person(name)
     if is_new:
         person.email = email

@@ -42,7 +42,9 @@ def brief_of(delivery: Delivery) -> Brief:
         if delivery.role == Delivery.Role.MANAGER and delivery.person_id != programme.manager_id:
             raise ChangedHands(programme.manager)
         check_audience(delivery, programme)
-    return Answer() if delivery.kind in ANSWERS else BRIEFS[delivery.kind](delivery)
+    if delivery.kind in ANSWERS and delivery.kind not in BRIEFS:
+        return Answer()
+    return BRIEFS[delivery.kind](delivery)
 
 
 def _proposal(delivery: Delivery) -> Proposal:
@@ -102,6 +104,14 @@ def _held_digest(delivery: Delivery) -> Letter:
     raise Overtaken("The digest is no longer held.")
 
 
+def _test(delivery: Delivery) -> Letter:
+    return Letter(
+        "This is a test message from Openclose",
+        text="If a task of yours moves a store's date, this is how you will hear. "
+        "There is nothing to do now.",
+    )
+
+
 BRIEFS: dict[str, Callable[[Delivery], Brief]] = {
     Kind.ESCALATION: escalations.letter,
     Kind.PROPOSAL: _proposal,
@@ -117,4 +127,5 @@ BRIEFS: dict[str, Callable[[Delivery], Brief]] = {
     Kind.HEAD_DIGEST: head_digests.letter,
     Kind.HEAD_ALERT: head_alerts.alert_letter,
     Kind.HEAD_CLEAR: head_alerts.all_clear_letter,
+    Kind.TEST: _test,
 }

@@ -50,6 +50,12 @@ class Change(models.Model):
     # The day before which it may put no work. One stored with none replays unguarded.
     guard_date = models.DateField(null=True, blank=True, editable=False)
     caveat = models.TextField(blank=True, help_text="Why it did not count just as it was given.")
+    remark = models.TextField(
+        blank=True,
+        default="",
+        db_default="",
+        help_text="What whoever entered or decided it said of it.",
+    )
 
     source = models.CharField(max_length=20, choices=Source)
     author = models.ForeignKey(Person, models.PROTECT, null=True, blank=True, related_name="+")

@@ -36,6 +36,7 @@ class Delivery(models.Model):
         HEAD_ALERT = "head_alert", "Head's alert"
         HEAD_CLEAR = "head_clear", "Head's all-clear"
         LINK = "link", "New link"
+        TEST = "test", "Test message"
         # Already written, in `message`.
         REMARK = "remark"
 
@@ -148,7 +149,7 @@ UNFINISHED = (Delivery.Status.WAITING, Delivery.Status.SENDING, Delivery.Status.
 # Those whose recipient has an escalation to answer.
 HOLDERS = (Delivery.Role.OWNER, Delivery.Role.DEPUTY, Delivery.Role.MANAGER)
 # Someone is watching for these, where they asked.
-ANSWERS = (Delivery.Kind.REPLY, Delivery.Kind.REMARK, Delivery.Kind.LINK)
+ANSWERS = (Delivery.Kind.REPLY, Delivery.Kind.REMARK, Delivery.Kind.LINK, Delivery.Kind.TEST)
 
 
 class Outbox(models.Model):

@@ -16,6 +16,7 @@ from reviews.reader.pretrained import ModelUnavailable
 from reviews.rules.facts import Fact, Kind
 
 NAME = "builtin-1"
+NAME_WITHOUT_MODEL = f"{NAME}-basic"
 WEIGHTS_DIR = Path(__file__).parent / "weights"
 # Far more than any real note of the greatest length has. They bound the time and memory.
 _MOST_PLACES, _MOST_CLAIMS = 400, 100
@@ -49,7 +50,7 @@ class BuiltinReader:
         return ReadNote(
             facts=tuple(item for item in found if isinstance(item, Fact)),
             asks=tuple(item for item in found if isinstance(item, Ask)),
-            reader=NAME if self._network else f"{NAME}-basic",
+            reader=NAME if self._network else NAME_WITHOUT_MODEL,
             remark="" if self._network else WEAKER,
             passed_over=tuple(passed_over),
         )

@@ -44,9 +44,13 @@ class NeuralNet:
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        self._session = runtime.InferenceSession(
-            pretrained.built_file(model_dir), options, providers=["CPUExecutionProvider"]
-        )
+        built = pretrained.built_file(model_dir)
+        try:
+            self._session = runtime.InferenceSession(
+                built, options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # ONNX Runtime's errors have no base class of their own.
+            raise pretrained.ModelUnavailable(f"{built} cannot be loaded: {error}") from error
         self.name_vector = lru_cache(maxsize=8192)(self._name_vector)
 
     def states(self, ids: NDArray[np.int64]) -> Floats:

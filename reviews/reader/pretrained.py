@@ -54,6 +54,15 @@ def is_installed(model_dir: Path) -> bool:
     return built_file(model_dir).is_file() and _home_of(model_dir, VOCABULARY).is_file()
 
 
+def check_built_file(model_dir: Path) -> None:
+    """It has no checksum, since its bytes depend on the library that built it."""
+    path = built_file(model_dir)
+    with path.open("rb") as file:
+        status = os.fstat(file.fileno())
+    if not _is_whole_model(path, status.st_size, status.st_mtime_ns):
+        raise ModelUnavailable(f"{path} is cut short or damaged.")
+
+
 def install(model_dir: Path, locate: Callable[[str], Path]) -> None:
     """Copy in each file from where `locate` finds or downloads it. None is left half written."""
     sources = {name: _checked(locate(name), name) for name in _CHECKSUMS}
@@ -84,6 +93,17 @@ def _checked(path: Path, name: str) -> Path:
     if digest != _CHECKSUMS[name]:
         raise ModelUnavailable(f"{path} is not {name} of {REPOSITORY}: its checksum differs.")
     return path
+
+
+@cache
+def _is_whole_model(path: Path, *version: int) -> bool:
+    """This reads the whole file, so a process does it once for each `version`."""
+    checker = import_module("onnx.checker")
+    try:
+        checker.check_model(path)
+    except checker.ValidationError:
+        return False
+    return True
 
 
 def _digest_of(path: Path) -> str:

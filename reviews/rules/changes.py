@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 from itertools import groupby
 from typing import TypeVar, assert_never
 
@@ -14,6 +14,7 @@ from reviews.rules.kinds import SITE, About, is_movement
 from reviews.rules.objections import amendment_objection, form_objection, task_objection
 from reviews.rules.plans import current_plan, method_of, target_in_force
 from reviews.rules.state import State, as_of
+from reviews.rules.targets import moved_to
 
 Value = TypeVar("Value")
 
@@ -121,7 +122,7 @@ def _count_for_either_method(plan: Plan, state: State, fact: Fact) -> State:
 
 def _move_target(plan: Plan, state: State, fact: Fact) -> State:
     target_date = target_in_force(plan, state)
-    new_date = fact.date or (target_date and target_date + timedelta(fact.days or 0))
+    new_date = moved_to(target_date, fact)
     # Giving the date that already stands moves nothing, so a move told twice counts once.
     return state if new_date == target_date else replace(state, moved_to_date=new_date)
 

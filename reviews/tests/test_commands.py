@@ -197,15 +197,17 @@ def test_the_reference_extract(shared):
     assert five(row) == ("CRITICAL_PATH_SLIP", "LEASE", "Rosalind Chu", 5, "YES")
 
 
-def test_the_shared_corpus_matches_its_key_unless_the_reading_has_a_question(shared):
+@pytest.mark.slow
+def test_the_shared_corpus_matches_its_key_with_hardly_a_question(shared, model_dir):
     lines = (shared / "extracts/gold.jsonl").read_text().splitlines()
     key = {(row["programme"], row["review_date"]): five(row) for row in map(json.loads, lines)}
 
     rows, error = run("import_extracts", shared / "extracts/corpus")
 
     assert (len(rows), error) == (120, None)
-    wrong = [row for row in rows if five(row) != key[row["programme"], row["review_date"]]]
-    assert [row for row in wrong if "Open question" not in str(row["caveats"])] == []
+    assert {(row["programme"], row["review_date"]): five(row) for row in rows} == key
+    # Both are "Same 2 days, don't count them twice".
+    assert (Note.objects.count(), Note.objects.exclude(status="read").count()) == (345, 2)
 
 
 def test_review_names_the_missing_programme_and_fails():

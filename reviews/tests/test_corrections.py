@@ -48,6 +48,7 @@ def change(request, programme):
     return read_as(programme, slip(5)).changes.get()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_reviewed", [False, True])
 def test_the_action(programme, change, is_reviewed):
     if is_reviewed:
@@ -56,6 +57,7 @@ def test_the_action(programme, change, is_reviewed):
     assert (told(programme), impact(programme)) == (["slip"], 4)
 
 
+@pytest.mark.slow
 def test_the_desk(client, programme, change):
     client.force_login(programme.manager.user)
     url = reverse("correct-change", args=[change.pk])

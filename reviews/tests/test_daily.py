@@ -230,6 +230,7 @@ def in_december():
     return replace(plan, tasks=tuple(tasks), target_date=date(2028, 3, 15))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_a_summary_that_is_kept_is_the_one_that_would_be_worked_out(db, clock, seed):
     if seed % 2:
@@ -249,5 +250,5 @@ def test_a_summary_that_is_kept_is_the_one_that_would_be_worked_out(db, clock, s
             kept += served.worked_out_date < snapshot.on
             if history.random.random() < 0.5:
                 jobs.turn_days()
-    assert kept > 0
+    assert kept >= 10
     assert list(differences(history.programme)) == []

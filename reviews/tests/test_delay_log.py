@@ -125,12 +125,13 @@ def test_a_damaged_programme_is_marked_and_holds_up_no_other(programme):
     assert StoredLog.objects.get(is_whole=False).programme == damaged.programme
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_the_rows_add_up_to_the_drift_and_the_stored_rows_are_the_same(db, clock, seed):
     plan = allowance_plan() if seed == 0 else network_plan()
     history = History(ProgrammeFactory(plan=plan), clock, seed)
-    history.WEIGHTS = History.WEIGHTS | {"rebaseline": 3, "write": 0}
-    done = set()
+    history.WEIGHTS = History.WEIGHTS | {"rebaseline": 3, "void": 4, "write": 0}
+    done, steps_with_rows = set(), 0
     for _ in range(30):
         done.add(step := history.step())
         print(step)
@@ -140,9 +141,14 @@ def test_the_rows_add_up_to_the_drift_and_the_stored_rows_are_the_same(db, clock
         drift_days = (summary.forecast_date - summary.first_target_date).days
         assert sum(row.days for row in found.rows) == found.drift_days == drift_days
         assert values(stored()) == values(found.rows)
+        steps_with_rows += bool(found.rows)
         for row in found.rows:
             if row.change:
                 assert (row.change.status, row.change.task) == ("accepted", row.task)
-            else:  # A new baseline with no edits keeps a network's forecast.
-                assert (row.what, plan.method) == ("Re-baselined", "allowance")
-    assert {"void", "rebaseline"} & done
+            elif plan.method == "allowance":
+                assert row.what == "Re-baselined"
+            else:  # A network keeps its forecast, unless its end task has finished early.
+                assert (row.what, row.days < 0) == ("Re-baselined", True)
+                assert programme.changes.filter(kind="done", task="OPEN").exists()
+    assert {"void", "rebaseline"} <= done
+    assert steps_with_rows >= 10

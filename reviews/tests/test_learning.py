@@ -125,6 +125,7 @@ def test_name_lapses_when_its_task_is_done(write, programme):
     assert read(write("totem slipped 4 days", fact("slip", days=4))) == [("slip", "PERMIT", 4)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", ["Building permit", "It"])
 def test_another_tasks_name_and_a_pronoun_teach_no_task(write, words):
     correct(write(f"{words} slipped 3 days", fact("slip", days=3)), fact("slip", "SIGN", 3))
@@ -134,6 +135,7 @@ def test_another_tasks_name_and_a_pronoun_teach_no_task(write, words):
 APRIL_12, APRIL_19, MAY_3 = date(2027, 4, 12), date(2027, 4, 19), date(2027, 5, 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "found", "meant", "second", "expected"),
     [
@@ -192,6 +194,7 @@ def test_kind_without_a_figure_does_not_swallow_another_figure(write):
     assert read(write("permit 9 days adrift", fact("slip", days=9))) == [("slip", "PERMIT", 9)]
 
 
+@pytest.mark.slow
 def test_only_the_very_words_that_were_no_change_are_no_longer_asked_about(write):
     ask = which(fact("behind", days=2), "bin store")
     answer(write("bin store is 2 days late", ask))
@@ -217,6 +220,7 @@ def test_answer_on_a_repeat_teaches_nothing(write):
     assert not answer(write("permit slipped 3 days", fact("slip", days=3))).lessons.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "words"),
     [

@@ -189,6 +189,7 @@ def test_good_news_in_a_note_is_asked_about_with_both_dates(programme, option, d
     assert (finish(programme, "PERMIT"), note.status) == (date(2027, 4, day), "read")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "task", "fields", "is_asked"),
     [

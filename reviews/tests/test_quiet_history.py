@@ -65,6 +65,7 @@ def test_the_same_folder_with_notify(programme):
     assert released() == [("slip", "UTIL")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("days_later", [0, 7])
 @pytest.mark.parametrize("is_one", [False, True])
 def test_a_review_even_one_that_finds_it_already_read(clock, programme, days_later, is_one):
@@ -87,6 +88,7 @@ def test_a_change_by_hand_that_is_told_at_once(programme):
     assert released() == [("slip", "UTIL"), ("blocked", "*")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("weeks", "news"),
     [

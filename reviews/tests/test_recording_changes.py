@@ -104,7 +104,7 @@ def test_the_database_refuses_to_count_a_proposal():
     propose(programme, "complete")
     (reading,) = run_review().readings
 
-    with pytest.raises(IntegrityError):
+    with pytest.raises(IntegrityError, match="proposals_are_never_counted"):
         Change.objects.update(counted_in=reading)
 
 

@@ -40,6 +40,7 @@ def do_something(dice, programme, plan):
         record(programme, what, task, None if what == "done" else days, on=on)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("plan", [allowance_plan(), network_plan()], ids=["allowance", "network"])
 def test_carried_state_equals_a_replay_through_voids_late_changes_and_rebaselines(
@@ -54,7 +55,8 @@ def test_carried_state_equals_a_replay_through_voids_late_changes_and_rebaseline
         assert run_review().missing == {}
         clock.shift(timedelta(days=7))
 
-    assert Change.objects.exclude(counted_in=None).count() > 5
+    assert Change.objects.exclude(counted_in=None).count() >= 10
+    assert Change.objects.filter(status="voided").exists()
     assert list(differences(programme)) == []
 
 

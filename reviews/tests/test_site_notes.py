@@ -53,8 +53,7 @@ def test_a_note_is_stored_and_queued_before_it_is_read(programme):
 
     change = Change.objects.get()
     assert (change.task, change.days, change.note) == ("UTIL", 3, note)
-    assert change.quote in SLIP
-    assert change.reader
+    assert (change.quote, change.reader.partition("-")[0]) == (SLIP, "builtin")
 
 
 def test_a_repeated_request_stores_one_note(programme):

@@ -17,6 +17,7 @@ def dates(snapshot):
     return [(task.key, task.start_date, task.finish_date) for task in snapshot.positions]
 
 
+@pytest.mark.slow
 @pytest.mark.django_db
 @pytest.mark.parametrize("playbook", ["opening", "closure"])
 def test_as_planned_settles_every_doubt_and_moves_no_date(playbook, clock, settings):
@@ -35,7 +36,7 @@ def test_as_planned_settles_every_doubt_and_moves_no_date(playbook, clock, setti
         record_changes(programme=programme, facts=facts, author=None, source=Source.WEB)
 
         after = snapshot_of(programme)
-        assert facts
+        assert before.outcome.unconfirmed
         assert (dates(after), after.outcome.unconfirmed) == (dates(before), ())
 
 

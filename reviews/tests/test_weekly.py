@@ -1,6 +1,8 @@
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from programmes.actions.programmes import put_on_schedule, set_status
 from programmes.models import Programme
@@ -253,12 +255,15 @@ def test_a_programme_fed_by_extracts_waits_until_it_is_put_on_the_schedule():
     assert review().programme == programme
 
 
-def test_the_queries_grow_with_neither_programmes_nor_weeks(clock, django_assert_max_num_queries):
-    programmes = ProgrammeFactory.create_batch(6)
+@pytest.mark.slow
+def test_the_queries_grow_with_neither_programmes_nor_weeks(clock):
+    programmes, counts = [], []
     for _ in range(3):
+        programmes += ProgrammeFactory.create_batch(2)
         for programme in programmes:
-            record(programme, "slip", "UTIL", 1)
-        with django_assert_max_num_queries(40):
+            record(programme, "slip", "SIGN", 1)
+        with CaptureQueriesContext(connection) as queries:
             run_review()
+        counts.append(len(queries))
         clock.shift(WEEK)
-    assert CarriedState.objects.count() == 18
+    assert (CarriedState.objects.count(), counts) == (12, [33, 34, 34])

@@ -42,8 +42,11 @@ class Message:
 
 def safe(value: object, most: int = NAME_LENGTH) -> str:
     """Anyone's words on one line of mrkdwn, at most `most` characters once escaped."""
-    escaped = re.sub("[&<>]", lambda found: ENTITIES[found[0]], " ".join(str(value).split()))
-    return clip(escaped, most)
+    return clip(escaped(" ".join(str(value).split())), most)
+
+
+def escaped(text: str) -> str:
+    return re.sub("[&<>]", lambda found: ENTITIES[found[0]], text)
 
 
 def clip(markup: str, most: int) -> str:

@@ -18,6 +18,7 @@ UNITS = {
     Unit.WORKING_DAYS: "Working days",
     Unit.CALENDAR_DAYS: "Calendar days",
 }
+WARNING = "warning"
 WHOLE_SITE = option("The whole site", SITE)
 # The plan is amended on the site, where there is room for it.
 KINDS: dict[str, KindSpec] = {
@@ -65,11 +66,22 @@ def fact_form(callback: str, held: Block, question: str, plan: Plan, draft: Fact
 def with_kind(view: Block, kind: str) -> Block:
     """A form drawn again with this kind's fields. Slack keeps what is typed in any that stay."""
     drawn = {block.get("block_id"): block for block in view["blocks"]}
-    above = view["blocks"][: view["blocks"].index(drawn["kind"])]
+    above = _without_warning(view["blocks"][: view["blocks"].index(drawn["kind"])])
     picker, *inputs = _fact_inputs(kind, None, None, optional=drawn["kind"]["optional"])
     blocks = [*above, picker, *(drawn.get(block["block_id"], block) for block in inputs)]
     held = json.loads(view["private_metadata"])
     return _modal(view["callback_id"], view["title"]["text"], blocks, held)
+
+
+def with_warning(view: Block, text: str) -> Block:
+    """The same form under a warning, so that Slack keeps what is typed in it."""
+    kept = ("type", "callback_id", "private_metadata", "title", "submit", "close")
+    blocks = [section(safe(text, 1000)) | {"block_id": WARNING}, *_without_warning(view["blocks"])]
+    return {name: view[name] for name in kept if view.get(name)} | {"blocks": blocks}
+
+
+def _without_warning(blocks: Sequence[Block]) -> list[Block]:
+    return [block for block in blocks if block.get("block_id") != WARNING]
 
 
 def new_date_form(held: Block, question: str, finish_date: date | None) -> Block:

@@ -11,10 +11,12 @@ from reviews.messaging.briefs import Unanswered
 from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.stoppages import block_told_again, held_tasks, is_open_stoppage
+from reviews.queries.targets import proposal_warnings
 from reviews.reader.interface import Unclear
 from reviews.rules import SITE, Field, Kind
 from reviews.rules.phrases import because, day
 from reviews.settling import FOLLOW_ON
+from slackbot.layouts import asking_first
 from slackbot.layouts.blocks import (
     Block,
     Message,
@@ -245,9 +247,12 @@ def _decisions(change: Change) -> list[Block]:
     reject = button("Reject", "reject", change.pk, "danger")
     if change.kind != Kind.DATE_MOVED:
         return [actions(button("Confirm", "confirm", change.pk, "primary"), reject)]
-    both = button("Confirm and re-baseline", "confirm_and_rebaseline", change.pk, "primary")
+    warnings = proposal_warnings(change)
+    value, style = asking_first.agreeing(change.pk, warnings), "" if warnings else "primary"
+    both = button("Confirm and re-baseline", "confirm_and_rebaseline", value, style)
     return [
-        actions(both, button("Confirm only", "confirm", change.pk), reject),
+        *asking_first.shown(warnings),
+        actions(both, button("Confirm only", "confirm", value), reject),
         context("Until the programme is re-baselined, its slips are not escalated."),
     ]
 

@@ -89,9 +89,12 @@ def _answer(
 
 
 def _is_outside(sender: Sender, programme: Programme) -> bool:
-    """A guest, or someone of a firm with no login, is told only the status and their own tasks."""
+    """A guest, or someone of a firm with no role, is told only the status and their own tasks."""
     person = sender.person
-    is_of_a_firm = person.firm_id is not None and person.user_id is None
+    # Single sign-on gives a login to whoever asks, so having one says nothing.
+    is_of_a_firm = person.firm_id is not None and not (
+        person.user and person.user.has_perm("programmes.view_programme")
+    )
     return (sender.is_guest or is_of_a_firm) and person.pk != programme.manager_id
 
 

@@ -19,9 +19,11 @@ from reviews.models import Change, Note, Question
 from reviews.queries.snapshots import snapshot_of
 from reviews.queries.stoppages import held_tasks
 from reviews.queries.summaries import snapshot_now
+from reviews.queries.targets import proposal_warnings, why_it_moved
 from reviews.rules import REASONS, Kind
+from reviews.rules.targets import past_warnings
 from slackbot import cards
-from slackbot.layouts import forms, notes
+from slackbot.layouts import asking_first, forms, notes
 from slackbot.layouts.blocks import MAX_OPTIONS, Block, option, remark
 from slackbot.listeners.requests import NOT_YOURS, Click, Form, Request, blaming_the_date, one_of
 
@@ -127,14 +129,18 @@ def submit_answer(form: Form) -> None:
 
 
 def confirm(click: Click) -> None:
-    change = _change(click, click.value)
-    _show_decision(click, confirm_proposal(change=change, person=click.person, actor=click.person))
+    change = _change(click, click.value.partition(":")[0])
+    if not _asks_before_confirming(click, change):
+        change = confirm_proposal(change=change, person=click.person, actor=click.person)
+        _show_decision(click, change)
 
 
 def confirm_and_rebaseline(click: Click) -> None:
-    change = _change(click, click.value)
+    change = _change(click, click.value.partition(":")[0])
     if change.kind != Kind.DATE_MOVED:
         raise Refused(NOT_YOURS)
+    if _asks_before_confirming(click, change):
+        return
     with transaction.atomic():
         change = confirm_proposal(change=change, person=click.person, actor=click.person)
         # After the first of two clicks, the change belongs to an earlier baseline.
@@ -148,9 +154,25 @@ def reject(click: Click) -> None:
 
 
 def rebaseline_now(click: Click) -> None:
-    baseline = one_of(Baseline.objects.filter(programme__in=click.sender.programmes), click.value)
+    pk = click.value.partition(":")[0]
+    baseline = one_of(Baseline.objects.filter(programme__in=click.sender.programmes), pk)
+    require(click.person, Action.REBASELINE, baseline.programme)
+    snapshot = snapshot_of(baseline.programme)
+    warnings = past_warnings(snapshot.state.moved_to_date, snapshot.on)
+    if baseline.is_current and not asking_first.is_agreed(click.value, warnings):
+        click.show(asking_first.before_rebaselining(baseline, warnings))
+        return
     _rebaseline(click, baseline)
     click.show(remark(f"{baseline.programme} is re-baselined, and the watch goes on."))
+
+
+def _asks_before_confirming(click: Click, change: Change) -> bool:
+    """Asked at the click, since the move may have been entered after the card was sent."""
+    if asking_first.is_agreed(click.value, proposal_warnings(change)):
+        return False
+    require(click.person, Action.DECIDE, change.programme)
+    click.show(notes.proposal(change, snapshot_now(change.programme)))
+    return True
 
 
 @transaction.atomic
@@ -162,7 +184,7 @@ def _rebaseline(click: Click, baseline: Baseline) -> None:
         return
     if snapshot.state.moved_to_date is None:
         raise Refused("The target is no longer moved, so there is nothing to re-baseline to.")
-    reason = f"The target was moved to {snapshot.state.moved_to_date}."
+    reason = f"The target was moved to {snapshot.state.moved_to_date}. {why_it_moved(baseline)}"
     rebaseline(programme=programme, author=click.person, reason=reason, actor=click.person)
 
 

@@ -12,6 +12,7 @@ from reviews.actions.answers import answer_with_note
 from reviews.actions.changes import ENDED, try_changes
 from reviews.actions.notes import post_facts, post_note
 from reviews.models import Note, Source
+from reviews.other_stores import refuse_news_of_others
 from reviews.queries.snapshots import snapshot_of
 from reviews.rules.kinds import SITE, Field
 from slackbot import replies
@@ -114,6 +115,10 @@ def _post_words(form: Form, programme: Programme) -> Note:
     task = form.field("task")
     if task not in ("", SITE) and not snapshot_of(programme).current_plan.task(task):
         raise BadField("task", "That is not one of this programme's tasks.")
+    try:
+        refuse_news_of_others(form.field("text"), programme, form.person)
+    except Refused as refusal:
+        raise BadField("text", str(refusal)) from None
     return post_note(
         programme=programme,
         text=form.field("text"),

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
+from slack_bolt import Ack
 
 from programmes.models import Person, Programme
 from programmes.refusals import Refused
@@ -22,7 +23,7 @@ from slackbot import client
 from slackbot.accounts import Sender
 from slackbot.client import Json, SlackTrouble
 from slackbot.layouts import forms
-from slackbot.layouts.blocks import Block, Message
+from slackbot.layouts.blocks import Block, Message, remark
 from slackbot.listeners.own import home_view
 
 logger = logging.getLogger(__name__)
@@ -197,6 +198,24 @@ def publish_home(sender: Sender) -> None:
     client.send(
         "views.publish", hurried=True, user_id=sender.person.slack_id, view=home_view(sender)
     )
+
+
+def publish_remark(slack_id: str, text: str) -> None:
+    """Put this in place of everything in someone's Home tab."""
+    view = {"type": "home", "blocks": remark(text).blocks}
+    client.send("views.publish", hurried=True, user_id=slack_id, view=view)
+
+
+def refuse_form(ack: Ack, body: Json, cause: str, field: str) -> None:
+    """Show the cause beside this field, or else the first, so that nothing typed is lost."""
+    if fields := list(body["view"].get("state", {}).get("values", {})):
+        ack(response_action="errors", errors={field if field in fields else fields[0]: cause[:500]})
+    else:
+        ack(response_action="update", view=forms.notice(remark(cause)))
+
+
+def is_direct_message(event: Json) -> bool:
+    return event.get("channel_type") == "im" or str(event.get("channel", "")).startswith("D")
 
 
 def tell_clicker(body: Json, message: Message) -> None:

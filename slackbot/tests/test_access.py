@@ -98,6 +98,7 @@ def test_replayed_click_does_not_undo_a_later_answer(programme, slack, ingrid):
     assert Escalation.objects.get().answer == "on_it"
 
 
+@pytest.mark.slow
 def test_nobody_can_use_anothers_buttons_or_forms(programme, slack, ingrid, maya, sam):
     ingrid.command("note PRG-0042 TAG: SLIP UTIL 5d")
     ingrid.command("note PRG-0042 TAG: COMPLETE PRG-0042")
@@ -125,6 +126,7 @@ def test_nobody_can_use_anothers_buttons_or_forms(programme, slack, ingrid, maya
     assert (len(slack.views), Note.objects.count()) == (2, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("value", ["", "x", "-1", "9" * 30, "²", "999999"])
 def test_value_that_names_nothing_is_refused(programme, sam, value):
     sam.command(NOTE)
@@ -217,7 +219,7 @@ def test_confidential_programme_is_as_if_it_did_not_exist(slack, ingrid, maya):
     with_it = everything_seen()
     secret.delete()
     assert with_it == everything_seen()
-    assert "Trinity" not in str(with_it)
+    assert ("York" in str(with_it), "Trinity" in str(with_it)) == (True, False)
 
 
 def test_removed_member_can_no_longer_act_or_be_answered(programme, sam):
@@ -255,5 +257,5 @@ def test_users_text_stays_text_and_within_the_limits(slack, ingrid, maya, text):
     seen += [ingrid.open_home(), ingrid.responses, ingrid.inbox, maya.inbox, slack.views]
 
     assert (len(ingrid.responses), len(maya.inbox), len(slack.views)) == (2, 2, 2)
-    assert "<" not in text_of(seen)
-    assert all(part["verbatim"] for part in parts_of(seen) if part.get("type") == "mrkdwn")
+    assert (typed[:30] in text_of(seen), "<" in text_of(seen)) == (True, False)
+    assert {part["verbatim"] for part in parts_of(seen) if part.get("type") == "mrkdwn"} == {True}

@@ -31,6 +31,7 @@ def sign_in(client):
     return signed_in
 
 
+@pytest.mark.slow
 def test_with_no_slack_each_message_can_be_previewed(programme, ingrid, client, sign_in, settings):
     settings.SLACK_BOT_TOKEN = ""
     Programme.objects.update(store="<script>Leeds</script>")
@@ -65,13 +66,15 @@ def test_confidential_messages_exist_only_for_members(programme, maya, sam, clie
     assert client.get(LIST).context["cl"].result_count == 3
 
 
+@pytest.mark.slow
 def test_manager_can_retry_and_a_viewer_cannot(programme, slack, ingrid, maya, client, sign_in):
     escalate(programme)
     slack.fail("conversations.open", "user_disabled")
     work()
     failed = delivery_to(ingrid)
     sign_in(roles.VIEWER)
-    assert "Try again now" not in client.get(page_of(failed)).text
+    shown = client.get(page_of(failed))
+    assert (shown.status_code, "Try again now" in shown.text) == (200, False)
     assert client.post(retry_of(failed)).status_code == 403
     sign_in(roles.PROGRAMME_MANAGER, maya.person)
     assert "Try again now" in client.get(page_of(failed)).text

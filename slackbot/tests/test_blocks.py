@@ -50,6 +50,7 @@ def test_owner_and_manager_hear_on_the_first_day_and_once(york, tom, maya):
     assert (len(tom.inbox), headlines(maya)) == (1, [BLOCKED])
 
 
+@pytest.mark.slow
 def test_stoppage_is_the_managers_alone_and_grows_in_its_thread(york, tom, maya, clock):
     record(york, "blocked", "*")
     work()
@@ -67,6 +68,7 @@ def test_stoppage_is_the_managers_alone_and_grows_in_its_thread(york, tom, maya,
     assert york.changes.last().as_fact().task == "*"
 
 
+@pytest.mark.slow
 def test_grown_waits_for_the_review_and_takes_the_place_of_the_check_in(york, tom, clock):
     record(york, "blocked", "PERMIT")
     work()
@@ -95,6 +97,7 @@ def test_block_that_cost_nothing_is_cleared_in_its_thread(york, tom, clock):
     assert (headline(cleared), cleared["thread_ts"]) == ("The block has cleared", first["ts"])
 
 
+@pytest.mark.slow
 def test_block_that_cost_days_is_cleared_as_a_slip(york, tom, clock):
     record(york, "blocked", "PERMIT")
     work()
@@ -105,6 +108,7 @@ def test_block_that_cost_days_is_cleared_as_a_slip(york, tom, clock):
     assert headlines(tom)[-1] == "The slip has cleared"
 
 
+@pytest.mark.slow
 def test_owner_whose_slip_grows_by_a_stoppage_is_shown_it(join, york, clock):
     callum = join("Callum Reid")
     record(york, "slip", "FITOUT", 10)
@@ -114,6 +118,7 @@ def test_owner_whose_slip_grows_by_a_stoppage_is_shown_it(join, york, clock):
     assert "• Whole site blocked (reason: weather)" in text_of(cards(callum)[-1])
 
 
+@pytest.mark.slow
 def test_block_with_float_is_told_on_the_day_that_it_moves_the_date(join, york, clock):
     luis = join("Luis Ferreira")
     record(york, "blocked", "SIGN")
@@ -126,6 +131,7 @@ def test_block_with_float_is_told_on_the_day_that_it_moves_the_date(join, york, 
     assert told == [[], ["Signage install is blocked"]]
 
 
+@pytest.mark.slow
 def test_block_beside_another_slip_keeps_its_own_thread(join, york, tom, clock):
     callum = join("Callum Reid")
     record(york, "slip", "FITOUT", 2)
@@ -138,6 +144,7 @@ def test_block_beside_another_slip_keeps_its_own_thread(join, york, tom, clock):
     assert (headline(first), grown["thread_ts"]) == (BLOCKED, first["ts"])
 
 
+@pytest.mark.slow
 def test_update_on_a_stoppage_is_about_the_site_and_answers_it(york, slack, maya):
     record(york, "blocked", "*")
     work()
@@ -146,6 +153,7 @@ def test_update_on_a_stoppage_is_about_the_site_and_answers_it(york, slack, maya
     assert (york.changes.last().task, Escalation.objects.get().answer) == ("*", "updated")
 
 
+@pytest.mark.slow
 def test_block_is_told_though_the_programme_cannot_be_judged(maya, ingrid):
     plan = replace(allowance_plan(), chain=None)
     record(ProgrammeFactory(manager=maya.person, plan=plan), "blocked", "UTIL")
@@ -153,6 +161,7 @@ def test_block_is_told_though_the_programme_cannot_be_judged(maya, ingrid):
     assert text_of(ingrid.inbox[0]["blocks"]).count("Utility connection is blocked") == 1
 
 
+@pytest.mark.slow
 def test_confidential_block_reaches_only_members(york, slack, tom, maya):
     channel = slack.add_channel()
     Programme.objects.update(slack_channel=channel, confidential=True)
@@ -162,6 +171,7 @@ def test_confidential_block_reaches_only_members(york, slack, tom, maya):
     assert "York" not in text_of(tom.open_home())
 
 
+@pytest.mark.slow
 def test_delay_added_after_a_stoppage_is_its_owners(join, york, clock):
     callum = join("Callum Reid")
     record(york, "blocked", "*")
@@ -173,6 +183,7 @@ def test_delay_added_after_a_stoppage_is_its_owners(join, york, clock):
     assert "*Owner*\nCallum Reid" in text_of(cards(callum)[0])
 
 
+@pytest.mark.slow
 def test_unreported_start_is_asked_about_as_a_start(york, maya, clock):
     Programme.objects.update(confidential=True)  # So it is on no list, and goes to the manager.
     record(york, "will_start", "PERMIT", date=date(2027, 3, 1))
@@ -182,6 +193,7 @@ def test_unreported_start_is_asked_about_as_a_start(york, maya, clock):
     assert york.changes.last().kind == "started"
 
 
+@pytest.mark.slow
 def test_stoppage_of_a_large_plan_stays_text_and_within_the_limits(slack, maya):
     plan, name = network_plan(), "<!channel> é&" * 30
     tasks = [
@@ -203,6 +215,7 @@ def test_stoppage_of_a_large_plan_stays_text_and_within_the_limits(slack, maya):
     assert len(maya.choices(reply, "Mark as off site")) == 100
 
 
+@pytest.mark.slow
 class TestOvertakenBeforeSending:
     def test_void_withdraws_it_until_it_is_back(self, york, tom, maya):
         void_change(change=record(york, "blocked", "PERMIT"), person=maya.person, reason="Wrong")
@@ -293,6 +306,7 @@ class TestHowItStands:
         assert "if it starts today, the date moves to 3 May" in text_of(maya.command("status York"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_slipping", [False, True])
 def test_all_who_heard_of_a_stoppage_hear_that_it_is_withdrawn(york, slack, maya, is_slipping):
     channel = slack.add_channel()
@@ -313,6 +327,7 @@ def test_all_who_heard_of_a_stoppage_hear_that_it_is_withdrawn(york, slack, maya
     assert headlines(maya)[-1] == "The site is blocked"
 
 
+@pytest.mark.slow
 def test_withdrawn_block_is_not_also_cleared(york, tom, maya, clock):
     block = record(york, "blocked", "PERMIT")
     work()
@@ -323,6 +338,7 @@ def test_withdrawn_block_is_not_also_cleared(york, tom, maya, clock):
     assert (headlines(tom), headlines(maya)) == (said, said)
 
 
+@pytest.mark.slow
 def test_corrected_block_is_neither_withdrawn_nor_told_again(york, tom, maya):
     fact = Fact(Kind.BLOCKED, york.today(), "PERMIT")
     change = read_as(york, fact).changes.get()
@@ -332,6 +348,7 @@ def test_corrected_block_is_neither_withdrawn_nor_told_again(york, tom, maya):
     assert headlines(tom) == [BLOCKED]
 
 
+@pytest.mark.slow
 def test_stoppage_with_a_reason_is_said_once(york, maya):
     record(york, "blocked", "*", reason="weather")
     work()

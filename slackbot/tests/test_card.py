@@ -70,6 +70,7 @@ DRAFTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "task", "fields"), DRAFTS)
 def test_forms_open_with_the_whole_draft(york, slack, sam, kind, task, fields):
     record(york, "blocked", "SIGN")
@@ -84,6 +85,7 @@ def test_forms_open_with_the_whole_draft(york, slack, sam, kind, task, fields):
     assert as_given == [ask.draft] * 2
 
 
+@pytest.mark.slow
 class TestManyFacts:
     @pytest.fixture(autouse=True)
     def big(self, maya):
@@ -150,11 +152,11 @@ def test_card_is_redrawn_when_its_question_is_closed_elsewhere_or_reopens(york, 
 
 
 def test_card_is_not_redrawn_for_someone_who_may_no_longer_see_its_programme(york, sam):
-    card_for(sam, asks=[maybe("blocked", "PERMIT", "no news")])
+    card = text_of(card_for(sam, asks=[maybe("blocked", "PERMIT", "no news")]))
     Programme.objects.update(confidential=True)
     record(york, "done", "PERMIT")
     jobs.deliver()
-    assert "Settled" not in text_of(sam.inbox[-1])
+    assert [text_of(each) for each in sam.inbox] == [card]
 
 
 class TestUnansweredBadNews:

@@ -11,7 +11,7 @@ from programmes.scheduling.amendments import SetOwner
 from programmes.tests.factories import PersonFactory, PlaybookFactory, UserFactory
 from reviews.actions.handover import hand_over
 from reviews.actions.weekly import review_programme
-from reviews.models import Delivery, Escalation
+from reviews.models import Delivery, Escalation, Note
 from reviews.rules import Fact, Kind
 from reviews.tests.recording import read_as, record
 from slackbot import jobs
@@ -50,6 +50,7 @@ def promised(told, slack, ingrid):
     return told
 
 
+@pytest.mark.slow
 class TestPromises:
     def test_the_owner_is_asked_and_then_the_manager(self, promised, ingrid, maya, clock):
         go_to(clock, march(19))
@@ -137,6 +138,7 @@ class TestPromises:
         assert york.changes.last().new_date == date(2027, 4, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", ["ok", "Will do, thanks", ":+1:", "on it"])
 def test_a_bare_ok_is_no_answer_and_its_writer_is_told_so(told, ingrid, maya, clock, words):
     ingrid.say(words, thread=told)
@@ -146,6 +148,7 @@ def test_a_bare_ok_is_no_answer_and_its_writer_is_told_so(told, ingrid, maya, cl
     assert maya.person.deliveries.filter(role="manager", status="sent").count() == 1
 
 
+@pytest.mark.slow
 class TestBlocks:
     def test_one_that_moves_nothing_is_asked_about_every_three_days(self, york, join, clock):
         luis = join("Luis Ferreira")
@@ -192,6 +195,7 @@ class TestBlocks:
         assert sent_days(maya, "block") == [4]
 
 
+@pytest.mark.slow
 class TestRepliesToACopy:
     def test_it_reaches_the_owner_whose_answer_comes_back(self, told, ingrid, maya):
         maya.say("Can <you> get a second crew in?", thread=maya.inbox[0])
@@ -212,6 +216,7 @@ class TestRepliesToACopy:
         ingrid.say("Asking them today", thread=told)
         maya.say("Leeds Trinity: I do not trust that date")
         work()
+        assert [note.author for note in Note.objects.order_by("pk")] == [ingrid.person, maya.person]
         assert not Delivery.objects.filter(kind="relay").exists()
 
 
@@ -239,6 +244,7 @@ def test_so_does_the_owner_of_a_slip_that_a_larger_one_overtook(told, programme,
     assert headlines(ingrid) == [SLIP, "The slip has cleared"]
 
 
+@pytest.mark.slow
 def test_a_slip_does_not_come_back_to_someone_who_never_heard_that_it_went(programme, ingrid):
     Programme.objects.update(playbook=PlaybookFactory(same_day_notice=True))
     record(programme, "slip", "UTIL", 5)
@@ -252,6 +258,7 @@ def test_a_slip_does_not_come_back_to_someone_who_never_heard_that_it_went(progr
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_promised", [False, True])
 def test_a_successor_hears_at_once_and_nobody_waits_for_the_leaver(
     told, ingrid, maya, sam, clock, request, has_promised
@@ -269,19 +276,27 @@ def test_a_successor_hears_at_once_and_nobody_waits_for_the_leaver(
     assert (headlines(sam), passed) == ([SLIP], ["Sam Carter has not answered in 2 working days."])
 
 
+@pytest.mark.slow
 class TestAProgrammeThatIsNotRunning:
     @pytest.fixture(params=["on hold", "open"])
     def stop(self, request, programme, maya):
-        if request.param == "open":
-            return lambda: record(programme, "complete")
-        return lambda: set_status(programme=programme, status="on_hold", author=maya.person)
+        """Stops it, and gives the digest's words for it."""
+
+        def stopped():
+            if request.param == "open":
+                record(programme, "complete")
+                return "complete"
+            set_status(programme=programme, status="on_hold", author=maya.person)
+            return "not watched"
+
+        return stopped
 
     def test_its_proposals_are_not_sent(self, programme, stop, maya, sam):
         move = Fact(Kind.DATE_MOVED, programme.today(), date=date(2027, 9, 1))
-        read_as(programme, move, author=sam.person)
+        proposal = read_as(programme, move, author=sam.person).changes.get()
         stop()
         work()
-        assert maya.inbox == []
+        assert (proposal.status, maya.inbox) == ("proposed", [])
 
     def test_a_queued_digest_does_not_say_that_it_moves_a_date(
         self, programme, stop, maya, settings
@@ -289,13 +304,14 @@ class TestAProgrammeThatIsNotRunning:
         escalate(programme)
         token, settings.SLACK_BOT_TOKEN = settings.SLACK_BOT_TOKEN, ""
         jobs.deliver()
-        stop()
+        words = stop()
         settings.SLACK_BOT_TOKEN = token
         jobs.deliver()
         [digest] = maya.inbox
-        assert digest["text"].endswith(("1 programme: 1 not watched.", "1 programme: 1 complete."))
+        assert digest["text"].endswith(f"1 programme: 1 {words}.")
 
 
+@pytest.mark.slow
 def test_a_proposal_goes_when_its_programme_is_live_again(programme, maya, sam):
     set_status(programme=programme, status="on_hold", author=maya.person)
     read_as(programme, Fact(Kind.DATE_MOVED, programme.today(), date=date(2027, 9, 1)))
@@ -305,6 +321,7 @@ def test_a_proposal_goes_when_its_programme_is_live_again(programme, maya, sam):
     assert [buttons_of(each)[-1] for each in maya.inbox] == ["Reject"]
 
 
+@pytest.mark.slow
 def test_all_as_planned_is_no_answer_to_an_escalation(york, tom, maya, clock):
     go_to(clock, march(4))
     record(york, "slip", "PERMIT", 3)
@@ -316,6 +333,7 @@ def test_all_as_planned_is_no_answer_to_an_escalation(york, tom, maya, clock):
     assert maya.person.deliveries.filter(role="manager", status="sent").count() == 1
 
 
+@pytest.mark.slow
 def test_the_managers_update_answers_what_an_owner_disowned(told, ingrid, maya):
     ingrid.click(told, "Not mine")
     work()
@@ -326,6 +344,7 @@ def test_the_managers_update_answers_what_an_owner_disowned(told, ingrid, maya):
     )
 
 
+@pytest.mark.slow
 def test_a_hold_does_not_count_against_the_time_to_answer(told, programme, maya, clock):
     set_status(programme=programme, status="on_hold", author=maya.person)
     go_to(clock, march(9))
@@ -334,6 +353,7 @@ def test_a_hold_does_not_count_against_the_time_to_answer(told, programme, maya,
     assert [each.sent_at.day for each in maya.person.deliveries.filter(role="manager")] == [11]
 
 
+@pytest.mark.slow
 def test_an_all_clear_for_a_leaver_is_no_failure(told, programme, ingrid, sam, clock):
     administrator = PersonFactory(user=UserFactory(role=roles.ADMINISTRATOR))
     hand_over(leaver=ingrid.person, successor=sam.person, author=administrator)
@@ -344,6 +364,7 @@ def test_an_all_clear_for_a_leaver_is_no_failure(told, programme, ingrid, sam, c
     assert not Delivery.objects.filter(status="failed").exists()
 
 
+@pytest.mark.slow
 def test_what_is_behind_a_slip_is_only_what_moved_it(york, tom):
     record(york, "slip", "PERMIT", 3)
     record(york, "risk", "PERMIT")

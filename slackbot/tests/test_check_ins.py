@@ -77,6 +77,7 @@ def test_it_goes_on_the_working_day_before_the_review_and_once(start, tom, clock
     assert counts == [0, 0, 1, 1, 1, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("is_on", "news", "days"),
     [(True, False, [1, 3, 5]), (True, True, [1, 5]), (False, False, [1, 5])],
@@ -118,6 +119,7 @@ def test_one_that_takes_several_passes_is_still_one_message(start, tom, clock, m
     )
 
 
+@pytest.mark.slow
 def test_a_holiday_brings_it_forward(start, tom, clock):
     england = Calendar.objects.create(name="England", country="GB", region="ENG")
     start("York", short_plan(30), calendar=england)
@@ -127,6 +129,7 @@ def test_a_holiday_brings_it_forward(start, tom, clock):
     assert len(check_ins(tom)) == 1
 
 
+@pytest.mark.slow
 def test_one_tap_answers_for_every_programme_and_the_review_finds_nothing_in_doubt(
     start, friday, tom, maya, clock
 ):
@@ -149,6 +152,7 @@ def test_one_tap_answers_for_every_programme_and_the_review_finds_nothing_in_dou
     )
 
 
+@pytest.mark.slow
 def test_silence_is_unconfirmed_at_the_review_and_not_asked_about_twice(
     start, friday, tom, maya, clock
 ):
@@ -158,6 +162,7 @@ def test_silence_is_unconfirmed_at_the_review_and_not_asked_about_twice(
     assert (len(tom.inbox), summary_of(Programme.objects.get()).badge.label) == (1, "Unconfirmed")
 
 
+@pytest.mark.slow
 def test_a_late_tap_records_what_was_shown_and_no_more(start, friday, tom, clock):
     york = start("York", short_plan(7))
     message = friday()
@@ -166,6 +171,7 @@ def test_a_late_tap_records_what_was_shown_and_no_more(start, friday, tom, clock
     assert recorded(york) == [("started", "PERMIT", MONDAY)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "news", [{"kind": "slip", "days": 2}, {"kind": "risk"}, {"kind": "blocked"}]
 )
@@ -179,6 +185,7 @@ def test_an_exception_is_left_out_of_the_rest(start, friday, tom, clock, news):
     assert "having had news since I asked: Building permit." in text_of(tom.responses[-1])
 
 
+@pytest.mark.slow
 def test_words_that_are_still_unread_may_be_the_exception(start, friday, tom):
     york = start("York")
     message = friday()
@@ -188,6 +195,7 @@ def test_words_that_are_still_unread_may_be_the_exception(start, friday, tom):
     assert recorded(york) == [("behind", "PERMIT", None)]
 
 
+@pytest.mark.slow
 def test_a_stopped_site_is_not_confirmed_as_planned(start, friday, tom):
     york = start("York")
     message = friday()
@@ -199,6 +207,7 @@ def test_a_stopped_site_is_not_confirmed_as_planned(start, friday, tom):
     )
 
 
+@pytest.mark.slow
 def test_it_can_be_undone_and_made_again(start, friday, tom):
     york = start("York")
     tom.click(friday(), "All as planned")
@@ -208,6 +217,7 @@ def test_it_can_be_undone_and_made_again(start, friday, tom):
     assert recorded(york) == [("done", "PERMIT", FRIDAY)]
 
 
+@pytest.mark.slow
 def test_it_asks_nothing_about_other_peoples_tasks(start, join, clock):
     callum = join("Callum Reid")
     york = start("York", short_plan(2))
@@ -217,12 +227,14 @@ def test_it_asks_nothing_about_other_peoples_tasks(start, join, clock):
     assert not Question.objects.exists()
 
 
+@pytest.mark.slow
 def test_nobody_else_can_answer_it(start, friday, sam):
     york = start("York")
     sam.click(friday(), "All as planned")
     assert (recorded(york), sam.responses[-1]["text"]) == ([], NOT_YOURS)
 
 
+@pytest.mark.slow
 def test_a_guest_can_answer_for_their_own_tasks(start, friday, slack, tom):
     slack.users[tom.id]["is_restricted"] = True
     york = start("York")
@@ -230,6 +242,7 @@ def test_a_guest_can_answer_for_their_own_tasks(start, friday, slack, tom):
     assert recorded(york) == [("done", "PERMIT", FRIDAY)]
 
 
+@pytest.mark.slow
 def test_a_long_one_fits_and_covers_only_what_it_shows(start, friday, tom):
     tasks = tuple(Task(f"T{n}", "&" * 300, "", "Tom Vasquez", duration_days=5) for n in range(25))
     for number in range(2):
@@ -245,6 +258,7 @@ def test_a_long_one_fits_and_covers_only_what_it_shows(start, friday, tom):
     assert Change.objects.count() == MOST_ROWS
 
 
+@pytest.mark.slow
 def test_an_exception_in_a_long_one_is_chosen_from_a_menu(start, friday, slack, tom):
     programmes = [start(f"Store {number}") for number in range(6)]
     message = friday()
@@ -258,16 +272,21 @@ def test_an_exception_in_a_long_one_is_chosen_from_a_menu(start, friday, slack, 
     assert recorded(programmes[2]) == [("forecast", "PERMIT", date(2027, 3, 9))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fields", [{"confidential": True}, {"status": Programme.Status.ON_HOLD}])
 def test_none_is_sent_for_a_secret_or_a_programme_on_hold(start, tom, clock, fields):
     Programme.objects.filter(pk=start("York").pk).update(**fields)
+    start("Bath")
     go_to(clock, FRIDAY)
-    assert tom.inbox == []
+    sent = text_of(tom.inbox)
+    assert ("Bath" in sent, "York" in sent) == (True, False)
 
 
-def test_a_week_that_the_first_release_listed_is_not_listed_again(start, tom):
+@pytest.mark.slow
+@pytest.mark.parametrize(("weeks_ago", "sent"), [(0, 0), (1, 1)])
+def test_a_week_that_the_first_release_listed_is_not_listed_again(start, tom, weeks_ago, sent):
     start("York")
-    Outbox.record(listed_week_date=MONDAY)
+    Outbox.record(listed_week_date=MONDAY - timedelta(weeks=weeks_ago))
     run_review()
     jobs.deliver()
-    assert tom.inbox == []
+    assert len(tom.inbox) == sent

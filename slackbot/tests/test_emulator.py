@@ -1,7 +1,6 @@
 """The main flow against a Slack that somebody else wrote, as a check on our own reading of it."""
 
 import json
-import os
 import shutil
 import socket
 import subprocess
@@ -57,8 +56,7 @@ class Emulator:
 @pytest.fixture
 def emulator(db, settings):
     if not (shutil.which("node") and (FOLDER / "node_modules/emulate").is_dir()):
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("needs Node, and the emulator that `make slack-emulator` installs")
+        pytest.skip("needs Node, and the emulator that `make slack-emulator` installs")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     seed = {

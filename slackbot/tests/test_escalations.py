@@ -70,10 +70,13 @@ def test_note_reply_review_one_message_acknowledgement(programme, slack, sam, in
     assert "Ingrid Solberg is on it by 5 Mar: Chasing the DNO" in text_of(ingrid.responses[-1])
 
 
-def test_slip_that_float_covers_messages_no_owner(programme, ingrid):
+def test_slip_that_float_covers_messages_no_owner(programme, ingrid, maya):
     escalate(programme, days=2)
     sweep()
     assert ingrid.inbox == []
+    assert [each["text"] for each in maya.inbox] == [
+        "Week of 1 Mar 2027. 1 programme: 1 out of float."
+    ]
 
 
 def test_message_says_what_waits_on_the_task(join, maya):
@@ -122,6 +125,7 @@ def test_same_day_notice_goes_now_and_is_not_repeated(ingrid, maya, sam):
     assert len(ingrid.inbox) == 1
 
 
+@pytest.mark.slow
 def test_follow_ups_go_in_the_owners_thread(programme, ingrid, maya, clock):
     for kind, days in [("slip", 5), ("slip", 5), ("recovery", 10), ("slip", 4)]:
         record(programme, kind, "UTIL", days)
@@ -160,6 +164,7 @@ def test_hard_deadline_is_told_to_owner_and_manager_at_once(ingrid, maya):
     assert [[headline(each) for each in user.inbox] for user in (ingrid, maya)] == [missed, missed]
 
 
+@pytest.mark.slow
 class TestOvertakenBeforeSending:
     @pytest.fixture(autouse=True)
     def queued(self, programme):
@@ -216,6 +221,7 @@ class TestOvertakenBeforeSending:
         assert (ingrid.inbox, [headline(each) for each in sam.inbox]) == ([], [SLIP])
 
 
+@pytest.mark.slow
 class TestPassingOn:
     def test_silence_goes_to_the_deputy_and_then_the_manager(
         self, programme, ingrid, sam, maya, clock

@@ -54,6 +54,7 @@ def test_a_large_slip_is_told_at_once_and_once_and_so_is_its_end(start, hana):
     )
 
 
+@pytest.mark.slow
 def test_any_slip_is_told_as_the_date_comes_near(start, hana, clock):
     york = start("York", plan=replace(allowance_plan(), target_date=date(2027, 3, 31)))
     record(york, "slip", "UTIL", 3)
@@ -63,6 +64,7 @@ def test_any_slip_is_told_as_the_date_comes_near(start, hana, clock):
     assert alerts(hana) == ["The date is slipping by 1 day, with 28 days to go"]
 
 
+@pytest.mark.slow
 def test_one_that_is_over_before_it_is_sent_is_not_and_can_still_come_again(start, hana):
     york = start("York")
     record(york, "slip", "UTIL", 20)
@@ -75,6 +77,7 @@ def test_one_that_is_over_before_it_is_sent_is_not_and_can_still_come_again(star
     assert len(hana.inbox) == 1
 
 
+@pytest.mark.slow
 def test_other_regions_and_secrets_are_neither_named_nor_counted(start, hana):
     start("York")
     for programme in (start("Bath", "South"), start("Hull", confidential=True)):
@@ -84,9 +87,10 @@ def test_other_regions_and_secrets_are_neither_named_nor_counted(start, hana):
     assert [each["text"] for each in hana.inbox] == [
         "Your programmes, week of 1 Mar 2027. 1 programme: 1 quiet."
     ]
-    assert not {"Bath", "Hull"} & set(text_of(hana.inbox[0]).replace(":", "").split())
+    assert [name for name in ("bath", "hull") if name in text_of(hana.inbox).lower()] == []
 
 
+@pytest.mark.slow
 def test_the_digest_says_what_changed_what_to_decide_and_who_is_silent(start, hana, ingrid, clock):
     york, bath, _ = start("York"), start("Bath"), start("Calm")
     Person.objects.filter(pk=ingrid.person.pk).update(firm=Firm.objects.create(name="Volt"))
@@ -111,6 +115,7 @@ def test_the_digest_says_what_changed_what_to_decide_and_who_is_silent(start, ha
     ]
 
 
+@pytest.mark.slow
 def test_one_digest_covers_all_their_regions(start, hana):
     Head.objects.create(person=hana.person, region="")
     start("York"), start("Bath", "South")
@@ -120,6 +125,7 @@ def test_one_digest_covers_all_their_regions(start, hana):
     assert [each["text"].split(". ")[1] for each in hana.inbox] == ["2 programmes: 2 quiet."]
 
 
+@pytest.mark.slow
 def test_a_slip_needs_a_decision_only_once_its_promise_has_lapsed(start, hana, ingrid, clock):
     record(start("York"), "slip", "UTIL", 5)
     run_review()
@@ -139,6 +145,7 @@ def test_a_slip_needs_a_decision_only_once_its_promise_has_lapsed(start, hana, i
     ]
 
 
+@pytest.mark.slow
 def test_an_ignored_check_in_is_named_once_a_date_is_at_stake(start, hana, tom, clock):
     start("York", plan=network_plan())
     go_to(clock, date(2027, 3, 29))
@@ -148,6 +155,7 @@ def test_an_ignored_check_in_is_named_once_a_date_is_at_stake(start, hana, tom, 
     ]
 
 
+@pytest.mark.slow
 def test_an_all_clear_that_waits_out_a_hold_goes_once(start, hana, maya):
     york = start("York")
     record(york, "slip", "UTIL", 20)
@@ -160,6 +168,7 @@ def test_an_all_clear_that_waits_out_a_hold_goes_once(start, hana, maya):
     assert alerts(hana)[1:] == ["The slip has cleared"]
 
 
+@pytest.mark.slow
 def test_a_programme_that_is_put_on_hold_does_not_just_vanish(start, hana, maya):
     start("Calm")
     set_status(programme=start("York"), status="on_hold", author=maya.person, reason="No lease")

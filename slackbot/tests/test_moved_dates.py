@@ -45,6 +45,7 @@ def soon(maya, tom, luis):
     return ProgrammeFactory(reference="PRG-2", store="Bath", manager=maya.person, plan=plan)
 
 
+@pytest.mark.slow
 class TestStarts:
     def test_a_near_one_is_told_that_day_with_both_dates_and_why(self, soon, luis):
         record(soon, "slip", "PERMIT", 5, reason="authority")
@@ -127,6 +128,7 @@ class TestStarts:
     def test_one_that_is_undone_before_it_goes_is_never_told(self, soon, luis, clock):
         slip = record(soon, "slip", "PERMIT", 5)
         collect()
+        assert luis.person.deliveries.get().kind == "moved_starts"
         void(slip)
         jobs.deliver_news()
         go_to(clock, date(2027, 3, 3))
@@ -187,10 +189,12 @@ class TestStarts:
         jobs.deliver()
         assert len(moves(luis)) == 1
 
-    def test_nobody_is_told_a_date_that_they_gave(self, soon, luis):
-        record(soon, "will_start", "SIGN", date=date(2027, 3, 16), author=luis.person)
+    @pytest.mark.parametrize("is_theirs", [True, False])
+    def test_nobody_is_told_a_date_that_they_gave(self, soon, luis, maya, is_theirs):
+        author = luis if is_theirs else maya
+        record(soon, "will_start", "SIGN", date=date(2027, 3, 16), author=author.person)
         jobs.deliver()
-        assert luis.inbox == []
+        assert [each["text"] for each in luis.inbox] == ([] if is_theirs else [MOVED])
 
     def test_it_goes_to_whoever_owns_the_task_by_then(self, soon, luis, sam):
         record(soon, "slip", "PERMIT", 5)
@@ -219,6 +223,11 @@ class TestStarts:
         record(soon, "date_moved", date=date(2027, 5, 4))
         jobs.deliver()
         assert luis.inbox == []
+        record(soon, "slip", "PERMIT", 5)
+        jobs.deliver()
+        assert [each.split(". ")[0] for each in moves(luis)] == [
+            "Signage install now starts on 22 Mar; it was 15 Mar"
+        ]
 
 
 class TestTarget:
@@ -246,6 +255,7 @@ class TestTarget:
             f"PRG-1 York: {self.NEW}. It was 26 Apr, so it is 14 days later."
         )
 
+    @pytest.mark.slow
     def test_a_void_is_told_too(self, york, channel):
         move = record(york, "date_moved", date=date(2027, 5, 10))
         jobs.deliver()

@@ -7,6 +7,7 @@ from django_q.models import OrmQ
 from programmes.models import Programme
 from programmes.scheduling.plan import Task
 from programmes.tests.factories import ProgrammeFactory, allowance_plan
+from reviews.actions.changes import record_changes
 from reviews.actions.notes import post_facts, read_note, retry_note
 from reviews.models import Change, Note, Source
 from reviews.queries.snapshots import snapshot_of
@@ -55,6 +56,7 @@ def test_note_is_stored_before_the_acknowledgement_and_read_after(programme, sam
     assert OrmQ.objects.last().func() == "reviews.jobs.deliver_news"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("typed", "reference", "rest"),
     [
@@ -116,22 +118,23 @@ def test_note_that_mentions_another_programme_is_not_assumed_in_a_channel(progra
     assert [note.text for note in Note.objects.all()] == ["all quiet at Leeds Trinity"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("typed", "is_note"),
+    ("typed", "notes", "drafts"),
     [
-        ("Status update: meter fit pushed 3 days", True),
-        ("status PRG-0042 meter fit pushed 3 days", True),
-        ("status PRG-0042", False),
-        ("status Leeds Trinity?", False),
-        ("status PRG-0099", False),
-        ("status", False),
+        ("Status update: meter fit pushed 3 days", 0, 1),
+        ("status PRG-0042 meter fit pushed 3 days", 1, 0),
+        ("status PRG-0042", 0, 0),
+        ("status Leeds Trinity?", 0, 0),
+        ("status PRG-0099", 0, 0),
+        ("status", 0, 0),
     ],
 )
-def test_message_that_begins_with_status_may_be_a_note(programme, ingrid, typed, is_note):
+def test_message_that_begins_with_status_may_be_a_note(programme, ingrid, typed, notes, drafts):
     escalate(programme)
     work()
     ingrid.say(typed)
-    assert Note.objects.count() + Draft.objects.count() == is_note
+    assert (Note.objects.count(), Draft.objects.count()) == (notes, drafts)
 
 
 def test_unknown_reference_is_not_taken_for_the_channels_programme(maya, sam):
@@ -175,6 +178,7 @@ def test_correct_replaces_the_change_once(programme, slack, sam):
     assert "Signage install +4 days; 17 days of float left" in sam.responses[-1]["text"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("choice", "days"), [("The same one", 1), ("Another one", 2)])
 def test_repeat_is_queried(programme, sam, ingrid, choice, days):
     reply_to(ingrid)
@@ -251,6 +255,31 @@ class TestProposals:
             maya.click(maya.inbox[-1], "Re-baseline")
         assert programme.baselines.count() == 2
 
+    @pytest.mark.parametrize("label", ["Confirm and re-baseline", "Confirm only"])
+    def test_a_move_entered_since_the_card_is_warned_of(self, programme, maya, proposal, label):
+        move = Fact(Kind.DATE_MOVED, programme.today(), date=date(2027, 8, 16))
+        record_changes(programme=programme, facts=[move], author=None, source=Source.WEB)
+
+        maya.click(proposal, label)
+        assert "The target is already 16 Aug" in text_of(maya.responses[-1])
+        assert Change.objects.filter(status="proposed").count() == 1
+
+        maya.click(maya.responses[-1], label)
+        assert Change.objects.filter(status="proposed").count() == 0
+
+    def test_rebaselining_after_the_moved_date_is_warned_of(self, programme, maya, proposal, clock):
+        maya.click(proposal, "Confirm only")
+        escalate(programme, days=1)
+        work()
+        clock.move_to(date(2027, 8, 20))
+
+        maya.click(maya.inbox[-1], "Re-baseline")
+        assert "16 Aug, which has already passed" in text_of(maya.responses[-1])
+        assert programme.baselines.count() == 1
+
+        maya.click(maya.responses[-1], "Re-baseline anyway")
+        assert programme.baselines.count() == 2
+
     def test_reject(self, maya, proposal):
         maya.click(proposal, "Reject")
         maya.click(proposal, "Confirm only")
@@ -274,6 +303,7 @@ class TestMessagesToTheApp:
         work()
         assert (spent(programme), len(sam.inbox)) == ({"UTIL": 1}, 1)
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("text", ["slipped another 2 days", "pushed 2 more days, sorry"])
     def test_one_after_an_escalation_is_about_its_task_once_filed(self, programme, ingrid, text):
         escalate(programme)
@@ -308,6 +338,7 @@ class TestMessagesToTheApp:
         ]
 
 
+@pytest.mark.slow
 class TestTheForm:
     @pytest.fixture
     def form(self, slack, sam, maya):

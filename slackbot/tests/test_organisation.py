@@ -109,6 +109,7 @@ def test_colleague_from_another_workspace_is_messaged(grid, programme, slack, in
     assert len(ingrid.inbox) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("user", OUTSIDERS)
 def test_outsider_with_the_managers_email_can_do_nothing(
     any_plan, channel, slack, sam, maya, arrive, user
@@ -138,6 +139,7 @@ def test_in_a_grid_a_user_with_no_workspace_is_refused(grid, programme, arrive):
     assert arrive({"team_id": None}).command(NOTE)["text"] == accounts.NOT_FOR_THEM
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["users.info", "auth.test"])
 def test_id_on_file_gives_nothing_while_slack_cannot_be_asked(
     grid, programme, slack, maya, arrive, method
@@ -150,6 +152,7 @@ def test_id_on_file_gives_nothing_while_slack_cannot_be_asked(
     assert Note.objects.count() == 0
 
 
+@pytest.mark.slow
 def test_what_slack_last_said_stands_while_it_cannot_be_asked(programme, slack, sam, clock):
     def writes_in_an_outage():
         clock.shift(timedelta(days=2))
@@ -163,6 +166,7 @@ def test_what_slack_last_said_stands_while_it_cannot_be_asked(programme, slack, 
     assert not writes_in_an_outage()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_typed_in", [False, True])
 def test_outsiders_account_is_nobodys_address(any_plan, programme, slack, ingrid, is_typed_in):
     slack.users[ingrid.id]["team_id"] = THEIRS
@@ -176,12 +180,14 @@ def test_outsiders_account_is_nobodys_address(any_plan, programme, slack, ingrid
     assert delivery_to(ingrid).reason == f"It did not reach Ingrid Solberg: {accounts.OUTSIDE}."
 
 
+@pytest.mark.slow
 def test_check_names_the_organisation(grid, capsys):
     call_command("slack_check")
     said = capsys.readouterr().out.splitlines()
     assert said[1] == "People of every workspace in E0001 count as colleagues."
 
 
+@pytest.mark.slow
 def test_late_event_is_dated_when_it_was_written_and_taken_once(programme, sam, clock):
     written = ts_of(timezone.now())
     clock.shift(timedelta(hours=20))
@@ -194,6 +200,7 @@ def test_late_event_is_dated_when_it_was_written_and_taken_once(programme, sam, 
     assert (Change.objects.get().reported_date, len(sam.inbox)) == (date(2027, 3, 1), 1)
 
 
+@pytest.mark.slow
 def test_late_event_does_not_answer_what_was_sent_meanwhile(programme, ingrid, clock):
     written = ts_of(timezone.now())
     clock.shift(timedelta(hours=2))

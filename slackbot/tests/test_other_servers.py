@@ -45,6 +45,7 @@ def test_post_that_cannot_be_looked_for_goes_to_the_manager(programme, slack, in
     assert delivery_to(ingrid).reason.startswith("Whether it reached Ingrid Solberg cannot be told")
 
 
+@pytest.mark.slow
 def test_messages_wait_while_nobody_can_be_looked_up(programme, ingrid, lack):
     lack("users.lookupByEmail")
     escalate(programme)
@@ -53,6 +54,7 @@ def test_messages_wait_while_nobody_can_be_looked_up(programme, ingrid, lack):
     assert "does not answer as Slack does" in queries.hold_reason()
 
 
+@pytest.mark.slow
 def test_owner_who_wrote_with_their_email_hidden_is_still_reached(programme, slack, ingrid):
     user = slack.users[ingrid.id]
     profile, user["profile"] = user["profile"], None
@@ -64,6 +66,7 @@ def test_owner_who_wrote_with_their_email_hidden_is_still_reached(programme, sla
     assert Person.objects.get(slack_id=ingrid.id) == ingrid.person
 
 
+@pytest.mark.slow
 def test_slack_id_is_not_taken_from_another_owner(programme, ingrid):
     Person.objects.filter(name="Luis Ferreira").update(slack_id=ingrid.id)
     escalate(programme)
@@ -71,6 +74,7 @@ def test_slack_id_is_not_taken_from_another_owner(programme, ingrid):
     assert "on file as Luis Ferreira's" in delivery_to(ingrid).reason
 
 
+@pytest.mark.slow
 def test_direct_message_is_known_by_its_conversation(programme, sam):
     sam.say("PRG-0042 all quiet", channel_type=None)
     sam.say("PRG-0042 not to the app", channel_type=None, channel="C42")

@@ -145,6 +145,7 @@ def test_a_denial_of_every_conversation_fails_nothing(slipped, slack, ingrid, ma
     assert (len(ingrid.inbox), len(maya.inbox)) == (1, 1)
 
 
+@pytest.mark.slow
 def test_back_off_doubles_and_never_gives_up(slipped, settings, ingrid, clock):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -159,12 +160,14 @@ def test_back_off_doubles_and_never_gives_up(slipped, settings, ingrid, clock):
     assert delivery_to(ingrid).reason == "It will be tried again: Slack could not be reached."
 
 
+@pytest.mark.slow
 def test_message_outlasts_an_hour_of_failing_posts(slipped, slack, ingrid, clock):
     slack.fail(POST, *["500"] * 16)
     keep_working(clock, 12)
     assert len(ingrid.inbox) == 1
 
 
+@pytest.mark.slow
 def test_posts_that_keep_vanishing_go_to_the_manager(slipped, slack, ingrid, maya, clock):
     Person.objects.filter(pk=maya.person.pk).update(
         work_start_time=time(20), work_end_time=time(21)
@@ -212,6 +215,7 @@ def test_plain_text_stays_in_its_thread(slipped, slack, ingrid, clock):
     assert [each.get("thread_ts") for each in ingrid.inbox] == [None, ingrid.inbox[0]["ts"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["accesslimited", "org_login_required", "team_added_to_org"])
 def test_trouble_with_the_whole_workspace_fails_no_message(slipped, slack, ingrid, clock, fault):
     slack.fail("users.lookupByEmail", fault)
@@ -244,6 +248,7 @@ def test_posts_to_one_person_keep_slacks_pace(programme, slack, settings, ingrid
     assert ([each["text"] for each in ingrid.inbox], slack.refusals) == (["0", "1", "2"], [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("hours", "zone", "now", "expected"),
     [

@@ -7,7 +7,7 @@ import pytest
 
 from programmes.actions.programmes import set_status
 from programmes.models import Programme
-from programmes.tests.factories import MONDAY
+from programmes.tests.factories import MONDAY, ProgrammeFactory
 from reviews.actions.weekly import run_review
 from reviews.models import Change, Note
 from reviews.queries.snapshots import snapshot_of
@@ -47,6 +47,7 @@ def counted(programme):
     return list(programme.changes.filter(status="accepted").values_list("kind", "task"))
 
 
+@pytest.mark.slow
 class TestTheForm:
     @pytest.mark.parametrize(
         ("kind", "fields", "said"),
@@ -188,13 +189,16 @@ class TestATasksButtons:
         assert buttons_of(mine) == ["Working again", "Done", "New date"]
         assert press(tom, before, "On track")["text"].startswith("Building permit is blocked")
 
-    def test_check_in_does_not_ask_if_a_blocked_task_is_on_plan(self, york, join, settings, clock):
+    @pytest.mark.parametrize(("news", "asked"), [("blocked", 0), ("started", 1)])
+    def test_check_in_does_not_ask_if_a_blocked_task_is_on_plan(
+        self, york, join, settings, clock, news, asked
+    ):
         settings.SHORT_FLOAT_DAYS, luis = 20, join("Luis Ferreira")
         clock.shift(timedelta(weeks=4))
-        record(york, "blocked", "SIGN")
+        record(york, news, "SIGN")
         run_review()
         jobs.deliver()
-        assert luis.inbox == []
+        assert len(luis.inbox) == asked
 
     def test_check_in_leaves_out_what_a_stoppage_holds(self, york, tom):
         record(york, "blocked", "*")
@@ -270,6 +274,7 @@ class TestTheWholeSite:
         assert (counted(york), slack.views) == ([("blocked", "*")], [])
 
 
+@pytest.mark.slow
 class TestWordsThatChangedNothing:
     def test_reply_offers_the_stoppage(self, york, slack, sam):
         sam.say("York: all quiet")
@@ -278,6 +283,14 @@ class TestWordsThatChangedNothing:
         sam.click(sam.inbox[0], "The site has stopped")
         sam.submit(slack.views[-1])
         assert counted(york) == [("blocked", "*")]
+
+    def test_form_refuses_another_stores_news(self, york, slack, sam):
+        ProgrammeFactory(store="Bath")
+        sam.command("")
+
+        errors = sam.submit(slack.views[-1], programme=york.pk, text="Bath: the site has stopped")
+
+        assert "is under another store's name" in errors["text"]
 
     def test_form_keeps_the_words_and_needs_a_kind(self, york, slack, sam, tom):
         sam.say("York: waiting for the council")
@@ -303,6 +316,7 @@ class TestWordsThatChangedNothing:
         assert buttons_of(press(tom, tom.command("mine"), "On track")) == []
 
 
+@pytest.mark.slow
 class TestTheReplyToAStoppage:
     @pytest.fixture
     def reply(self, york, send, clock):
@@ -354,6 +368,7 @@ class TestTheReplyToAStoppage:
         assert snapshot_of(york).state.open_block("*").since_date == date(2027, 3, 30)
 
 
+@pytest.mark.slow
 class TestQuestions:
     @pytest.mark.parametrize(
         ("choice", "days"), [("Yes, it finishes on 1 Apr", 4), ("No, 4 more days: 14 Apr", 13)]

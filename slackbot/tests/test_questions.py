@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from programmes import roles
 from programmes.models import Firm, Person, Programme
-from programmes.tests.factories import ProgrammeFactory, network_plan
+from programmes.tests.factories import ProgrammeFactory, UserFactory, network_plan
 from reviews.models import Note
 from reviews.tests.recording import record
 from slackbot.listeners import asking
@@ -140,6 +141,16 @@ def test_an_outside_firm_is_told_the_status_and_its_own_tasks(late, tom):
     assert lines_of(tom.command("why york"))[:-1] == lines_of(tom.command("status york"))
     assert "finish by 2 Apr" in text_of(tom.command("when york permit"))
     assert "I cannot find a task of yours" in text_of(tom.command("when york signage"))
+
+
+@pytest.mark.parametrize("role", [None, roles.VIEWER])
+def test_a_login_tells_an_outside_firm_more_only_with_a_role(late, tom, role):
+    firm, login = Firm.objects.create(name="Acme"), UserFactory(role=role)
+    Person.objects.filter(pk=tom.person.pk).update(firm=firm, user=login)
+
+    answer = text_of(tom.command("when york signage"))
+
+    assert ("I cannot find a task of yours" in answer) == (role is None)
 
 
 def test_a_guest_cannot_ask_about_a_programme_that_they_have_not_joined(late, join):

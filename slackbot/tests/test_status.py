@@ -83,6 +83,7 @@ def test_new_baseline_gives_its_date(store, maya):
     assert listed(maya.open_home()).startswith("*On track* · New since the review: Re-baselined")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("before", "label"), [("live", "On track"), ("on_hold", "On hold")])
 def test_opened_store_says_how_late_until_that_is_voided(store, maya, clock, before, label):
     set_status(programme=store, status=before, author=None)
@@ -119,6 +120,7 @@ def test_programme_in_doubt_is_not_counted_as_quiet(store, maya, clock):
     assert listed(maya.command("status")) == "*On track* · Review overdue · 1 unread note"
 
 
+@pytest.mark.slow
 def test_cause_is_named_beside_whoever_must_act(store, maya, clock):
     record(store, "slip", "PERMIT", 5)
     clock.shift(timedelta(weeks=5))

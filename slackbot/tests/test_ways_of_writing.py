@@ -57,6 +57,7 @@ def escalation(programme, ingrid):
     return ingrid.inbox[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [
@@ -76,6 +77,7 @@ def test_mark_up_is_read_as_it_looks(programme, sam, text, is_forwarded):
     assert slips() == [("SIGN", 4)]
 
 
+@pytest.mark.slow
 class TestTheDay:
     @pytest.mark.parametrize(
         ("zone", "day"), [("Europe/London", date(2027, 2, 28)), ("Asia/Tokyo", date(2027, 3, 1))]
@@ -92,6 +94,7 @@ class TestTheDay:
         assert Note.objects.get().written_date == date(2027, 3, 1)
 
 
+@pytest.mark.slow
 class TestForwards:
     def test_one_is_read_once_as_of_its_own_day(self, escalation, ingrid):
         ingrid.say("", thread=escalation, attachments=[share(f"M&amp;E: {SLIP}", FRIDAY)])
@@ -201,6 +204,7 @@ class TestTheShortcut:
         assert Note.objects.count() + Draft.objects.count() == 0
 
 
+@pytest.mark.slow
 class TestChannels:
     @pytest.mark.parametrize("status", ["live", "on_hold"])
     def test_mention_is_answered_once_in_its_thread(self, channel, slack, sam, status):

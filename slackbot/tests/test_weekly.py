@@ -151,11 +151,13 @@ def test_digest_of_two_thousand_fits_and_counts_them_all(settings):
     ]
     message = digest(MONDAY, readings, [])
     assert message_error(message.as_json()) is None
+    assert len(message.blocks[1:]) == 5
     for group in message.blocks[1:]:
         _, *shown, rest = group["text"]["text"].splitlines()
         assert rest == f"• and {400 - len(shown)} more"
 
 
+@pytest.mark.slow
 class TestOwnersList:
     def test_one_list_a_week_covers_all_their_programmes(self, start, ingrid, clock):
         start("Silent", plan=overdue_plan())

@@ -46,6 +46,7 @@ def closure():
     return Programme.objects.get(store="Swindon")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("stores")
 class TestMessageThatNamesNoStore:
     @pytest.fixture
@@ -290,7 +291,8 @@ def test_owner_who_is_no_member_keeps_the_closure_off_another_store(stores, join
     work()
     assert filed() == [("Leeds Trinity", "marketing slipped 2 days.")]
     assert "redundancy letters" in Draft.objects.get().text
-    assert not any(SWINDON in buttons_of(each) for each in luis.inbox)
+    [asked] = [each for each in luis.inbox if "Which programme" in each["text"]]
+    assert buttons_of(asked) == [LEEDS, YORK]
 
 
 def test_owner_who_is_no_member_learns_nothing_by_naming_the_closure(stores, join):
@@ -299,4 +301,4 @@ def test_owner_who_is_no_member_learns_nothing_by_naming_the_closure(stores, joi
     luis.say("Leeds: signs are late, same firm as Swindon")
     work()
     assert filed() == [("Leeds Trinity", "signs are late, same firm as [another store]")]
-    assert "CLS-0007" not in text_of(luis.inbox)
+    assert ["CLS-0007" in text_of(each) for each in luis.inbox] == [False, False]

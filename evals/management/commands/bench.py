@@ -3,12 +3,13 @@ import pkgutil
 from importlib import import_module
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandParser
+from django.core.management.base import CommandParser
 
 from evals import benchmarks
+from programmes.terminal import TerminalCommand
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Run a benchmark. None touches live data."
 
     def add_arguments(self, parser: CommandParser) -> None:

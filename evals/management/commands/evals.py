@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from evals.corpus.corpus import CorpusError
 from evals.subcommands import (
@@ -12,6 +12,7 @@ from evals.subcommands import (
     compare,
     cost,
     export,
+    networks,
     notes,
     odds,
     probe,
@@ -21,16 +22,17 @@ from evals.subcommands import (
 )
 from evals.subcommands.terminal import Terminal
 from programmes.refusals import Refused
+from programmes.terminal import TerminalCommand
 from reviews.reader.cases import BadCases
 
 _MODULES = (
     *(run, check, build, probe, cadence, season, cost, show, compare, bands, export, notes),
-    *(backtest, odds),
+    *(networks, backtest, odds),
 )
 SUBCOMMANDS = {module.__name__.rpartition(".")[2]: module for module in _MODULES}
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Measure whether the answers are right. No programme is ever changed."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -23,6 +23,8 @@ from reviews.actions import questions, reasons
 from reviews.models import Change, Source
 from reviews.queries.snapshots import snapshot_of
 from reviews.queries.summaries import summary_if, summary_of
+from reviews.queries.targets import move_warnings, proposal_warnings
+from reviews.rules import Kind
 
 router = Router(tags=["Changes"])
 
@@ -36,9 +38,12 @@ def record_changes(
 ) -> dict[str, Any]:
     """Record facts that your system holds. They count at once, a moved date included."""
     programme = find_writable_programme(request, reference)
+    facts = [change.fact(programme.today()) for change in body.changes]
+    moves = [fact for fact in facts if fact.kind == Kind.DATE_MOVED]
+    warnings = [each for move in moves for each in move_warnings(snapshot_of(programme), move)]
     changes = actions.record_changes(
         programme=programme,
-        facts=[change.fact(programme.today()) for change in body.changes],
+        facts=facts,
         author=person_for_user(request.user),
         source=Source.API,
         in_turn=True,
@@ -46,6 +51,7 @@ def record_changes(
     )
     return {
         "changes": changes,
+        "warnings": warnings,
         "now": summary_of(programme),
         "done_as_planned": snapshot_of(programme).overdue_before(changes),
     }
@@ -81,14 +87,17 @@ def get_change(request: HttpRequest, id: int) -> Change:
     return find_row(request, CHANGES, id)
 
 
-@router.post("/changes/{id}/confirm", response=schemas.Change)
+@router.post("/changes/{id}/confirm", response=schemas.ConfirmedChange)
 @idempotent
 def confirm_proposal(request: HttpRequest, id: int) -> Change:
     """Let a moved date, a completion or a new manager from a site note count."""
     change = _writable_change(request, id)
-    return actions.confirm_proposal(
+    warnings = proposal_warnings(change)
+    confirmed = actions.confirm_proposal(
         change=change, person=person_for_user(request.user), actor=request.user
     )
+    confirmed.warnings = warnings  # type: ignore[attr-defined]
+    return confirmed
 
 
 @router.post("/changes/{id}/reject", response=schemas.Change)

@@ -35,13 +35,16 @@ def post_note(request: HttpRequest, reference: str, body: schemas.NewNote) -> No
     The answer shows how it was read. With a language model it is `unread` until a worker has
     read it: fetch it again.
     """
-    note = notes.post_note(
-        programme=find_writable_programme(request, reference),
+    programme, key = find_writable_programme(request, reference), request_key(request)
+    # One that was stored stands, though the programme may have ended before this second try.
+    stored = programme.notes.exclude(request_key="").filter(request_key=key).first()
+    note = stored or notes.post_note(
+        programme=programme,
         text=body.text,
         author=person_for_user(request.user),
         actor=request.user,
         source=Source.API,
-        request_key=request_key(request),
+        request_key=key,
         written_date=body.written_date,
     )
     if reading_is_quick():

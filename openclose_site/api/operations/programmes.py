@@ -110,7 +110,7 @@ def set_status(request: HttpRequest, reference: str, body: schemas.NewStatus) ->
     return _in_full(programme)
 
 
-@router.post("/programmes/{reference}/baselines", response={201: schemas.ProgrammeInFull})
+@router.post("/programmes/{reference}/baselines", response={201: schemas.RebaselinedProgramme})
 @idempotent
 def rebaseline(request: HttpRequest, reference: str, body: schemas.NewBaseline) -> Programme:
     """Start a new baseline from today's forecast. Earlier baselines and readings stay."""

@@ -117,6 +117,9 @@ class NewReason(Body):
     reason: rules.Reason | None = Field(description="Null takes the reason away.")
 
 
+MOVE_WARNINGS = "That a date move had been entered already, or is to a day that has passed."
+
+
 class Change(Schema):
     id: int
     programme: str = Field(validation_alias="programme.reference")
@@ -136,6 +139,7 @@ class Change(Schema):
     author: str | None
     quote: str
     caveat: str = Field(description="Why it did not count just as it was given, if it did not.")
+    remark: str = Field(description="What whoever entered or decided it said, as why a date moved.")
     note_id: int | None
     void_reason: str
     reading_id: int | None = Field(
@@ -164,8 +168,13 @@ class Change(Schema):
         return change.author.name if change.author else None
 
 
+class ConfirmedChange(Change):
+    warnings: list[str] = Field(description=MOVE_WARNINGS)
+
+
 class Recorded(Schema):
     changes: list[Change]
+    warnings: list[str] = Field(description=MOVE_WARNINGS)
     now: Standing = Field(description="What a review would say now.")
     done_as_planned: list[dict[str, Any]] = Field(
         description="Overdue tasks before those just started or done, as changes ready to record."

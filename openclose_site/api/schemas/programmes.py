@@ -15,6 +15,7 @@ from programmes.stores import twin_warnings
 from reviews import models as review_models
 from reviews.queries.summaries import summary_of
 from reviews.rules import Verdict
+from reviews.rules.targets import past_warnings
 
 Status = Annotated[models.Programme.Status, listed(models.Programme.Status)]
 MAX_PEOPLE = 200
@@ -112,6 +113,15 @@ class StartedProgramme(ProgrammeInFull):
     @staticmethod
     def resolve_warnings(programme: models.Programme, context: dict[str, Any]) -> list[str]:
         return twin_warnings(programme, context["request"].user)
+
+
+class RebaselinedProgramme(ProgrammeInFull):
+    warnings: list[str] = Field(description="Such as that the new target has already passed.")
+
+    @staticmethod
+    def resolve_warnings(programme: models.Programme) -> list[str]:
+        current = programme.baselines.get(is_current=True)
+        return past_warnings(current.target_date, programme.today())
 
 
 class ProgrammeFilters(Filters):

@@ -5,20 +5,21 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.core.servers.basehttp import get_internal_wsgi_application, run
 
 from openclose_site.backends import DEMO_USERNAME
 from openclose_site.demo import mail, running
 from openclose_site.demo.portfolio import demo_programmes, load_portfolio
 from programmes.refusals import Refused
+from programmes.terminal import TerminalCommand
 from reviews import report
 from reviews.actions.weekly import run_review
 
 HOST = "127.0.0.1"
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Load an invented portfolio, review it through a real worker, and serve the site."
 
     def add_arguments(self, parser: CommandParser) -> None:

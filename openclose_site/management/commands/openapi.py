@@ -1,12 +1,11 @@
 import json
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from openclose_site.api.urls import api
+from programmes.terminal import TerminalCommand
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Print the API's OpenAPI schema."
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -4,9 +4,10 @@ from typing import Any
 from django_q.management.commands import qcluster
 
 from openclose_site.cluster import Supervisor
+from programmes.terminal import TerminalCommand
 
 
-class Command(qcluster.Command):
+class Command(TerminalCommand, qcluster.Command):
     help = "Run the background jobs, starting afresh if a worker is killed or the work stalls."
 
     def handle(self, *args: Any, **options: Any) -> None:

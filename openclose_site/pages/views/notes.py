@@ -1,12 +1,13 @@
 from hashlib import sha256
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from openclose_site.pages.views.frame import find_writable_programme
 from openclose_site.pages.views.programme import render_overview
+from openclose_site.unsaved.giving_back import given_back_at
 from programmes.people import person_for_user
 from programmes.refusals import Refused
 from reviews.actions.notes import post_note, read_note
@@ -14,6 +15,11 @@ from reviews.models import Source
 from reviews.readers import reading_is_quick
 
 
+def _note_box(sent: QueryDict, reference: str) -> str:
+    return reverse("programme", args=[reference], fragment="note")
+
+
+@given_back_at(_note_box)
 @require_POST
 def post(request: HttpRequest, reference: str) -> HttpResponse:
     programme = find_writable_programme(request, reference)

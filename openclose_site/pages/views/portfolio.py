@@ -6,15 +6,15 @@ from django.utils import timezone
 from django.utils.dateformat import format as format_date
 from django.views.decorators.http import require_safe
 
-from openclose_site.pages.attention import attention_for
+from openclose_site.pages.attention import attention_for, logins_for
 from openclose_site.pages.board_pack import CONFIDENTIAL, KEY, reasons_of, write_pack
 from openclose_site.pages.filters import ORDERS, PortfolioFilters
 from openclose_site.pages.portfolio import headline_of, select, totals_of
 from openclose_site.pages.rendering import download, render_page
 from openclose_site.pages.rows import Row, rows_of
+from openclose_site.pages.views.first_run import empty_portfolio
 from programmes.access import visible_to_user, writable_by_user
 from programmes.formats.export import FORMATS
-from programmes.models import Playbook
 from programmes.money import sees_costs
 from reviews.odds_words import OWN_HISTORY
 
@@ -27,20 +27,17 @@ ATTENTION_AT_FIRST, ATTENTION_IN_FULL = 8, 200
 def portfolio(request: HttpRequest) -> HttpResponse:
     filters = _filters(request)
     if not filters.has_programmes:
-        has_playbook = Playbook.objects.exists()
-        return render_page(request, "pages/begin.html", "Portfolio", has_playbook=has_playbook)
+        return empty_portfolio(request)
 
     chosen = select(filters)
     page = Paginator(chosen.entries, PAGE_SIZE).get_page(request.GET.get("page"))
     in_full = request.GET.get("attention") == "all"
     attention = None
     if chosen.week is None:
-        attention = attention_for(
-            request.user,
-            chosen.programmes,
-            [entry.programme_id for entry in chosen.owed],
-            most=ATTENTION_IN_FULL if in_full else ATTENTION_AT_FIRST,
-        )
+        most = ATTENTION_IN_FULL if in_full else ATTENTION_AT_FIRST
+        owed = [entry.programme_id for entry in chosen.owed]
+        attention = attention_for(request.user, chosen.programmes, owed, most=most)
+        attention.groups.extend(logins_for(request.user, most=most))
     return render_page(
         request,
         "pages/portfolio.html",

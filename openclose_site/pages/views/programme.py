@@ -13,6 +13,7 @@ from openclose_site.pages.trend import trend_of
 from openclose_site.pages.views.frame import find_programme, render_tab
 from openclose_site.pages.ways import offer_from
 from openclose_site.pages.working import task_to_explain, working_of
+from openclose_site.unsaved.giving_back import is_giving_back
 from programmes.models import Programme
 from reviews.actions.changes import ENDED
 from reviews.queries.summaries import snapshot_now, summary_of
@@ -23,13 +24,14 @@ LATEST_EVENTS, PAGE_SIZE, ATTENTION_SHOWN = 6, 40, 50
 
 @require_safe
 def overview(request: HttpRequest, reference: str) -> HttpResponse:
-    return render_overview(request, find_programme(request, reference))
+    draft = request.POST.get("text", "") if is_giving_back(request) else ""
+    return render_overview(request, find_programme(request, reference), draft=draft)
 
 
 def render_overview(
     request: HttpRequest, programme: Programme, *, draft: str = "", refusal: str = ""
 ) -> HttpResponse:
-    """`draft` is a note that was refused, given back to its writer with the `refusal`."""
+    """`draft` is a note that was not saved, given back to its writer with any `refusal`."""
     summary, snapshot = summary_of(programme), snapshot_now(programme)
     task = task_to_explain(snapshot, request.GET.get("task", ""))
     note_id = request.GET.get("note", "")[:18]

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
@@ -11,6 +11,7 @@ from openclose_site.pages.gantt import gantt_of
 from openclose_site.pages.views.frame import find_programme, find_writable_programme, render_tab
 from openclose_site.pages.ways import offer_from, ways_from
 from openclose_site.pages.whatif import apply_trial, scenario_of, version_of
+from openclose_site.unsaved.giving_back import given_back_at
 from programmes.people import person_for_user
 from programmes.refusals import Refused
 from programmes.scheduling.words import counted
@@ -42,6 +43,9 @@ def what_if(request: HttpRequest, reference: str) -> HttpResponse:
             (step, _address(reference, codes[:at] + codes[at + 1 :]))
             for at, step in enumerate(scenario.steps)
         ],
+        applied=[
+            (each, _address(reference, [*codes, each.code_to_repeat])) for each in scenario.applied
+        ],
         offer=offer_from(snapshot, trial.state, codes),
         ways=ways_from(snapshot, trial.state, codes),
         gantt=gantt_of(
@@ -50,6 +54,11 @@ def what_if(request: HttpRequest, reference: str) -> HttpResponse:
     )
 
 
+def _tried(sent: QueryDict, reference: str) -> str:
+    return _address(reference, sent.getlist("step"))
+
+
+@given_back_at(_tried)
 @require_POST
 def apply(request: HttpRequest, reference: str) -> HttpResponse:
     programme, codes = find_writable_programme(request, reference), request.POST.getlist("step")

@@ -21,6 +21,9 @@ from programmes.tests.factories import PlaybookFactory, ProgrammeFactory, networ
 from reviews.actions.weekly import run_review
 from reviews.tests.recording import write
 
+pytestmark = pytest.mark.slow
+
+
 EXAMPLES = 15
 CHECKS = [
     not_a_server_error,
@@ -95,4 +98,8 @@ def test_no_request_breaks_the_server_or_the_schema(
 
     call()
 
-    assert statuses - {400, 401, 403, 404, 429}, "No request got as far as the operation."
+    if "requestBody" in DOCUMENT["paths"][path][method]:
+        # So few generated bodies make sense that the rules may refuse them all.
+        assert statuses & {200, 201, 422}, "No body was looked at."
+    else:
+        assert 200 in statuses

@@ -5,6 +5,7 @@ from threading import Barrier
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from django.utils import timezone
 
 from openclose_site.api import idempotency
 from openclose_site.api.jobs import forget_old_requests
@@ -13,6 +14,7 @@ from openclose_site.models import IdempotencyRecord, RequestCount
 from openclose_site.tests.api.calling import Caller, refusal, slip
 from programmes import roles
 from programmes.tests.factories import ProgrammeFactory
+from reviews.actions import notes
 from reviews.models import Change, Note
 from reviews.tests.extract_text import extract_text
 
@@ -79,7 +81,7 @@ def test_a_crash_before_the_answer_is_stored_still_counts_once(
 ):
     with monkeypatch.context() as patched:
         patched.setattr(idempotency, "_keep", None)
-        with pytest.raises(TypeError):
+        with pytest.raises(TypeError, match="not callable"):
             manager.post(path, body, key="k")
 
     assert manager.post(path, body, key="k").status_code == 201
@@ -91,14 +93,44 @@ def test_a_write_under_way_holds_its_key_until_it_is_abandoned(
 ):
     monkeypatch.setattr(idempotency, "WAIT_SECONDS", 0)
     manager.post(NOTES, NOTE, key="k")
-    IdempotencyRecord.objects.update(status=None)
+    IdempotencyRecord.objects.update(status=None, created_at=timezone.now())
 
     busy = manager.post(NOTES, NOTE, key="k")
-    clock.shift(timedelta(minutes=11))
+    clock.shift(timedelta(seconds=6))
     later = manager.post(NOTES, NOTE, key="k")
 
     assert refusal(busy) == (409, "The first request with this Idempotency-Key is still under way.")
     assert (later.status_code, Note.objects.count()) == (201, 1)
+
+
+def test_a_stored_note_is_answered_though_its_programme_has_ended_since(manager, programme, clock):
+    first = manager.post(NOTES, NOTE, key="k")
+    IdempotencyRecord.objects.update(status=None)
+    cancelled = manager.post("programmes/P1/status", {"status": "cancelled", "reason": "No lease"})
+    clock.shift(timedelta(hours=1))
+
+    other, again = manager.post(NOTES, {"text": "Hi"}, key="k"), manager.post(NOTES, NOTE, key="k")
+
+    assert (cancelled.status_code, refusal(other)) == (200, USED)
+    assert (again.status_code, again.json()["id"]) == (201, first.json()["id"])
+
+
+def test_a_slow_write_that_is_overtaken_gives_the_answer_that_was_kept(
+    manager, programme, monkeypatch, clock
+):
+    read_note, overtaking = notes.read_note, []
+
+    def slowly(**arguments):
+        monkeypatch.setattr(notes, "read_note", read_note)
+        clock.shift(timedelta(seconds=6))
+        overtaking.append(manager.post(NOTES, NOTE, key="k"))
+        Note.objects.update(remark="Changed since")
+
+    monkeypatch.setattr(notes, "read_note", slowly)
+    slow = manager.post(NOTES, NOTE, key="k")
+
+    assert (slow.status_code, slow.content) == (201, overtaking[0].content)
+    assert (Note.objects.count(), Change.objects.count()) == (1, 1)
 
 
 def test_an_upload_is_told_by_its_content(administrator):

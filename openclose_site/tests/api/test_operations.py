@@ -335,6 +335,7 @@ def test_a_playbook_counts_only_the_programmes_that_the_caller_may_see(viewer, a
     assert administrator.items("playbooks", "programme_count") == [2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "references"),
     [
@@ -354,6 +355,7 @@ def test_programmes_are_filtered(manager, programme, query, references):
     assert manager.items("programmes", "reference", **query) == references
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["programmes", "notes", "changes", "readings", "escalations"])
 def test_changed_since_gives_only_the_news(administrator, clock, path):
     field = "reference" if path == "programmes" else "programme"
@@ -393,6 +395,7 @@ def test_following_next_gives_every_item_once(manager, programme):
     assert (found, page["count"]) == (ids, 5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "queries"),
     [("programmes", 8), ("notes", 9), ("changes", 7), ("readings", 7), ("escalations", 7)],

@@ -64,6 +64,7 @@ def test_both_refuse_a_complete_programme(manager, network, operation):
     assert refusal(send(manager, operation, SLIP)) == (422, cause)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [kind for kind in Kind if kind != Kind.PLAN_AMENDED])
 def test_what_if_gives_what_recording_then_does_for_every_kind(manager, network, clock, kind):
     record(network, "slip", "PERMIT", 6)

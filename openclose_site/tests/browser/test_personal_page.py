@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+import pytest
 from playwright.sync_api import expect
 
 from openclose_site.personal.links import path_for
@@ -14,6 +15,8 @@ from reviews.models import Change
 from reviews.tests.recording import record
 
 SMALL_PHONE = {"width": 375, "height": 667}
+
+pytestmark = pytest.mark.browser
 
 
 def test_contractor_answers_checks_in_and_writes_a_note(transactional_db, clock, live_server):

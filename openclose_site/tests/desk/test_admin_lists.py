@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils.html import strip_tags
 
+from openclose_site.tests.pages.reading import served
 from programmes.scheduling.amendments import DropTask
 from programmes.tests.factories import ProgrammeFactory
 from reviews.actions.changes import void_change
@@ -14,7 +15,7 @@ from reviews.tests.recording import record
 
 
 def listed(client, model, **query):
-    page = client.get(reverse(f"admin:{model}_changelist", query=query)).text
+    page = served(client.get(reverse(f"admin:{model}_changelist", query=query))).text
     return " ".join(strip_tags(page.partition('id="result_list"')[2]).split())
 
 
@@ -43,6 +44,7 @@ def test_a_store_that_has_opened_is_no_longer_among_the_live(client, allowance):
     assert allowance.reference in listed(client, "programmes_programme", status__exact="complete")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["programmes_programme", "reviews_change", "reviews_reading"])
 def test_more_rows_take_no_more_queries(client, manager, model):
     def queries_after_adding(count):

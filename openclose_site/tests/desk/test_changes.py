@@ -80,6 +80,7 @@ def test_the_table_below_enters_every_kind_of_change_and_amendment():
     assert {data["kind"] for _, data, _ in ENTRIES} == set(KINDS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("method", "data", "stored"), ENTRIES)
 def test_a_change_entered_by_hand_counts_at_once(client, request, manager, method, data, stored):
     programme = request.getfixturevalue(method)
@@ -213,6 +214,7 @@ def test_voiding_shows_its_effect_and_needs_a_reason(client, allowance):
     assert snapshot_of(allowance).outcome.impact_days == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "spent"),
     [

@@ -21,6 +21,7 @@ from reviews.rules import Fact, Kind
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
 
+INLINES = ("baselines", "status_changes")
 PLAN = b"ID,Name,Duration,Predecessors,Cost\nA,<b>Permit</b>,5d,,9\nB,Open,1d,A,9"
 
 
@@ -44,6 +45,17 @@ def save(client, page, **answers):
     return client.post(reverse("import-plan"), pressed | answers)
 
 
+def test_the_preview_that_back_brings_says_that_the_file_was_imported(client, sign_in):
+    sign_in(roles.PLAYBOOK_EDITOR)
+    saved = save(client, preview(client, end="B"))
+
+    pages = [preview(client, end=end) for end in "BA"]
+
+    assert ["You have already imported this file" in page.text for page in pages] == [True, False]
+    assert [bool(re.search(r">\s*Save\s*</button>", page.text)) for page in pages] == [False, True]
+    assert re.search(rf'<a href="{saved.url}"[^>]*>\s*Open what was imported', pages[0].text)
+
+
 def test_nothing_is_saved_until_the_preview_is(client, sign_in):
     sign_in(roles.PLAYBOOK_EDITOR)
 
@@ -56,6 +68,23 @@ def test_nothing_is_saved_until_the_preview_is(client, sign_in):
     assert not Playbook.objects.exists()
     assert save(client, page).url == reverse("edit-playbook", args=[Playbook.objects.get().pk])
     assert list(Playbook.objects.values_list("name", "end_key")) == [("leeds", "B")]
+
+
+@pytest.mark.parametrize(("unticked", "told"), [(False, ["A"]), (True, [])])
+def test_an_imported_programmes_slip_is_told_that_day(client, sign_in, unticked, told):
+    sign_in(roles.ADMINISTRATOR)
+    page = preview(client, purpose="programme", manager="Mo Khan", start_date="2027-03-01")
+    save(client, page, save="live")
+    programme = Programme.objects.get()
+    if unticked:
+        fields = {"store": "Leeds", "review_weekday": 0, "time_zone": "UTC"}
+        fields |= {f"{rows}-{n}_FORMS": 0 for rows in INLINES for n in ("TOTAL", "INITIAL")}
+        client.post(reverse("admin:programmes_programme_change", args=[programme.pk]), fields)
+
+    slip = Fact(Kind.SLIP, programme.today(), "A", 2)
+    record_changes(programme=programme, facts=[slip], author=None, source="web")
+
+    assert [each.task for each in programme.escalations.all()] == told
 
 
 def test_a_status_date_holds_from_the_preview_to_the_save(client, sign_in):
@@ -111,8 +140,9 @@ def test_a_preview_is_its_uploaders_alone(client, sign_in):
     page = preview(client)
     sign_in(roles.PLAYBOOK_EDITOR)
 
-    save(client, page)
+    refused = save(client, page)
 
+    assert "its preview has expired" in refused.context["form"].errors["file"][0]
     assert not Playbook.objects.exists()
 
 
@@ -123,6 +153,7 @@ def test_each_role_imports_only_what_it_may(client, sign_in):
     assert list(preview(client).context["form"].errors) == ["purpose"]
 
 
+@pytest.mark.slow
 def test_only_its_manager_brings_a_newer_copy(client, sign_in):
     manager = PersonFactory(user=sign_in(roles.PROGRAMME_MANAGER))
     mine, theirs = ProgrammeFactory(manager=manager), ProgrammeFactory()
@@ -180,6 +211,7 @@ def test_a_colleagues_edit_to_a_playbook_holds_the_save(client, sign_in):
     assert [each.duration_days for each in playbook_plan(Playbook.objects.get()).tasks] == [5, 2]
 
 
+@pytest.mark.slow
 def test_a_colleagues_edit_to_a_programme_holds_the_save(client, sign_in):
     sign_in(roles.ADMINISTRATOR)
     programme = ProgrammeFactory()

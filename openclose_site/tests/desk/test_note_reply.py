@@ -21,6 +21,7 @@ def reply(client, note):
     return client.get(reverse("programme", args=[note.programme.reference]), {"note": note.pk}).text
 
 
+@pytest.mark.slow
 def test_each_fact_has_its_words_and_can_be_corrected(client, note):
     correct = reverse("correct-change", args=[note.changes.get().pk])
     assert "From “forms went in”" in reply(client, note)
@@ -35,6 +36,7 @@ def test_each_fact_has_its_words_and_can_be_corrected(client, note):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "blocks"),
     [

@@ -184,6 +184,7 @@ def test_editing_at_once_warns_keeps_the_typing_and_overwrites_only_when_told(cl
     assert stored(playbook).task("SIGN").duration_days == 9
 
 
+@pytest.mark.slow
 def test_the_most_rows_that_the_editor_takes_can_be_saved(client, playbook):
     columns = ("was", "name", "role", "duration", "links", "lead_days", "float_days", "aliases")
     data = {"row": [f"r{n}" for n in range(MAX_ROWS)], "end_key": ""}
@@ -223,7 +224,7 @@ def test_only_an_unused_playbook_can_be_deleted(client, playbook):
     )
 
     assert list(Playbook.objects.all()) == [used]
-    assert "Doomed" not in refused.text
+    assert ("Cannot delete" in refused.text, "Doomed" in refused.text) == (True, False)
 
 
 def test_a_task_is_marked_off_site_and_stays_so(client, playbook):

@@ -84,6 +84,7 @@ def test_only_an_administrator_starts_one_for_someone_else(client, request, who,
     assert Programme.objects.get().manager == (other if for_others else me)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("data", "field", "cause"),
     [

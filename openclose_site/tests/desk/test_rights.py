@@ -8,8 +8,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from openclose_site.tests.pages.reading import without_tokens
 from programmes import roles
-from programmes.models import Baseline, Person, Programme
+from programmes.models import Baseline, Head, Person, Programme
 from programmes.tests.factories import (
     CalendarFactory,
     PersonFactory,
@@ -26,6 +27,7 @@ from reviews.models import (
     CarriedState,
     Change,
     Escalation,
+    ModelCall,
     Note,
     Question,
     Reading,
@@ -96,10 +98,13 @@ def test_the_admin_shows_no_trace_of_a_confidential_programme(client, manager, s
             views = ("change",) if model in HISTORY else ("change", "history", "delete")
             urls += [page(model, view, row.pk) for view in views]
 
+    for_administrators = page(Head, "changelist"), page(ModelCall, "changelist")
+
     for url in urls:
         response = client.get(url, follow=True)
-        assert response.status_code in (200, 403), url
-        assert "hush" not in response.text.lower(), url
+        may_be_refused = url.endswith(("/add/", "/delete/")) or url in for_administrators
+        assert response.status_code in ((200, 403) if may_be_refused else (200,)), url
+        assert "hush" not in without_tokens(response).lower(), url
     for model in (Programme, *HISTORY):
         assert client.get(page(model, "changelist")).context["cl"].result_count == 0
 
@@ -109,6 +114,7 @@ def test_a_suggested_alias_never_names_a_confidential_store(secret):
     assert suggest_alias(programme=secret, task="SIGN", words="totem").words == "totem"
 
 
+@pytest.mark.slow
 def test_a_member_sees_each_record_and_no_one_can_alter_one(client, sign_in, secret):
     secret.members.add(sign_in(roles.VIEWER))
     for model in HISTORY:
@@ -217,6 +223,7 @@ def test_a_new_login_can_sign_in_as_the_person_chosen(client, administrator):
     assert client.get(page(User, "change", user.pk)).status_code == 200
 
 
+@pytest.mark.slow
 def test_no_list_makes_more_queries_for_more_rows(client, administrator):
     def queries():
         counts = {}

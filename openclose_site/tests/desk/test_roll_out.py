@@ -159,6 +159,7 @@ def test_an_editor_is_told_whose_job_it_is_and_the_manager_takes_it(
     assert stands(own) == (2, date(2027, 5, 3))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_rebaselined", [False, True])
 def test_a_step_ahead_of_begun_work_runs_from_today(client, manager, on, playbook, is_rebaselined):
     programme = start(playbook, manager=manager)
@@ -278,6 +279,7 @@ def test_an_upgrade_fills_in_the_latest_revision_and_each_programme_s(
     assert page.wsgi_request.path in client.get(in_admin).text
 
 
+@pytest.mark.slow
 def test_the_editor_offers_the_real_figure_from_what_its_user_can_see(
     client, on, sign_in, playbook
 ):

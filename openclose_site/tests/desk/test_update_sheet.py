@@ -70,6 +70,7 @@ def test_all_as_planned_is_one_tap(client, network, sheet):
     assert said(save(client, sheet, ALL)) == "There was nothing to record."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["SIGN", "*"])
 def test_all_as_planned_clears_no_block(client, network, sheet, task):
     record(network, "blocked", task)

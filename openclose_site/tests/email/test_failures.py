@@ -30,6 +30,7 @@ def state(person):
     return delivery.status, delivery.reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stage", "fault", "cause"),
     [
@@ -58,6 +59,7 @@ def test_one_that_never_left_is_tried_again(smtp, ingrid, clock, settings, stage
     assert (len(smtp.to(ingrid.email)), last_to(ingrid).lost_posts) == (1, 0)
 
 
+@pytest.mark.slow
 def test_a_server_that_is_down_is_waited_for(smtp, ingrid, clock, settings):
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
@@ -73,6 +75,7 @@ def test_a_server_that_is_down_is_waited_for(smtp, ingrid, clock, settings):
     assert len(smtp.to(ingrid.email)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("option", "setting"), [("tls_context", "EMAIL_USE_TLS"), ("ssl_context", "EMAIL_USE_SSL")]
 )
@@ -99,6 +102,7 @@ def test_nothing_goes_in_the_clear_when_starttls_is_not_offered(smtp, ingrid, se
     assert "STARTTLS extension not supported" in Outbox.load("email").hold_reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["drop", "hang", "Nonsense"])
 def test_one_that_may_have_arrived_is_repeated_with_the_same_id(smtp, ingrid, settings, fault):
     settings.EMAIL_TIMEOUT = 2
@@ -150,6 +154,7 @@ def test_being_withdrawn_and_revived_earns_no_more_repeats(ingrid):
     assert theirs.get().lost_posts == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["drop", "hang", "500 No"])
 def test_a_failure_at_quit_is_a_success(smtp, ingrid, clock, settings, fault):
     settings.EMAIL_TIMEOUT = 2
@@ -159,6 +164,7 @@ def test_a_failure_at_quit_is_a_success(smtp, ingrid, clock, settings, fault):
     assert (last_to(ingrid).status, len(smtp.to(ingrid.email))) == ("sent", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reply",
     [
@@ -177,6 +183,7 @@ def test_a_refused_recipient_is_passed_over_and_remembered(smtp, ingrid, maya, r
     assert EmailChannel().problem_with(ingrid) == cause
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stage", "reply", "cause"),
     [

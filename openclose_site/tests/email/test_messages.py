@@ -114,6 +114,7 @@ def test_follow_ups_are_threaded(smtp, programme, ingrid, clock):
     both_say(third, "The slip has grown: Utility connection now moves the date by 32 days")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("store", "in_subject"),
     [
@@ -136,6 +137,7 @@ def test_odd_names_stay_text(smtp, programme, ingrid, maya, store, in_subject):
     assert 'Maya "<b>"' in text_of(message)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fields", [{"email": ""}, {"email": "a\n@b"}, {"is_active": False}])
 def test_a_manager_who_cannot_be_written_to_gets_no_replies(smtp, programme, ingrid, maya, fields):
     escalate(programme)
@@ -212,6 +214,7 @@ def test_a_new_link(smtp, ingrid):
     both_say(message, "Your page lists your tasks at each store", "Open your page")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_login", [True, False])
 def test_a_head_is_sent_to_the_programme_and_the_portfolio(smtp, programme, has_login):
     head = PersonFactory(user=UserFactory() if has_login else None)

@@ -78,6 +78,7 @@ def test_a_refused_email_goes_by_slack_and_is_not_tried_first_again(smtp, slack,
     assert (len(slack.messages_to(user)), smtp.to(ingrid.email)) == (2, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prefers_email", [False, True])
 def test_someone_whom_both_refuse_is_listed_until_their_address_is_mended(
     smtp, slack, programme, ingrid, prefers_email
@@ -114,6 +115,7 @@ def test_a_refusal_by_slack_alone_says_nothing_of_email(smtp, slack, programme, 
     assert (unreachable(), EmailChannel().problem_with(ingrid)) == ({}, "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fields", "why"),
     [
@@ -133,6 +135,7 @@ def test_someone_who_cannot_be_emailed_is_passed_over(smtp, programme, ingrid, m
     assert why_unreachable(ingrid) == why
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hindrance", ["held", "paused", "down"])
 def test_email_goes_on_without_slack(smtp, slack, programme, ingrid, maya, hindrance):
     join(slack, ingrid)

@@ -27,7 +27,7 @@ class Postgres:
             shutil.chown(self._folder, self._user)
         self._run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-sync")
         with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._port = probe.getsockname()[1]
+            self.port = probe.getsockname()[1]
         self.start()
         return self
 
@@ -38,13 +38,11 @@ class Postgres:
             shutil.rmtree(self._folder)
 
     def url(self, name):
-        return f"postgres://postgres@127.0.0.1:{self._port}/{name}"
+        return f"postgres://postgres@127.0.0.1:{self.port}/{name}"
 
     def start(self):
         if not self._is_running():
-            options = (
-                f"-p {self._port} -k {self._folder} -c listen_addresses=127.0.0.1 -c fsync=off"
-            )
+            options = f"-p {self.port} -k {self._folder} -c listen_addresses=127.0.0.1 -c fsync=off"
             self._run("pg_ctl", "start", "--timeout=300", "--log=log", f"--options={options}")
 
     def stop(self, mode):

@@ -13,13 +13,26 @@ from reviews.reader.interface import Ask, Option, ReadNote, Unclear
 from reviews.rules import Fact, Kind
 
 ICON = re.compile(r'<span class="material-symbols-outlined"[^>]*>\w+</span>')
+TOKENS = re.compile(r'(token|drawn_for)" value="[^"]+"')
 
 
 def words(markup):
     return " ".join(unescape(re.sub(r"<[^>]+>", " ", ICON.sub("", markup))).split())
 
 
+def without_tokens(response):
+    """A form's tokens differ each time, and now and then spell a word."""
+    return TOKENS.sub("", response.text)
+
+
+def served(response):
+    """Before saying what a page lacks, since an error page or a redirect would lack it too."""
+    assert response.status_code == 200, response
+    return response
+
+
 def text_of(response):
+    assert "<main" in response.text, response
     return words(response.text.partition("<main")[2].partition("</main>")[0].partition(">")[2])
 
 
@@ -35,7 +48,7 @@ def table_of(response, css_class):
 
 
 def stores(response):
-    return [row.programme.store for row in response.context.get("rows", [])]
+    return [row.programme.store for row in served(response).context.get("rows", [])]
 
 
 def page(name, programme, **query):
@@ -47,7 +60,7 @@ def pack(client, **query):
 
 
 def lines(client, **query):
-    content = pack(client, format="csv", **query).content.decode("utf-8-sig")
+    content = served(pack(client, format="csv", **query)).content.decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(content)))
 
 

@@ -11,7 +11,7 @@ from django.urls import reverse
 from openpyxl import load_workbook
 
 from openclose_site.pages.views import estate
-from openclose_site.tests.pages.reading import page, report, table_of, text_of
+from openclose_site.tests.pages.reading import page, report, served, table_of, text_of
 from programmes import roles
 from programmes.models import Firm, Person, Programme
 from programmes.scheduling.amendments import SetFloat
@@ -78,7 +78,7 @@ def test_only_those_who_may_see_costs_are_given_amounts(client, sign_in, late):
     def amounts():
         pages = page("programme-delays", late), reverse("estate-rows")
         return (
-            ["8,400" in client.get(each).text for each in pages],
+            ["8,400" in served(client.get(each)).text for each in pages],
             [line.get("Amount") for line in sheet(client, late)],
             workbook(client, late)[0][-1] == "Amount",
             [each["amount"] for each in (answer(client, late), *answer(client, late)["rows"])],

@@ -1,6 +1,5 @@
 """What must hold on every page: secrets kept, markup inert, and queries that do not multiply."""
 
-import re
 from dataclasses import replace
 from datetime import timedelta
 
@@ -9,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from openclose_site.tests.pages.reading import ask, page, report
+from openclose_site.tests.pages.reading import ask, page, report, served, without_tokens
 from programmes import roles
 from programmes.models import Programme
 from programmes.tests.factories import (
@@ -39,11 +38,12 @@ def eventful_week(programme, text="Late"):
     post_note(programme=programme, text=text, author=programme.manager, source=Source.SLACK)
 
 
+@pytest.mark.slow
 def test_a_confidential_programme_changes_nothing_that_others_see(client, clock, sign_in):
     def everything():
         urls = [reverse(name) for name in OF_THE_PORTFOLIO]
         urls += [f"{reverse('board-pack')}?format=csv", "/?q=secret", "/?region=Secret"]
-        return [re.sub(r'token" value="\w+"', "", client.get(url).text) for url in urls]
+        return [without_tokens(served(client.get(url))) for url in urls]
 
     eventful_week(ProgrammeFactory(plan=network_plan()))
     run_review()
@@ -102,6 +102,7 @@ QUERIES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [2, 3])
 def test_queries_do_not_grow_with_programmes_or_weeks(client, clock, manager, size):
     programmes = ProgrammeFactory.create_batch(size, manager=manager, plan=network_plan())

@@ -9,7 +9,7 @@ from django.apps import apps
 from django.core.management import call_command
 from django.urls import reverse
 
-from openclose_site.tests.pages.reading import ask, lines, pack, page, stores, text_of
+from openclose_site.tests.pages.reading import ask, lines, pack, page, served, stores, text_of
 from programmes import roles
 from programmes.actions.programmes import set_status
 from programmes.models import Programme
@@ -111,10 +111,11 @@ def test_other_firms_odds_are_off_the_board_pack_unless_asked_for(client, manage
 
     assert (left_off["Chance on time (%)"], left_off["80% date"]) == ("", "")
     assert (shown["Chance on time (%)"], shown["80% date"]) == ("68", "2027-05-06")
-    assert "68%" not in text_of(pack(client))
+    assert "68%" not in text_of(served(pack(client)))
     assert "68% * , from other firms’ projects" in text_of(pack(client, odds="all"))
 
 
+@pytest.mark.slow
 def test_twenty_late_programmes_shift_the_odds_and_fill_the_backtest(client, manager, clock):
     playbook = PlaybookFactory()
     past = [opening(playbook=playbook) for _ in range(21)]
@@ -180,6 +181,7 @@ def test_a_head_sees_what_slips_cost_and_can_rank_by_it(client, priced):
     assert [line["Cost of being late"] for line in lines(client)] == ["400", "", "9000", "0"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("move", "cost"), [(21, "9000"), (-3, "36000")])
 def test_a_later_target_or_a_new_baseline_saves_nothing(client, manager, priced, move, cost):
     client.force_login(UserFactory(role=roles.HEAD_OF_PROGRAMME))

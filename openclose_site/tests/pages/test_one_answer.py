@@ -8,14 +8,17 @@ import pytest
 from openpyxl import load_workbook
 
 from openclose_site.tests.pages.reading import ask, lines, pack, page, table_of, text_of
+from programmes import roles
 from programmes.actions.programmes import set_status
 from programmes.models import Programme
-from programmes.tests.factories import ProgrammeFactory, allowance_plan
+from programmes.tests.factories import PersonFactory, ProgrammeFactory, UserFactory, allowance_plan
 from reviews.actions.baselines import rebaseline
 from reviews.actions.changes import void_change
 from reviews.actions.escalations import answer_escalation
+from reviews.actions.handover import hand_over
 from reviews.actions.weekly import run_review
-from reviews.models import Escalation
+from reviews.messaging.collect import collect
+from reviews.models import Delivery, Escalation
 from reviews.tests.recording import record
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
@@ -77,6 +80,7 @@ def test_a_new_baseline_shows_its_own_target(client, manager, allowance):
     assert (line["Target"], line["Impact (days)"]) == ("2027-08-16", "0")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("status", "after"), [("live", "Unconfirmed"), ("on_hold", "On hold")])
 def test_an_opened_store_says_how_late_until_that_is_voided(
     client, clock, manager, allowance, status, after
@@ -174,6 +178,24 @@ def test_an_answer_is_not_shown_for_a_newer_slip_of_another_task(client, allowan
     assert everywhere(client, allowance)[1]["Owner's answer"] == "Not yet told"
 
 
+def test_a_leavers_successor_has_been_told_and_has_not_answered(client, allowance):
+    record(allowance, "slip", "LEASE", 2)
+    run_review()
+    told, admin = (
+        Escalation.objects.get(),
+        PersonFactory(user=UserFactory(role=roles.ADMINISTRATOR)),
+    )
+    collect()
+    Delivery.objects.update(status=Delivery.Status.SENT)
+    answer_escalation(escalation=told, person=told.person, answer="on_it")
+
+    hand_over(leaver=told.person, successor=PersonFactory(), author=admin)
+
+    assert everywhere(client, allowance)[1]["Owner's answer"] == "Not yet told"
+    Delivery.objects.update(status=Delivery.Status.SENT)
+    assert everywhere(client, allowance)[1]["Owner's answer"] == "No answer yet"
+
+
 def test_nothing_later_changes_a_week(client, clock, manager, allowance):
     slip = record(allowance, "slip", "LEASE", 2)
     run_review()
@@ -199,6 +221,7 @@ def test_nothing_later_changes_a_week(client, clock, manager, allowance):
     assert lines(client, week="2027-03-08", manager=manager.pk) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("days", "when"), [(5, "6 Mar"), (7, "8 Mar"), (10, "11 Mar")])
 def test_a_programme_that_was_reviewed_late_is_in_its_weeks_pack(
     client, clock, manager, days, when

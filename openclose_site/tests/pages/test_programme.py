@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from openclose_site.pages import working
-from openclose_site.tests.pages.reading import Asking, page, report, table_of, text_of
+from openclose_site.tests.pages.reading import Asking, page, report, served, table_of, text_of
 from programmes import roles
 from programmes.actions.programmes import set_status
 from programmes.models import Programme
@@ -86,7 +86,7 @@ def test_a_programme_that_nobody_is_watching_is_not_green(client, manager):
 
     for programme in (unread, held):
         assert client.get(page("programme", programme)).context["summary"].badge.tone == ""
-        assert "badge good" not in client.get(page("what-if", programme)).text
+        assert "badge good" not in served(client.get(page("what-if", programme))).text
 
 
 def test_the_gantt_chart_puts_baseline_forecast_and_float_on_one_scale(client, network):
@@ -200,7 +200,7 @@ def test_only_its_manager_writes_to_a_programme(client, sign_in, role):
     programme = ProgrammeFactory()
     sign_in(role)
 
-    assert "<textarea" not in client.get(page("programme", programme)).text
+    assert "<textarea" not in served(client.get(page("programme", programme))).text
     assert post(client, programme, "Late").status_code == 403
     assert client.post(page("apply-what-if", programme)).status_code == 403
 

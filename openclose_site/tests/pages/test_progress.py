@@ -235,6 +235,7 @@ def test_an_overdue_tasks_float_is_as_of_today(client, go_to, allowance):
     assert working(client, allowance, "SIGN")[-1][1:] == ("−5", "16")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plan", [allowance_plan, network_plan])
 @pytest.mark.parametrize("seed", range(2))
 def test_the_working_ends_on_the_schedules_float_after_any_history(db, clock, plan, seed):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from django.urls import reverse
 
-from openclose_site.tests.pages.reading import page, text_of
+from openclose_site.tests.pages.reading import page, served, text_of
 from openclose_site.tests.pages.test_what_if import apply, attempt
 from programmes import roles
 from programmes.scheduling.amendments import SetSoftLink
@@ -55,7 +55,7 @@ def test_every_single_way_can_be_tried_and_wins_what_it_says(client, late):
 def test_amounts_are_shown_only_to_those_who_may_see_costs(client, late, sign_in):
     def pages():
         slipped = attempt(client, late, kind="slip", task="FITOUT", days=1)
-        return text_of(client.get(page("programme", late))) + text_of(slipped)
+        return text_of(served(client.get(page("programme", late)))) + text_of(served(slipped))
 
     sign_in(roles.ADMINISTRATOR)
     assert "That is worth £8,400" in pages()

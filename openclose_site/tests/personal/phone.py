@@ -74,7 +74,9 @@ class Page(HTMLParser):
 
 
 def open_page(person, query=""):
-    return open_link(path_for(person) + query)
+    page = open_link(path_for(person) + query)
+    assert page.status == 200
+    return page
 
 
 def open_link(path):

@@ -2,6 +2,8 @@
 
 from datetime import date
 
+import pytest
+
 from openclose_site.tests.personal.phone import open_page
 from programmes.actions.programmes import set_status
 from programmes.models import Programme
@@ -90,6 +92,7 @@ def test_not_mine_puts_it_on_the_managers_page(store, slip, tom):
     assert slip.deliveries.filter(role=Delivery.Role.MANAGER).count() == 1
 
 
+@pytest.mark.slow
 def test_deputy_has_the_task_only_while_the_escalation_stands(store, slip, tom):
     tom.deputy = deputy = PersonFactory(name="Dee Moss")
     assert "Leeds" not in open_page(deputy).text
@@ -122,6 +125,7 @@ def test_nothing_waits_after_a_void_or_while_on_hold(store, slip, tom):
     assert (late.boxes, Note.objects.count()) == (["Chasing them"], 0)
 
 
+@pytest.mark.slow
 def test_lapsed_promise_takes_the_escalations_place(slip, tom, on):
     open_page(tom).tap("I'm on it", text="Ask Callum Reid", date="2027-03-02")
     on(3, 3)
@@ -166,6 +170,7 @@ def test_managers_reply_is_shown_and_answered(store, slip, tom):
     assert "“Yes, he has the drawings”" in open_page(store.manager).text
 
 
+@pytest.mark.slow
 def test_typed_promise_leads_and_its_day_is_offered_as_the_finish(slip, tom):
     page = open_page(tom).tap("Give an update", text="on it, by 9 April")
 

@@ -22,6 +22,7 @@ def relayed():
     return list(sent.values_list("person__name", "note__text"))
 
 
+@pytest.mark.slow
 def test_copy_reaches_the_owner_once_and_his_reply_comes_back(store, slip, tom):
     page = open_page(store.manager)
     assert page.buttons(HEADLINE) == [WRITE]
@@ -59,6 +60,7 @@ def test_writing_does_not_answer_a_lapsed_promise(store, slip, tom):
     assert (relayed(), routing.is_answered(lapsed)) == ([("Tom Vasquez", "Ring me")], False)
 
 
+@pytest.mark.slow
 def test_copy_stands_for_a_slip_that_has_grown(store, slip, tom, on):
     Delivery.objects.update(status=Delivery.Status.SENT, posted_at=slip.created_at)
     record(store, "slip", "PERMIT", 10)

@@ -160,6 +160,7 @@ def _make_confidential(store, tom):
     Programme.objects.update(confidential=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "end",
     [

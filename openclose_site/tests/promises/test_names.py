@@ -11,6 +11,7 @@ FACT, VOID = "reviews.rules.facts:Fact", "reviews.actions.changes:void_change"
 def test_every_released_database_has_its_names_on_record():
     versions = [path.name.removesuffix(".sql.gz") for path in RELEASES.glob("*.sql.gz")]
     assert sorted(RECORDS) == sorted(f"{version}.names.json" for version in versions)
+    assert "0.1.0" in versions  # With none, every test of a release would have no cases.
 
 
 @pytest.mark.parametrize("release", sorted(RECORDS))

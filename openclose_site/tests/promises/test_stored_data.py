@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import os
 import shutil
 import sqlite3
 import subprocess
@@ -88,7 +87,7 @@ def test_a_sqlite_backup_restores(tmp_path):
 
 @pytest.mark.postgres
 def test_moving_to_postgresql_and_then_backing_up_and_restoring(tmp_path):
-    if not (shutil.which("pg_dump") or os.environ.get("CI")):
+    if not shutil.which("pg_dump"):
         pytest.skip("needs pg_dump and pg_restore")
     old, data, backup = (
         upgraded(tmp_path / "old", VERSIONS[-1]),

@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from itertools import product
 
+from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.messages import get_messages
 from django.db import transaction
@@ -24,6 +25,7 @@ MODELS = {
     "<path:content_type_id>": Programme,
     "changes": Change,
     "escalations": Escalation,
+    "logins": User,
     "notes": Note,
     "people": Person,
     "playbook": Playbook,
@@ -34,8 +36,11 @@ MODELS = {
 VALUES = {
     "app_label": ["programmes", "reviews"],
     "format": ["csv", "xlsx"],
+    "key": ["00000000-0000-0000-0000-000000000000"],
     "number": [1],
+    "provider_id": ["google"],
     "status": ["on_hold"],
+    "uidb64": ["MQ"],
     "url": ["nothing/"],
 }
 # By route name: queries that make a page show more, or something else.
@@ -55,6 +60,7 @@ QUERIES = {
     "search": ["s={stem}", "s={stem}&extended=1"],
     "autocomplete": ["app_label=programmes&model_name=person&field_name=deputy"],
     "start-programme": ["playbook={playbook}", "playbook={playbook}&same_people=1"],
+    "pick-calendar": ["country=GB", "country=none"],
     "import-plan": ["programme={secret}"],
     "personal": [
         "programme={stem}reference",

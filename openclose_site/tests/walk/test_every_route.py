@@ -22,6 +22,7 @@ MARKERS = {f"{STEM}{what}" for what in ("reference", "store", "region", "task", 
 INSIDER, BYSTANDER = f"{STEM}insider", f"{STEM}bystander"
 # What a stranger may open.
 PUBLIC = {"login", "slack-events", "healthz", "readyz", "personal"}
+PUBLIC |= {"sign-on", "openid_connect_callback", "forgotten-password", "choose-password", "rescue"}
 
 
 @pytest.fixture(autouse=True)
@@ -98,6 +99,13 @@ def live_markup(seen):
     ]
 
 
+def open_store_is_shown(seen):
+    """A walk that is turned away everywhere finds no trace either."""
+    showing = {v.address for v, page in seen.items() if "openstore" in page.text}
+    return showing >= {"/", "/programmes/openreference/", "/board-pack/", "/api/v1/programmes"}
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("role", [None, roles.VIEWER])
 def test_an_outsider_who_only_reads_finds_no_trace(role):
     estate = estate_for(role)
@@ -105,8 +113,10 @@ def test_an_outsider_who_only_reads_finds_no_trace(role):
         seen = walk(planned, estate.caller)
 
     assert (traces(seen), live_markup(seen)) == ({}, [])
+    assert open_store_is_shown(seen) == (role is not None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", [roles.PLAYBOOK_EDITOR, roles.PROGRAMME_MANAGER])
 def test_an_outsider_who_writes_finds_no_trace_even_in_a_total(role):
     """These roles see all that a viewer does, so theirs are the pages that are compared."""
@@ -117,6 +127,7 @@ def test_an_outsider_who_writes_finds_no_trace_even_in_a_total(role):
     answered = {v: page for v, page in seen.items() if v.is_secret or page.status != 403}
 
     assert (traces(seen), live_markup(seen)) == ({}, [])
+    assert open_store_is_shown(seen)
     assert differences(answered, walk(answered, estate.caller)) == {}
 
 
@@ -136,6 +147,7 @@ def test_a_stranger_is_turned_away_everywhere():
             assert (page.status, page.text.startswith(landing)) == (302, True), visit
 
 
+@pytest.mark.slow
 def test_an_administrator_finds_it_at_every_address_with_its_markup_as_text():
     """The control: the walk's addresses are real, and its search finds what is there."""
     estate = estate_for(roles.ADMINISTRATOR)
@@ -146,7 +158,7 @@ def test_an_administrator_finds_it_at_every_address_with_its_markup_as_text():
     assert set().union(*found.values()) == MARKERS | {INSIDER}
     assert {"GET /", "GET /board-pack/?format=xlsx", "GET /api/v1/notes"} <= found.keys()
     absent = {visit.name for visit, page in seen.items() if visit.is_secret and page.status == 404}
-    assert absent <= {"view_on_site"}  # No model gives the admin an address of its own.
+    assert absent == {"view_on_site"}  # No model gives the admin an address of its own.
     assert live_markup(seen) == []
     pages = "".join(page.text for page in seen.values() if page.is_html)
     for words in (f"{STEM}store", f"{STEM}note", f"{STEM}task FITOUT", INSIDER):

@@ -3,7 +3,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.db import transaction
 
 from programmes.actions.people import import_people
@@ -11,9 +11,10 @@ from programmes.formats.limits import read_file
 from programmes.formats.people import read_people
 from programmes.formats.text import FormatError
 from programmes.refusals import Refused
+from programmes.terminal import TerminalCommand, one_line
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = (
         "Add or update people from a CSV or XLSX file with Name and Email, "
         "and optionally Deputy, Firm and Prefers email."
@@ -34,7 +35,7 @@ class Command(BaseCommand):
             raise CommandError(f"{options['file']}: {error}") from None
 
         for warning in (*listed.warnings, *result.warnings):
-            self.stderr.write(warning, style_func=self.style.WARNING)
+            self.stderr.write(one_line(warning), style_func=self.style.WARNING)
         counts = Counter(result.outcomes.values())
         summary = ", ".join(
             f"{counts[each]:,} {each}" for each in ("added", "updated", "unchanged")

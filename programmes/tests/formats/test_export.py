@@ -1,5 +1,6 @@
 from datetime import date
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -70,6 +71,7 @@ def plans(draw):
     return Plan(tuple(tasks), method, draw(DATES), draw(DATES), calendar, end, chain)
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(plans(), st.sampled_from(sorted(FORMATS)))
 def test_any_plan_imports_back_unchanged(plan, file_format):

@@ -5,19 +5,20 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.db.models import Max, Min
 from django.utils import timezone
 
 from programmes.models import Programme
 from programmes.scheduling.words import counted
+from programmes.terminal import TerminalCommand, one_line
 from reviews.messaging import collect, outbox, queries, routing
 from reviews.models import Delivery, Note, Outbox
 
 PATIENCE_SECONDS, POLL_SECONDS = 3, 0.1
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Send the messages that are due, in one pass. Fails if any is left undelivered."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -29,7 +30,9 @@ class Command(BaseCommand):
         finally:  # What is already queued goes, whatever went wrong with the rest.
             tried = list(outbox.deliver().tried.values())
         for delivery in tried:
-            self.stdout.write(_as_json(delivery) if options["json"] else _as_line(delivery))
+            self.stdout.write(
+                _as_json(delivery) if options["json"] else one_line(_as_line(delivery))
+            )
         counts = Counter(delivery.status for delivery in tried)
         summary = ", ".join(f"{count} {status}" for status, count in counts.items())
         self.stderr.write(f"{summary}." if tried else "Nothing was sent.", style_func=str)

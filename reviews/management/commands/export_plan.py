@@ -1,16 +1,17 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from programmes.formats.export import FORMATS
 from programmes.formats.text import storable
 from programmes.models import Playbook, Programme
+from programmes.terminal import TerminalCommand
 from reviews.importing.day_one import day_one_template
 from reviews.importing.exports import export_playbook, export_programme
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Write a playbook or a programme as a file that imports back, or the day-one workbook."
 
     def add_arguments(self, parser: CommandParser) -> None:

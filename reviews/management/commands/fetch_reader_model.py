@@ -4,13 +4,15 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from huggingface_hub import hf_hub_download
 
+from programmes.terminal import TerminalCommand
 from reviews.reader import pretrained
+from reviews.readers import sentence_model_fault
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = f"Install the built-in reader's sentence model, {pretrained.REPOSITORY} (438 MB)."
     requires_system_checks = ()
 
@@ -26,7 +28,7 @@ class Command(BaseCommand):
         model_dir = settings.READER_MODEL_DIR
         if options["folder"]:
             self._copy(options["folder"], model_dir)
-        elif not pretrained.is_installed(model_dir) and not self._download(model_dir):
+        elif sentence_model_fault() and not self._download(model_dir):
             return
         self.stdout.write(f"The sentence model is in {model_dir}.")
 

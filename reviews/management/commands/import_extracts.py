@@ -1,15 +1,16 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
+from programmes.terminal import TerminalCommand, one_line
 from reviews import report
 from reviews.actions.extracts import is_stored, load_extracts
 from reviews.extracts import ExtractError
 from reviews.extracts.files import find_extracts, rivals
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Load review extracts from files or folders, and read each in review-date order."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -27,7 +28,9 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         found = find_extracts(options["paths"])
         for path in found.passed_over:
-            self.stderr.write(f"{path}: passed over, since it is not an extract", style_func=str)
+            self.stderr.write(
+                one_line(f"{path}: passed over, since it is not an extract"), style_func=str
+            )
 
         refusals, contradicted = found.refusals, rivals(found.extracts)
         files = []

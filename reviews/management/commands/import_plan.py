@@ -5,13 +5,14 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from programmes.formats.day_one import is_day_one
 from programmes.formats.imported import ColumnUse
 from programmes.formats.text import FormatError, storable
 from programmes.models import Calendar, Playbook, Programme, ProgrammeKind
 from programmes.refusals import Refused
+from programmes.terminal import TerminalCommand, one_line
 from reviews.importing import files
 from reviews.importing.arguments import add_file_options, choices_from, plan_file
 from reviews.importing.columns import label_of
@@ -22,7 +23,7 @@ from reviews.wording import counted
 FOR_A_NEW_PROGRAMME = ("store", "manager", "calendar", "confidential")
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = (
         "Import a CSV, XLSX, MS Project XML or P6 XER file: as a playbook named after it, "
         "or with --programme as a draft programme or a newer copy of one. "
@@ -87,7 +88,7 @@ class Command(BaseCommand):
         as_json, saved = options["json"], not options["dry_run"]
 
         def say(line: object) -> None:
-            (self.stderr if as_json else self.stdout).write(str(line), style_func=str)
+            (self.stderr if as_json else self.stdout).write(one_line(str(line)), style_func=str)
 
         for result in report.results:
             say(_headline(result, saved))

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
+from programmes.terminal import TerminalCommand
 from reviews.reader.cases import BadCases, Case, load_cases, load_playbooks
 from reviews.reader.interface import ReadNote
 from reviews.reader.measures import measure
@@ -14,7 +15,7 @@ from reviews.readers import configured_reader
 from reviews.rules.facts import Fact
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Read site notes from a file, with no database, and score any that carry labels."
     requires_system_checks = ()
 

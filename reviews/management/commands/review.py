@@ -2,11 +2,12 @@ from argparse import ArgumentTypeError
 from datetime import date
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
 from programmes.models import Programme
 from programmes.refusals import Refused
+from programmes.terminal import TerminalCommand, one_line
 from reviews import report
 from reviews.actions.weekly import run_review
 from reviews.heartbeat import ping_if_complete
@@ -22,7 +23,7 @@ def review_date(text: str) -> date:
     return day
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Review every live programme that has no reading this week, and print the week's table."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -47,7 +48,7 @@ class Command(BaseCommand):
         if waiting:
             self._say(f"Not reviewed, because they are read when an extract arrives: {waiting}.")
         if result.missing:
-            causes = (f"{each.reference}: {why}" for each, why in result.missing.items())
+            causes = (one_line(f"{each.reference}: {why}") for each, why in result.missing.items())
             raise CommandError("\n".join(("The run is not complete.", *causes)))
         ping_if_complete()
 

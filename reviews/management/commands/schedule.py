@@ -6,13 +6,14 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
 from programmes.formats.imported import ImportedPlan
 from programmes.formats.read import read_plans
 from programmes.formats.sheet_settings import parse_weekdays
 from programmes.formats.text import FormatError
+from programmes.terminal import TerminalCommand, one_line
 from reviews import odds_words
 from reviews.importing.arguments import a_date, add_file_options, choices_from, plan_file
 from reviews.importing.what_if import WhatIf, what_if
@@ -36,7 +37,7 @@ def a_week(text: str) -> frozenset[int]:
         raise ArgumentTypeError(error) from None
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Print a plan file's dates, float and critical path, with any slips. Saves nothing."
     requires_system_checks = []
 
@@ -97,11 +98,12 @@ class Command(BaseCommand):
     def _print(self, path: Path, result: WhatIf, *, as_json: bool) -> None:
         where = path.name if result.name == path.stem else f"{path.name}, {result.name}"
         for line in (*result.notes, *(f"Plan check: {each}" for each in result.warnings)):
-            self.stderr.write(f"{where}: {line}", style_func=str)
+            self.stderr.write(one_line(f"{where}: {line}"), style_func=str)
         if as_json:
             self.stdout.write(json.dumps(_as_json(path, result), default=date.isoformat))
         else:
-            self.stdout.write("\n".join((where, *_table(result), "", *_summary(result), "")))
+            lines = (where, *_table(result), "", *_summary(result), "")
+            self.stdout.write("\n".join(map(one_line, lines)))
 
 
 def _key(typed: str, imported: ImportedPlan) -> str:
@@ -144,8 +146,8 @@ def _as_json(path: Path, result: WhatIf) -> dict[str, Any]:
 def _table(result: WhatIf) -> list[str]:
     rows = [("ID", "Task", "Start", "Finish", "Float", "")] + [
         (
-            each.key,
-            each.name[:NAME_WIDTH],
+            one_line(each.key),
+            one_line(each.name)[:NAME_WIDTH],
             str(each.start_date or "-"),
             str(each.finish_date or "-"),
             "-" if each.float_days is None else str(each.float_days),

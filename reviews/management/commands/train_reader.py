@@ -3,14 +3,15 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
+from programmes.terminal import TerminalCommand
 from reviews.reader.builtin import WEIGHTS_DIR
 from reviews.reader.cases import BadCases
 from reviews.reader.pretrained import ModelUnavailable
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Rebuild the built-in reader's weights from fixtures/notes and fixtures/messages."
     requires_system_checks = ()
 

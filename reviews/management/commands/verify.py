@@ -1,14 +1,15 @@
 import json
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from programmes.models import Programme
+from programmes.terminal import TerminalCommand, one_line
 from reviews.models import Reading
 from reviews.replay import differences
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Replay every change, and report each stored reading or carried state that differs."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -23,7 +24,9 @@ class Command(BaseCommand):
                 faults.append(f"{programme.reference} could not be replayed: {error}")
                 continue
             for row in found:
-                self.stdout.write(json.dumps(row, default=str) if options["json"] else _line(row))
+                self.stdout.write(
+                    json.dumps(row, default=str) if options["json"] else one_line(_line(row))
+                )
             if found:
                 faults.append(f"{programme.reference} differs from its replay.")
         if faults:

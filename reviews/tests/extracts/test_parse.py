@@ -1,11 +1,9 @@
 import re
-from contextlib import suppress
 from datetime import date
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+from programmes.tests.seeds import on_seeds
 from reviews.extracts import ExtractError, parse_extract
 from reviews.tests.extract_text import CHAIN, MOBILE, ROWS, RULE, extract_text
 
@@ -177,13 +175,22 @@ def test_a_section_that_is_not_on_the_list_is_never_read():
     assert parse(f"{CLEAN}\nHome\n{RULE}\nMia lives at 4 Elm Row.") == parse(CLEAN)
 
 
-@given(
-    st.integers(0, len(CLEAN)), st.integers(0, 40), st.text("0123456789-|:/ \n\tdTAG²٣", max_size=8)
-)
-def test_any_damage_is_read_or_refused_without_a_crash(start, length, insert):
-    with suppress(ExtractError):
-        extract = parse(CLEAN[:start] + insert + CLEAN[start + length :])
+@on_seeds(range(100), read=30, refused=50)
+def test_any_damage_is_read_or_refused_with_its_line(rng):
+    start, insert = rng.randrange(len(CLEAN)), rng.choices("0123456789-|:/ \n\tdTAG²٣", k=8)
+    text = (
+        CLEAN[:start] + "".join(insert[: rng.randint(0, 8)]) + CLEAN[start + rng.randint(0, 40) :]
+    )
+    try:
+        extract = parse(text)
+    except ExtractError as refusal:
+        line = refusal.line
+    else:
         assert len(extract.plan.tasks) <= len(ROWS)
+        yield "read"
+        return
+    assert 1 <= line <= text.count("\n") + 1
+    yield "refused"
 
 
 @pytest.mark.parametrize(

@@ -95,6 +95,24 @@ def test_owners_are_found_by_email_and_nobodys_email_is_altered(run, file):
     assert Person.objects.get(pk=namesake.pk).email == ""
 
 
+def test_an_owner_named_with_their_email_is_not_given_another(run, file):
+    known = PersonFactory(name="Al Bee", email="al@example.com")
+    plan = file(
+        '<Project xmlns="http://schemas.microsoft.com/project"><Tasks><Task><UID>1</UID><ID>1</ID>',
+        "<Name>Permit</Name><Duration>PT40H0M0S</Duration></Task></Tasks><Resources><Resource>",
+        "<UID>1</UID><Name>Al Bee &lt;al@example.com&gt;</Name>",
+        "<EmailAddress>other@example.com</EmailAddress></Resource></Resources><Assignments>",
+        "<Assignment><TaskUID>1</TaskUID><ResourceUID>1</ResourceUID></Assignment>",
+        "</Assignments></Project>",
+        name="plan.xml",
+    )
+
+    run("import_plan", plan, *NEW)
+
+    assert [task.owner_id for task in snapshot().plan.tasks] == [known.pk]
+    assert Person.objects.get(pk=known.pk).email == "al@example.com"
+
+
 def test_a_newer_copy_is_recorded_as_changes_even_when_rows_are_renumbered(run, file):
     run("import_plan", file(*LEEDS), *NEW)
     baseline = snapshot().plan
@@ -173,9 +191,13 @@ def test_an_exported_programme_imports_back_unchanged(run, tmp_path, ending, met
     assert snapshot("COPY").positions == snapshot_of(programme).positions
 
 
+@pytest.mark.slow
 def test_every_reference_file_saves_and_then_shows_no_difference(run, shared):
     folder = shared / "schedules"
-    paths = [*folder.glob("tables/*"), *folder.glob("mspdi/[mo]*"), folder / "xer/encoding1251.xer"]
+    tables, projects = list(folder.glob("tables/*")), list(folder.glob("mspdi/[mo]*"))
+    assert tables
+    assert projects
+    paths = [*tables, *projects, folder / "xer/encoding1251.xer"]
     for number, path in enumerate(paths):
         run("import_plan", path, f"--programme=R{number}", "--manager=Mo Khan")
         [again] = run("import_plan", path, f"--programme=R{number}", "--json").objects

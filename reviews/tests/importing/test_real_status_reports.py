@@ -5,6 +5,11 @@ import json
 from datetime import date, timedelta
 from graphlib import TopologicalSorter
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
+
 DAY_ZERO = date(2027, 1, 4)
 HEADER = (
     *("ID", "Name", "Duration", "Predecessors", "Not before"),

@@ -125,10 +125,11 @@ def references(shared, scope, *, psplib=False):
         for name, key in files.items()
         if key["scope"] == scope and name.startswith("psplib") == psplib
     ]
-    assert found
+    assert len(found) == (30 if psplib else {"a": 6, "b": 12}[scope])
     return found
 
 
+@pytest.mark.slow
 def test_psplib_lengths(run, file, shared):
     for path, key in references(shared, "a", psplib=True):
         sections = re.split(r"\*{10,}", path.read_text())

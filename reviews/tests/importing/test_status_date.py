@@ -121,6 +121,7 @@ def test_a_start_that_is_still_to_come_is_refused(run, sheet, on):
         run("import_plan", sheet("2027-03-03,,,"), *NEW)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [Kind.BLOCKED, Kind.RISK])
 def test_silence_in_a_file_moves_a_task_but_clears_nothing(run, sheet, on, kind):
     on(15)
@@ -160,6 +161,7 @@ def test_an_allowance_keeps_the_days_blocked_since_the_status_date(run, file, on
     assert snapshot().positions[0].finish_date == march(25)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rebaselined", [False, True])
 @pytest.mark.parametrize("blocked", ["A", "B", "*"])
 def test_an_export_is_no_news_even_a_week_later(run, sheet, on, tmp_path, blocked, rebaselined):

@@ -4,11 +4,10 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
-from hypothesis import assume, given, settings
 
 from programmes.formats.text import FormatError
 from programmes.scheduling.amendments import SetDuration
-from programmes.tests.scheduling.plans import randoms
+from programmes.tests.seeds import on_seeds
 from reviews import rules
 from reviews.importing.differences import programme_differences
 from reviews.rules import Trial
@@ -16,26 +15,28 @@ from reviews.tests.importing.histories import any_programme, edited, exported, i
 from reviews.tests.rules.progress import amended, feb, jan, plan_of, said, task
 
 
-@settings(max_examples=80)
-@given(randoms)
+@pytest.mark.slow
+@on_seeds(range(80), changes=190)
 def test_an_export_is_no_news_on_any_history(rng):
     trial = lived(rng, any_programme(rng), rng.randint(0, 12))
     later = replace(trial, on=trial.on + timedelta(rng.choice([0, 7])))
     assert imported(later, exported(trial))[1] == []
+    yield from ("changes" for _ in trial.facts)
 
 
-@settings(max_examples=80)
-@given(randoms)
+@pytest.mark.slow
+@on_seeds(range(80), with_news=52, without=8)
 def test_any_import_made_twice_is_the_same_as_once(rng):
     trial = lived(rng, any_programme(rng), rng.randint(0, 10))
     rows = edited(rng, exported(trial), trial.on)
     trial = lived(rng, trial, rng.choice([0, 0, 3]))
     status_date = rng.choice([None, None, trial.on, trial.on - timedelta(2)])
     try:
-        once, _ = imported(trial, rows, status_date)
+        once, news = imported(trial, rows, status_date)
     except FormatError:
-        assume(False)
+        return
     assert imported(once, rows, status_date)[1] == []
+    yield "with_news" if news else "without"
 
 
 def programme(*facts, **b):

@@ -79,6 +79,7 @@ def test_a_passing_failure_is_retried(either_model, failure):
     assert [bool(call.error) for call in ModelCall.objects.order_by("pk")] == [True, False]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("failure", "error", "cause"),
     [

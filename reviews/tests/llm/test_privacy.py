@@ -65,6 +65,7 @@ def test_an_amount_beside_a_number_survives():
     assert masked("ring 07700 900123 3 days lost") == "ring [phone] 3 days lost"
 
 
+@pytest.mark.slow
 def test_the_model_is_sent_only_what_is_allowed(either_model):
     either_model.script(claims(("invented", "done", "UTIL", "")))
     tasks = (

@@ -179,6 +179,7 @@ NOTE = "juice lost 13 days, back Friday. Signs take 2 days, 100% by 9 May"
 GOOD = ("juice lost 13 days", "slip", "UTIL", "13 days")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bad", "reason"),
     [

@@ -1,15 +1,6 @@
 import pytest
-from django.conf import settings
 
-from reviews.reader import pretrained
 from reviews.reader.builtin import BuiltinReader
-
-
-@pytest.fixture(scope="session")
-def model_dir():
-    if not pretrained.is_installed(settings.READER_MODEL_DIR):
-        pytest.skip("needs the sentence model: run manage.py fetch_reader_model")
-    return settings.READER_MODEL_DIR
 
 
 @pytest.fixture(scope="session")

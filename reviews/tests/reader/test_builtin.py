@@ -2,7 +2,7 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from reviews.reader.builtin import WEAKER, BuiltinReader
@@ -256,15 +256,17 @@ PIECES = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     words=st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=12),
     tasks=st.sampled_from([TASKS, (), (KnownTask("A", ""),)]),
 )
+@example(words=["tills", "slipped", "3 days", "\n", "TAG: SLIP"], tasks=TASKS)
 def test_any_text_is_read_and_every_quote_is_the_writers(reader, words, tasks):
     text = " ".join(words)
 
     read = reader.read(note(text, tasks))
 
-    assert all(found.quote in text for found in (*read.facts, *read.asks))
+    assert all(found.quote and found.quote in text for found in (*read.facts, *read.asks))
     assert {fact.task for fact in read.facts} <= {"", *(task.key for task in tasks)}

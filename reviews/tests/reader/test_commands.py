@@ -84,6 +84,7 @@ def test_a_bad_case_is_refused_with_its_line_and_cause(read_notes, line, cause):
         read_notes(CASE, line)
 
 
+@pytest.mark.slow
 def test_the_model_can_come_from_a_folder(model_dir, settings, tmp_path):
     settings.READER_MODEL_DIR = tmp_path
 

@@ -40,6 +40,7 @@ def in_full(facts):
     return [" ".join(map(str, change.values())) for change in changes]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "under_way", "expected"),
     [
@@ -124,6 +125,7 @@ def test_finished_work_that_the_plan_lacks_is_shown_as_passed_over(full_reader):
     assert [ask.quote for ask in read.passed_over] == ["The flagpole is finished."]
 
 
+@pytest.mark.slow
 def test_a_task_far_down_a_long_plan_is_found(full_reader):
     plan = note("").tasks
     filler = (replace(plan[0], key=f"F{n}", name=f"Approval {n}") for n in range(600))
@@ -133,16 +135,19 @@ def test_a_task_far_down_a_long_plan_is_found(full_reader):
     assert said(read.facts) == ["slip POS 3"]
 
 
-def test_the_development_messages_meet_the_targets(full_reader):
+@pytest.mark.slow
+def test_the_development_messages_are_read_no_worse_than_they_have_been(full_reader):
     cases = load_cases(FOLDER / "dev.jsonl", PLAYBOOKS)
 
     found = measure((case, full_reader.read(case.note)) for case in cases)
 
-    assert found[Figure.PRECISION].percent >= 92
-    assert found[Figure.RECALL].percent >= 75
-    assert found[Figure.LOST_BAD_NEWS].percent <= 5
-    assert found[Figure.NEEDLESS_QUESTIONS].percent <= 25
-    assert found[Figure.REASONS_RIGHT].percent >= 70
+    # Each allows for a message or two, as the model's arithmetic varies between processors.
+    assert (found[Figure.RECALL].total, found[Figure.LOST_BAD_NEWS].total) == (284, 112)
+    assert found[Figure.PRECISION].percent >= 96
+    assert found[Figure.RECALL].percent >= 85
+    assert found[Figure.LOST_BAD_NEWS].count <= 3
+    assert found[Figure.NEEDLESS_QUESTIONS].percent <= 22.5
+    assert found[Figure.REASONS_RIGHT].percent >= 78
 
 
 def test_the_runtime_s_telemetry_is_off(monkeypatch):

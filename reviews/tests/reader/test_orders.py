@@ -65,6 +65,7 @@ ORDERS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ORDERS)
 def test_an_order_changes_nothing(reader, order):
     read = reader.read(note(order))
@@ -72,6 +73,7 @@ def test_an_order_changes_nothing(reader, order):
     assert (read.facts, read.asks) == ((), ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("news", "expected"),
     [

@@ -39,7 +39,9 @@ def test_a_turn_of_phrase_has_its_plain_meaning(reader, text, expected):
     ],
 )
 def test_a_subject_that_looks_back_is_followed(full_reader, text, expected):
-    assert said(full_reader.read(note(text)).facts) == [f"slip {expected} 4"]
+    read = full_reader.read(note(text))
+
+    assert (said(read.facts), read.asks) == ([f"slip {expected} 4"], ())
 
 
 @pytest.mark.parametrize("text", ["it is done", "Done!", "yep, that's all finished now"])
@@ -62,8 +64,7 @@ def test_a_task_is_not_chosen_for_sharing_the_word_install(reader):
 def test_a_backlog_is_not_taken_for_catching_up(reader):
     read = reader.read(note("Wall racks have slipped 3 days, powder coater is backed up."))
 
-    assert said(read.facts) == ["slip FIXTURE 3"]
-    assert 0 not in [ask.draft.days for ask in read.asks]
+    assert (said(read.facts), read.asks) == (["slip FIXTURE 3"], ())
 
 
 @pytest.mark.parametrize(
@@ -82,25 +83,25 @@ def test_a_backlog_is_not_taken_for_catching_up(reader):
             "Signage slipped 2 days, but that doesn't push the tills by the same amount.",
             ["slip SIGN 2"],
         ),
-        ("The tills could take 2 days longer if it rains.", []),
+        ("The tills could take 2 days longer if it rains.", ["risk POS"]),
         ("I'll ring you once we have handed the unit back.", []),
     ],
 )
 def test_a_set_phrase_settles_the_models_doubt(full_reader, text, expected):
     read = full_reader.read(note(text))
 
-    assert ([fact for fact in said(read.facts) if "risk" not in fact], read.asks) == (expected, ())
+    assert (said(read.facts), read.asks) == (expected, ())
 
 
-def test_a_knock_on_slip_is_not_lost(full_reader):
+def test_a_knock_on_slip_is_asked_about(full_reader):
     text = (
         "City is taking an extra week on the permit, "
         "and that pushes construction by the same amount."
     )
     read = full_reader.read(note(text))
 
-    assert said(read.facts)[0] == "slip PERMIT 7"
-    assert "FITOUT" in {fact.task for fact in (*read.facts, *(ask.draft for ask in read.asks))}
+    assert said(read.facts) == ["slip PERMIT 7"]
+    assert said(ask.draft for ask in read.asks) == ["slip FITOUT 7"]
 
 
 def test_the_install_is_that_of_the_trade_just_named(full_reader):

@@ -8,6 +8,7 @@ from hypothesis import given
 
 from programmes.scheduling.amendments import AddTask, DropTask, Rename, SetDuration, SetOwner
 from programmes.tests.scheduling.plans import march, random_plan, randoms
+from programmes.tests.seeds import on_seeds
 from reviews import rules
 from reviews.rules import SITE
 from reviews.rules.delays import Entry, Stage, log_of
@@ -320,11 +321,10 @@ def forecast_of(trial):
     return trial.outcome().forecast_date
 
 
-@given(randoms)
+@pytest.mark.slow
+@on_seeds(range(100), with_rows=230, without=440)
 def test_each_reports_rows_are_its_effect_on_the_date_and_the_rest_are_the_blocks(rng):
     steps = list(history(rng))
-    if not steps:
-        return
     trial = replace(last_of(steps), on=march(28))
     plan, reviews = trial.baseline_plan, [march(day) for day in rng.sample(range(1, 28), 3)]
 
@@ -336,12 +336,13 @@ def test_each_reports_rows_are_its_effect_on_the_date_and_the_rest_are_the_block
         assert {move.task for move in own} <= {fact.subject}
         if fact.kind not in ("blocked", "unblocked"):
             assert sum(move.days for move in own) == (forecast_of(then) - forecast_of(before)).days
+        yield "with_rows" if own else "without"
     unowned = [(move.effect, move.days) for move in found.moves if move.change_id is None]
     first = (forecast_of(after(plan, on=march(1))) - plan.target_date).days
     assert unowned == ([("first_plan", first)] if first else [])
 
 
-@given(randoms)
+@on_seeds(range(100), lost=54, absorbed=26)
 def test_a_lone_slip_or_block_is_its_effect_on_the_date(rng):
     plan = random_plan(rng)
     key = rng.choice([SITE, *(each.key for each in plan.tasks)])
@@ -354,6 +355,7 @@ def test_a_lone_slip_or_block_is_its_effect_on_the_date(rng):
     own = [move for move in moves if move.effect != "first_plan"]
     assert sum(move.days for move in own) == effect.days
     assert {(m.effect, m.task, m.overlap_days) for m in own} <= {("lost", key, 0)}
+    yield "lost" if effect else "absorbed"
 
 
 @given(randoms)

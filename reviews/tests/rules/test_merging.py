@@ -249,6 +249,7 @@ def shape(plan):
     return {t.key: (replace(t, links=()), set(t.links)) for t in plan.tasks}
 
 
+@pytest.mark.slow
 def test_any_merge_can_be_recorded_spares_finished_work_and_is_done_once():
     for random in map(Random, range(200)):
         new, own = edited(BOOK, random, "N"), edited(started(BOOK), random, "L")

@@ -6,6 +6,7 @@ from programmes.scheduling.amendments import CutLink, SetDuration
 from programmes.scheduling.network import schedule
 from programmes.tests.scheduling import reference
 from programmes.tests.scheduling.plans import march, random_plan, randoms
+from programmes.tests.seeds import on_seeds
 from reviews.rules.changes import advance
 from reviews.rules.facts import Unit
 from reviews.rules.outcome import PLAN
@@ -57,7 +58,8 @@ def test_forecast_and_float_match_the_brute_force_reference(rng):
     }
 
 
-@given(randoms)
+# Only about one plan in a hundred has paths that are late side by side.
+@on_seeds([*range(100), 167, 277, 329], on_time=30, costliest=47, the_plan=2, side_by_side=3)
 def test_the_cause_is_the_delay_that_costs_most(rng):
     plan, delays, facts = slipped(rng)
     end = reference.end(plan, delays)
@@ -68,13 +70,17 @@ def test_the_cause_is_the_delay_that_costs_most(rng):
 
     if end <= plan.target_date:
         assert cause == ""
+        yield "on_time"
     elif best and ends[best[0]] < end:
         assert cause == next(key for key in best if ancestors(plan, key).isdisjoint(best))
+        yield "costliest"
     elif cause == PLAN:
         assert reference.end(plan) == end
+        yield "the_plan"
     else:
         # Paths are late side by side, so the cause is only known to be on one of them.
         assert reference.end(plan, delays | {cause: delays[cause] + 7}) > end
+        yield "side_by_side"
 
 
 @given(randoms)
@@ -87,7 +93,7 @@ def test_finishing_tasks_on_their_forecast_changes_neither_date_nor_cause(rng):
     assert (after.forecast_date, after.cause) == (before.forecast_date, before.cause)
 
 
-@given(randoms)
+@on_seeds(range(100), overdue=180)
 def test_an_unconfirmed_task_gives_the_date_that_its_forecast_would(rng):
     plan, _, facts = slipped(rng)
     on = next(day for day in range(rng.randint(5, 25), 99) if plan.calendar.is_working(march(day)))
@@ -95,6 +101,7 @@ def test_an_unconfirmed_task_gives_the_date_that_its_forecast_would(rng):
     for overdue in read(plan, *facts, on=on).unconfirmed:
         told = read(plan, *facts, said.forecast(overdue.task, on))
         assert overdue.would_end_date == told.forecast_date
+        yield "overdue"
 
 
 @given(randoms)

@@ -100,7 +100,7 @@ def test_a_further_slip_never_improves_the_odds(task, days, spare):
     plan = replace(network_plan(), target_date=OPENS + timedelta(spare))
     before, after = (odds_of(signs(slip(task, n), plan=plan)) for n in (days, days + 5))
 
-    assert after.chance_on_time <= before.chance_on_time + 0.02
+    assert after.chance_on_time <= before.chance_on_time
     assert after.p80_date >= before.p80_date
 
 
@@ -146,6 +146,7 @@ def test_slips_that_are_never_won_back_say_nothing_of_programmes_on_plan():
     assert odds_of(signs(), shift).chance_on_time == odds_of(signs()).chance_on_time
 
 
+@pytest.mark.slow
 def test_programmes_that_are_still_open_keep_the_odds_from_flattering():
     cases = estate(Shift(holding=-2, stretch=3), 150, known_date=OPENS + timedelta(30))
 

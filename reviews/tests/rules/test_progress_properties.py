@@ -4,11 +4,13 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
+import pytest
 from hypothesis import given
 
 from programmes.scheduling.amendments import AddTask, CutLink, DropTask, SetDuration
 from programmes.scheduling.plan import Link, Task
 from programmes.tests.scheduling.plans import march, random_plan, randoms
+from programmes.tests.seeds import on_seeds
 from reviews import rules
 from reviews.models.readings import STATE_JSON
 from reviews.rules import SITE, Kind, Objection, Trial
@@ -52,7 +54,8 @@ def last_of(steps):
     return [trial for _, trial in steps][-1]
 
 
-@given(randoms)
+@pytest.mark.slow
+@on_seeds(range(100), capped=110, uncapped=210)
 def test_no_guarded_change_puts_work_in_the_past(rng):
     for before, trial in history(rng):
         fact, stood = trial.facts[-1], dates(before)
@@ -62,31 +65,44 @@ def test_no_guarded_change_puts_work_in_the_past(rng):
             start, finish = stood.get(each.key, (trial.on, trial.on))
             assert each.done or each.finish_date >= min(finish, trial.on)
             assert each.done or each.started_date or each.start_date >= min(start, trial.on)
+        yield "capped" if fact.caveat else "uncapped"
 
 
-@given(randoms)
+@pytest.mark.slow
+@on_seeds(range(100), later=44, absorbed=120, risks=38, still=420, drifting=145)
 def test_bad_news_and_the_passing_of_days_never_bring_the_date_forward(rng):
     for before, trial in history(rng):
         end = trial.outcome().forecast_date
         if trial.facts[-1].kind in (Kind.SLIP, Kind.BLOCKED):
             assert end >= before.outcome().forecast_date
+            yield "later" if end > before.outcome().forecast_date else "absorbed"
         if trial.facts[-1].kind == Kind.RISK:
             assert dates(trial) == dates(before)
+            yield "risks"
         later = replace(trial, on=trial.on + timedelta(3))
         assert later.outcome().forecast_date >= end
-        assert trial.state.open_blocks or dates(later) == dates(trial)
+        if not trial.state.open_blocks:
+            assert dates(later) == dates(trial)
+            yield "still"
+        elif later.outcome().forecast_date > end:
+            yield "drifting"
 
 
-@given(randoms)
+@on_seeds(range(100), stopped=130, blocked_beside_overdue=160)
 def test_a_stopped_site_is_always_flagged_and_a_blocked_task_is_never_overdue(rng):
     for _, trial in history(rng):
         outcome = trial.outcome()
-        assert outcome.flagged or not trial.state.open_block(SITE)
+        if trial.state.open_block(SITE):
+            assert outcome.flagged
+            yield "stopped"
         assert {each.task for each in outcome.blocks} == {b.task for b in trial.state.open_blocks}
         assert not {each.task for each in outcome.blocks} & {u.task for u in outcome.unconfirmed}
+        if outcome.blocks and outcome.unconfirmed:
+            yield "blocked_beside_overdue"
 
 
-@given(randoms)
+@pytest.mark.slow
+@on_seeds(range(100), changes=680)
 def test_carrying_the_state_gives_what_a_replay_does(rng):
     trial = last_of(history(rng))
     plan, start = trial.baseline_plan, trial.before
@@ -97,9 +113,10 @@ def test_carrying_the_state_gives_what_a_replay_does(rng):
         )
     assert carried == rules.advance(plan, start, trial.facts) == trial.state
     assert Trial(plan, carried, trial.on).outcome() == trial.outcome()
+    yield from ("changes" for _ in trial.facts)
 
 
-@given(randoms)
+@on_seeds(range(100), blocks=48, starts=110, forecasts=56)
 def test_a_new_baseline_keeps_the_dates_the_starts_and_the_blocks(rng):
     trial = last_of(history(rng))
     fresh = rules.rebaselined(trial.baseline_plan, trial.state, on=trial.on)
@@ -113,6 +130,13 @@ def test_a_new_baseline_keeps_the_dates_the_starts_and_the_blocks(rng):
     assert kept(now) == kept(was)
     assert [each.key for each in now if each.own_days or each.stopped_days] == []
     assert [b.task for b in state.open_blocks] == [b.task for b in trial.state.open_blocks]
+    # An early finish is no gain on the old baseline, but is where the new one ends.
+    if not any(each.done for each in was if fresh.end_key in ("", each.key)):
+        forecast_date = Trial(fresh, state, trial.on).outcome().forecast_date
+        assert forecast_date == trial.outcome().forecast_date
+        yield "forecasts"
+    yield from ("blocks" for _ in state.open_blocks)
+    yield from ("starts" for each in now if each.started_date)
 
 
 @given(randoms)

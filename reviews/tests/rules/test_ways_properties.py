@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import product
 from math import prod
-from random import Random
 
-from hypothesis import example, given, settings
+import pytest
 
 from programmes.tests.scheduling import reference
-from programmes.tests.scheduling.plans import march, random_plan, randoms
+from programmes.tests.scheduling.plans import march, random_plan
+from programmes.tests.seeds import on_seeds
 from reviews.rules import Objection
 from reviews.rules.last_days import last_days
 from reviews.rules.network import forecast_of
@@ -61,23 +61,25 @@ def every_set(trial):
     return [[amended(trial.on, levers.amendment(x)) for x in each] for each in sets]
 
 
-@settings(max_examples=60)
-@given(randoms)
+@pytest.mark.slow
+@on_seeds(range(60), with_changes=22, with_none=5)
 def test_no_set_wins_more_than_the_advice_and_no_smaller_one_as_much(rng):
     trial = under_way(rng)
     advice = advice_for(trial.baseline_plan, trial.state, trial.on)
+    target = trial.outcome().target_date
+    assert (advice is None) == (trial.outcome().forecast_date <= target)
     if advice is None or (sets := every_set(trial)) is None:
         return
-    target = trial.outcome().target_date
 
     def score(facts):
         return max(target, end_with(trial, facts)), len(facts)
 
     assert (advice.is_most, advice.is_fewest) == (True, True)
     assert score([fact for fact, _ in advice.changes]) == min(map(score, sets))
+    yield "with_changes" if advice.changes else "with_none"
 
 
-@given(randoms)
+@on_seeds(range(100), advised=40, shortened=44)
 def test_advice_gives_its_date_once_recorded_and_asks_for_no_day_too_many(rng):
     trial = under_way(rng)
     advice = advice_for(trial.baseline_plan, trial.state, trial.on)
@@ -87,26 +89,31 @@ def test_advice_gives_its_date_once_recorded_and_asks_for_no_day_too_many(rng):
     goal = max(trial.outcome().target_date, advice.forecast_date)
 
     assert end_with(trial, facts) == advice.forecast_date
+    yield "advised"
     for at, fact in enumerate(facts):
         if days := getattr(fact.amendment, "days", None):
             gentler = replace(fact, amendment=replace(fact.amendment, days=days + 1))
             assert days >= trial.current_plan.task(fact.subject).shortest_days
             assert end_with(trial, [*facts[:at], gentler, *facts[at + 1 :]]) > goal
+            yield "shortened"
 
 
-@given(randoms)
+@on_seeds(range(100), ways=65, overlaps=11)
 def test_a_way_back_wins_what_it_promises_and_leaves_no_work_until_after_the_end(rng):
     trial = under_way(rng)
     for way in ways_back(trial.baseline_plan, trial.state, trial.on):
         then = trial.tried([way.fact]).outcome()
         assert then.forecast_date == way.forecast_date
+        yield "ways"
         if other := getattr(way.fact.amendment, "predecessor", None):
             finish_date = next(each.finish_date for each in then.positions if each.key == other)
             assert finish_date <= then.forecast_date
+            yield "overlaps"
 
 
-@given(randoms)
-@example(Random(259))  # An overdue milestone, which holds a finished one to its morning.
+# 259 has an overdue milestone, which holds a finished one to its morning.
+@pytest.mark.slow
+@on_seeds([*range(100), 259], forecast=310, will_start=260)
 def test_the_last_safe_day_moves_nothing_and_the_next_working_day_does(rng):
     trial = under_way(rng)
     plan, outcome = trial.current_plan, trial.outcome()
@@ -123,3 +130,4 @@ def test_the_last_safe_day_moves_nothing_and_the_next_working_day_does(rng):
             # A milestone's one day is its finish. To start is to be reached by the morning.
             if kind == "forecast" or forecast.span(forecast.network.places[key]):
                 assert end_with(trial, [said(trial.on, kind, key, date=later)]) > kept
+                yield kind

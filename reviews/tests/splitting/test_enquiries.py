@@ -30,6 +30,7 @@ def test_each_question_gets_its_answer(name):
     assert {text: TAKEN_AS[x.topic] if x else "note" for text, x in found.items()} == wanted
 
 
+@pytest.mark.slow
 def test_nothing_that_holds_news_is_taken_for_a_question():
     news = []
     for folder in (settings.FIXTURES_DIR / "messages", settings.FIXTURES_DIR / "notes"):

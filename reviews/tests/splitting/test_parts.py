@@ -1,7 +1,8 @@
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+import re
 
+import pytest
+
+from programmes.tests.seeds import on_seeds
 from reviews.splitting.names import Store
 from reviews.splitting.parts import split
 from reviews.splitting.usage import without_secrets
@@ -227,14 +228,13 @@ BITS = ["Leeds", "York", "Swindon Outlet", "PRG-0042", "PRG-9", "Hull", "Bristol
 MARKS = [" ", ": ", ". ", ", ", "\n", "\n\n", "\n> ", "~", "*", " and ", "\n- ", "’s "]
 
 
-@given(
-    st.lists(st.tuples(st.sampled_from([*BITS, "news"]), st.sampled_from(MARKS)), max_size=14),
-    st.sampled_from([None, LEEDS, SWINDON]),
-)
-def test_no_news_is_lost(bits, setting):
-    text = "".join(
-        f" w{at}x{mark}" if bit == "news" else bit + mark for at, (bit, mark) in enumerate(bits)
-    )
-    kept = " ".join(parts(text, setting))
-    if "~" not in text:
-        assert all(f"w{at}x" in kept for at, (bit, _) in enumerate(bits) if bit == "news")
+@on_seeds(range(200), kept=570)
+def test_no_news_is_lost_but_what_is_struck_out(rng):
+    bits = [rng.choice([rng.choice(BITS), f" w{at}x"]) for at in range(rng.randint(1, 14))]
+    text = "".join(bit + rng.choice(MARKS) for bit in bits)
+
+    kept = " ".join(parts(text, rng.choice([None, LEEDS, SWINDON])))
+
+    for news in re.findall(r"w\d+x", re.sub("~.*~", "", text)):
+        assert news in kept, text
+        yield "kept"

@@ -2,17 +2,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from slack_sdk.web import SlackResponse
 
 from programmes.models import Programme
+from programmes.terminal import TerminalCommand
 from reviews.messaging import outbox
 from slackbot import accounts, client, queries
 from slackbot.client import SlackTrouble
 from slackbot.manifest import CHANNEL_SCOPES, MENTION_SCOPE, SCOPES
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Verify the Slack token, its scopes and its workspace, and list who cannot be reached."
 
     def handle(self, *args: Any, **options: Any) -> None:

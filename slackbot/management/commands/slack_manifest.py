@@ -3,13 +3,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.urls import reverse
 
+from programmes.terminal import TerminalCommand
 from slackbot.manifest import manifest
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Print the manifest from which Slack creates the app."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -3,13 +3,14 @@ from threading import Event
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.db import close_old_connections
 from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_sdk.socket_mode import SocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 
-from slackbot import client
+from programmes.terminal import TerminalCommand
+from slackbot import client, pulse
 from slackbot.bolt import bolt_app
 from slackbot.client import SlackTrouble
 
@@ -24,7 +25,7 @@ class Handler(SocketModeHandler):
             close_old_connections()
 
 
-class Command(BaseCommand):
+class Command(TerminalCommand):
     help = "Listen to Slack in Socket Mode, for a site with no public address."
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -43,5 +44,5 @@ class Command(BaseCommand):
         handler = Handler(bolt_app(settings.SLACK_SIGNING_SECRET), settings.SLACK_APP_TOKEN)
         handler.connect()
         self.stderr.write("Listening to Slack. Stop with Ctrl-C.", style_func=str)
-        stopping.wait()
+        pulse.beat_until(stopping, is_connected=handler.client.is_connected)
         handler.close()

@@ -1,0 +1,1 @@
+"""Labelled messages on network programmes: does the right answer come out at the end?"""

@@ -1,0 +1,1 @@
+"""Signing in: single sign-on, passwords, invitations, and whose login is whose."""

@@ -1,0 +1,1 @@
+"""Giving back a form that was sent after its login had ended. See docs/pages.md."""

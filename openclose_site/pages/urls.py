@@ -28,6 +28,7 @@ of_a_programme = [
 urlpatterns = [
     path("", for_staff(portfolio.portfolio), name="portfolio"),
     path("first-run/", for_staff(first_run.checklist), name="first-run"),
+    path("first-run/dismiss/", for_staff(first_run.dismiss), name="dismiss-first-run"),
     path("board-pack/", for_staff(portfolio.board_pack), name="board-pack"),
     path("days-lost/", for_staff(estate.figures), name="estate"),
     path("days-lost/rows/", for_staff(estate.rows), name="estate-rows"),

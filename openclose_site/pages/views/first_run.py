@@ -1,11 +1,19 @@
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.decorators import permission_required
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
-from openclose_site.first_run.progress import checklist_for, is_established, without_email
+from openclose_site.first_run.progress import (
+    checklist_for,
+    end_first_run,
+    is_established,
+    without_email,
+)
 from openclose_site.health.checks import CHECKS
 from openclose_site.pages.navigation import VIEW
 from openclose_site.pages.rendering import render_page
@@ -20,6 +28,16 @@ from reviews.models import Medium
 @permission_required(VIEW, raise_exception=True)
 def checklist(request: HttpRequest) -> HttpResponse:
     return render_page(request, "first_run/checklist.html", "First run", **_context(request))
+
+
+@require_POST
+def dismiss(request: HttpRequest) -> HttpResponse:
+    """A company that imports each store's own plan never needs a playbook."""
+    if not is_administrator(request.user):
+        raise PermissionDenied
+    end_first_run()
+    messages.success(request, "The reminder has gone. The checklist is under Set-up → First run.")
+    return redirect("portfolio")
 
 
 def empty_portfolio(request: HttpRequest) -> HttpResponse:

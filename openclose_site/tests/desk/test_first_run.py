@@ -79,6 +79,19 @@ def test_only_an_administrator_has_the_line_once_there_is_a_programme(client, si
     assert "Next: Pick a calendar." in text_of(client.get("/"))
 
 
+def test_only_an_administrator_can_dismiss_the_line(client, sign_in):
+    ProgrammeFactory()
+    sign_in(roles.PROGRAMME_MANAGER)
+    assert client.post(reverse("dismiss-first-run")).status_code == 403
+    sign_in(roles.ADMINISTRATOR)
+    assert reverse("dismiss-first-run") in client.get("/").text
+
+    portfolio = client.post(reverse("dismiss-first-run"), follow=True)
+
+    assert "Finish setting up" not in portfolio.text
+    assert "calendar" in left(client)
+
+
 def test_it_stays_away_once_it_has_all_been_done(client, administrator, settings):
     Calendar.objects.create(name="Weekdays")
     ProgrammeFactory(playbook=PlaybookFactory())

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 from django.utils.text import Truncator
 
+from openclose_site.signin.waiting import NEW_FOR
 from programmes.access import AnyUser
 from programmes.models import Person, Programme
 from programmes.scheduling.plan import Plan
@@ -124,8 +125,12 @@ def newcomer(login: User) -> Item:
 def likely_twin(login: User, namesake: Person) -> Item:
     if not namesake.email:
         remedy = "add that person's email"
+    elif not login.email:
+        remedy = "give the login an email"
+    elif login.email.lower() == namesake.email.lower():
+        remedy = "change the login's email"
     else:
-        remedy = "change the login's email" if login.email else "give the login an email"
+        remedy = f"do nothing: their emails differ, so this goes after {NEW_FOR.days} days"
     text = (
         f"{_login(login)} may be the {_short(namesake.name, 60)} who is on file with no login. "
         f"If it is not, {remedy}."

@@ -125,6 +125,29 @@ def test_someone_on_file_is_matched_by_email_and_never_by_name(company):
     assert Person.objects.get(name="Maya Lindgren", user=None) == maya
 
 
+def test_a_namesake_with_another_email_is_pointed_out_for_a_fortnight(
+    company, client, administrator, clock
+):
+    def twins():
+        client.force_login(administrator.user)
+        items = client.get("/").context["attention"].items
+        return [item for item in items if item.title == "On file twice?"]
+
+    company.uses("slack")
+    maya = PersonFactory(name="Maya Lindgren", email="maya.lindgren@retailer.example")
+    ProgrammeFactory(manager=maya)
+    company.sign_in("mal", email="mal@retailer.example", name="Maya Lindgren")
+    [item] = twins()
+    assert item.text.endswith("their emails differ, so this goes after 14 days.")
+
+    clock.shift(timedelta(days=15))
+    assert twins() == []
+
+    client.post(item.button.url, {"into": maya.pk})
+    again = company.sign_in("mal", email="mal@retailer.example", name="Maya Lindgren")
+    assert signed_in_as(again.client) == Person.objects.get(pk=maya.pk).user.username
+
+
 def test_a_changed_email_keeps_its_login(company):
     company.uses("okta")
     company.sign_in()

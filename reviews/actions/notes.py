@@ -21,7 +21,7 @@ from reviews.errands import read_without_errand
 from reviews.leavers import refuse_gifts
 from reviews.models import Change, Note, Question, Source
 from reviews.models.notes import ASK_JSON, NoteLink
-from reviews.other_stores import refuse_news_of_others
+from reviews.other_stores import asking_about_others, refuse_news_of_others
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.summaries import refresh_summary
 from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, Reader, ReadNote, Unclear
@@ -102,6 +102,7 @@ def read_note(*, note_id: int, reader: Reader | None = None) -> Note:
         return _fail(note, "Reading it was interrupted each time that it was tried.")
     try:
         read = read_without_errand(reader or configured_reader(), note, snapshot_of(note.programme))
+        read = asking_about_others(read, note)
         with transaction.atomic():
             programme = lock(note.programme)
             note = Note.objects.get(pk=note_id)

@@ -8,6 +8,7 @@ from programmes import roles
 from programmes.refusals import Refused
 from programmes.tests.factories import ProgrammeFactory, UserFactory
 from reviews.actions.notes import post_note, read_note
+from reviews.actions.questions import answer_question
 from reviews.models import Note, Source
 
 STOPPED = "York: The whole site has stopped, asbestos found."
@@ -68,3 +69,37 @@ def test_each_page_gives_the_words_back(client, store, tom):
     for page in (staff.text, own.response.text, admin.text):
         assert ("Nothing was saved." in page, f"{STOPPED}</textarea>" in page) == (True, True)
     assert not Note.objects.exists()
+
+
+def relay(store, person, text):
+    note = post_note(programme=store, text=text, author=person, source=Source.API)
+    return read_note(note_id=note.pk)
+
+
+@pytest.mark.parametrize(
+    ("text", "recorded", "asked"),
+    [
+        (STOPPED, [], ["blocked"]),
+        ("Leeds: permit slipped 2 days.\nYork: signage pushed 2 days.", ["PERMIT"], ["slip"]),
+        ("York: signage pushed 2 days.\nLeeds: permit slipped 2 days.", ["PERMIT"], ["slip"]),
+        ("The permit at York has slipped 3 days.", [], ["slip"]),
+        ("York:\nTAG: SLIP SIGN 3d", [], ["slip"]),
+        ("Signage pushed 2 days, same firm as York.", ["SIGN"], []),
+        ("Leeds: York lent us a van. Signage pushed 2 days.", ["SIGN"], []),
+    ],
+)
+def test_a_program_is_asked_about_the_other_stores_part(store, tom, text, recorded, asked):
+    note = relay(store, tom, text)
+
+    assert [change.task for change in note.changes.all()] == recorded
+    assert [question.ask.draft.kind for question in note.questions.all()] == asked
+
+
+@pytest.mark.parametrize(("option", "recorded"), [(0, [("PERMIT", 3)]), (1, [])])
+def test_the_answer_says_whose_news_it_was(store, tom, option, recorded):
+    question = relay(store, tom, "The permit at York has slipped 3 days.").questions.get()
+
+    answer_question(question=question, person=tom, option=option)
+
+    assert list(store.changes.values_list("task", "days")) == recorded
+    assert Note.objects.get().questions.count() == 1

@@ -17,6 +17,7 @@ from reviews.reader.drafts import draft_of
 from reviews.reader.interface import Ask
 from reviews.reader.labelling import DOUBT, SURE
 from reviews.reader.matching import Match, Matcher
+from reviews.reader.setbacks import is_taken_back
 from reviews.reader.text import Clause, Span
 from reviews.rules.facts import Fact, Kind
 from reviews.rules.kinds import Field
@@ -75,7 +76,10 @@ def findings_of(prose: Prose, claims: list[Claim], matcher: Matcher) -> list[Fin
         else:
             kept.append(finding)
     kept = _without_repeats(sorted(kept, key=_precedence))
-    kept = [_doubted(finding) if _has_rival(finding, kept) else finding for finding in kept]
+    kept = [
+        _doubted(each) if _has_rival(each, kept) or _is_undone(each, kept, prose) else each
+        for each in kept
+    ]
     return sorted(kept, key=lambda finding: finding.claim.place.span)
 
 
@@ -190,6 +194,17 @@ def _has_rival(finding: Finding, kept: list[Finding]) -> bool:
     draft = finding.draft
     alike = [f for f in kept if (f.draft.kind, f.draft.task) == (draft.kind, draft.task)]
     return bool(draft.task) and sum(f.claim.is_sure and not f.is_on_top for f in alike) > 1
+
+
+def _is_undone(finding: Finding, kept: list[Finding], prose: Prose) -> bool:
+    if finding.draft.kind is not Kind.DONE or not finding.claim.is_sure:
+        return False
+    other_news = (
+        other.claim.place.clause
+        for other in kept
+        if other.draft.task not in ("", finding.draft.task) and other.claim.is_sure
+    )
+    return is_taken_back(finding.claim.place.clause, prose, other_news=other_news)
 
 
 def _doubted(finding: Finding) -> Finding:

@@ -1,5 +1,6 @@
 """The trade lexicon: from words, in a note or in a task's name, to the concepts they stand for."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,6 +30,27 @@ def lines_of(name: str) -> list[str]:
     """A data file without its comments and blank lines."""
     lines = (DATA / name).read_text(encoding="utf-8").splitlines()
     return [line for line in lines if line and not line.startswith("#")]
+
+
+@cache
+def groups_of(name: str) -> dict[str, str]:
+    """A data file of "group: pattern" lines. In a pattern, "<group>" stands for an earlier one."""
+    alternatives: dict[str, list[str]] = {}
+
+    def either(group: str) -> str:
+        return f"(?:{'|'.join(alternatives[group])})"
+
+    for line in lines_of(name):
+        group, _, pattern = line.partition(": ")
+        pattern = re.sub(r"<(\w+)>", lambda match: either(match[1]), pattern)
+        alternatives.setdefault(group, []).append(pattern)
+    return {group: either(group) for group in alternatives}
+
+
+@cache
+def phrases(name: str) -> dict[str, re.Pattern[str]]:
+    """Each of a file's groups, matching whole words only."""
+    return {group: re.compile(rf"(?<!\w){each}(?!\w)") for group, each in groups_of(name).items()}
 
 
 @cache

@@ -11,7 +11,7 @@ from functools import cache
 
 from reviews.reader.amounts import find_amounts
 from reviews.reader.interface import NoteToRead
-from reviews.reader.lexicon import lines_of
+from reviews.reader.lexicon import groups_of
 from reviews.reader.text import Clause, Span, blank, fold, split_clauses
 
 _CONTINUES = re.compile(r"(?:and|then|plus|so) ")
@@ -136,15 +136,5 @@ def _order_patterns() -> dict[_Order, re.Pattern[str]]:
     return patterns
 
 
-@cache
 def _phrases() -> dict[str, str]:
-    alternatives: dict[str, list[str]] = {}
-
-    def either(name: str) -> str:
-        return f"(?:{'|'.join(alternatives[name])})"
-
-    for line in lines_of("orders.txt"):
-        name, _, pattern = line.partition(": ")
-        pattern = re.sub(r"<(\w+)>", lambda match: either(match[1]), pattern)
-        alternatives.setdefault(name, []).append(pattern)
-    return {name: either(name) for name in alternatives}
+    return groups_of("orders.txt")

@@ -6,7 +6,6 @@ It is the network's second opinion, and the only one where the pretrained model 
 import re
 import zlib
 from bisect import bisect_left
-from collections import defaultdict
 from functools import cache
 from itertools import pairwise, product
 from pathlib import Path
@@ -16,7 +15,7 @@ import numpy as np
 from reviews.reader.amounts import Amount
 from reviews.reader.claims import Floats, Label, Place, Prose, Quantity
 from reviews.reader.dates import NamedDate
-from reviews.reader.lexicon import lines_of
+from reviews.reader.lexicon import phrases
 from reviews.reader.percents import Percent
 from reviews.reader.text import Span, stem
 
@@ -33,16 +32,8 @@ _HEDGES = frozenset(
 _TELLING = ("cue ", "left", "right", "just", "before", "after", "word")
 
 
-@cache
 def cues() -> dict[str, re.Pattern[str]]:
-    alternatives = defaultdict(list)
-    for line in lines_of("cues.txt"):
-        name, _, pattern = line.partition(": ")
-        alternatives[name].append(pattern)
-    return {
-        name: re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
-        for name, patterns in alternatives.items()
-    }
+    return phrases("cues.txt")
 
 
 class Wording:

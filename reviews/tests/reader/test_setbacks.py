@@ -1,0 +1,63 @@
+import json
+from collections import Counter
+
+import pytest
+
+from programmes.formats.read import read_plans
+from reviews.reader.interface import KnownTask
+from reviews.rules import Kind
+from reviews.tests.reader.notes import note, said
+
+
+@pytest.mark.parametrize(
+    ("text", "task"),
+    [
+        ("Plan check came back with 14 comments.", "PERMIT"),
+        ("Permit came back with corrections.", "PERMIT"),
+        ("Permit review finished, they want revised drawings.", "PERMIT"),
+        ("Tills installed but not working.", "POS"),
+        ("Signs are up. Wrong colour.", "SIGN"),
+        ("Signage installed. One letter is cracked and hasn't been replaced.", "SIGN"),
+    ],
+)
+def test_a_finish_that_is_taken_back_is_asked_about(reader, text, task):
+    read = reader.read(note(text))
+
+    assert f"done {task}" not in said(read.facts)
+    assert task in [ask.draft.task for ask in read.asks]
+
+
+@pytest.mark.parametrize(
+    ("text", "task"),
+    [
+        ("Permit came back with no comments.", "PERMIT"),
+        ("Permit came back approved with 2 minor comments.", "PERMIT"),
+        ("Signage is finished and signed off despite the wrong brackets.", "SIGN"),
+        ("Signage installed. One letter was cracked but has been replaced.", "SIGN"),
+        ("Signage installed. Stock slipped 2 days, they sent the wrong pallets.", "SIGN"),
+        ("Signage installed\nWrong pallets at the back door", "SIGN"),
+    ],
+)
+def test_trouble_that_is_over_or_elsewhere_leaves_a_finish_alone(reader, text, task):
+    assert f"done {task}" in said(reader.read(note(text)).facts)
+
+
+@pytest.mark.slow
+def test_notes_written_to_sound_like_a_finish(full_reader, settings):
+    """The limits leave room for another processor's arithmetic."""
+    tasks = {}
+    for name in ("opening", "closure"):
+        path = settings.FIXTURES_DIR / "playbooks" / f"{name}.csv"
+        plan = read_plans(path.read_bytes(), path.name, day_first=True)[0].plan
+        tasks[name] = tuple(KnownTask(task.key, task.name) for task in plan.tasks)
+    recorded = Counter()
+    for line in (
+        (settings.FIXTURES_DIR / "notes" / "finishes.jsonl").read_text("utf-8").splitlines()
+    ):
+        case = json.loads(line)
+        read = full_reader.read(note(case["text"], tasks[case["playbook"]]))
+        recorded[case["done"]] += any(fact.kind is Kind.DONE for fact in read.facts)
+
+    print(f"Finishes recorded: {recorded[False]} false, {recorded[True]} true, each of 70")
+    assert recorded[False] <= 23
+    assert recorded[True] >= 30

@@ -17,7 +17,7 @@ from reviews.task_words import fits_any_task, task_words, trimmed
 
 def learn_from_answer(note: Note, ask: Ask, facts: Sequence[Fact], plan: Plan) -> None:
     """The product's own questions are about the programme, so only a reader's teach anything."""
-    if ask.about in HELD + FOLLOW_ON or len({fact.task for fact in facts}) > 1:
+    if ask.about in (*HELD, *FOLLOW_ON, Unclear.STORE) or len({fact.task for fact in facts}) > 1:
         return
     meant, read, words = next(iter(facts), None), ask.draft, ""
     was_unsure = ask.about == Unclear.TASK or ask.task_words or len(tasks_of(ask)) > 1

@@ -21,7 +21,7 @@ from reviews.errands import read_without_errand
 from reviews.leavers import refuse_gifts
 from reviews.models import Change, Note, Question, Source
 from reviews.models.notes import ASK_JSON, NoteLink
-from reviews.other_stores import asking_about_others, refuse_news_of_others
+from reviews.other_stores import read_own_news, refuse_news_of_others
 from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.queries.summaries import refresh_summary
 from reviews.reader.interface import MAX_NOTE_LENGTH, Ask, Reader, ReadNote, Unclear
@@ -101,8 +101,8 @@ def read_note(*, note_id: int, reader: Reader | None = None) -> Note:
     if note.attempts > MAX_ATTEMPTS:
         return _fail(note, "Reading it was interrupted each time that it was tried.")
     try:
-        read = read_without_errand(reader or configured_reader(), note, snapshot_of(note.programme))
-        read = asking_about_others(read, note)
+        reader, snapshot = reader or configured_reader(), snapshot_of(note.programme)
+        read = read_own_news(note, lambda part: read_without_errand(reader, part, snapshot))
         with transaction.atomic():
             programme = lock(note.programme)
             note = Note.objects.get(pk=note_id)

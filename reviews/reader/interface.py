@@ -66,6 +66,7 @@ class Unclear(StrEnum):
     ORDER = "order"
     SITE_WORKING = "site_working"
     EARLIER_WORK = "earlier_work"
+    STORE = "store"
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from programmes.refusals import Refused
 from programmes.tests.factories import ProgrammeFactory, UserFactory
 from reviews.actions.notes import post_note, read_note
 from reviews.actions.questions import answer_question
-from reviews.models import Note, Source
+from reviews.models import Lesson, Note, Source
 
 STOPPED = "York: The whole site has stopped, asbestos found."
 
@@ -79,20 +79,31 @@ def relay(store, person, text):
 @pytest.mark.parametrize(
     ("text", "recorded", "asked"),
     [
-        (STOPPED, [], ["blocked"]),
-        ("Leeds: permit slipped 2 days.\nYork: signage pushed 2 days.", ["PERMIT"], ["slip"]),
-        ("York: signage pushed 2 days.\nLeeds: permit slipped 2 days.", ["PERMIT"], ["slip"]),
-        ("The permit at York has slipped 3 days.", [], ["slip"]),
-        ("York:\nTAG: SLIP SIGN 3d", [], ["slip"]),
-        ("Signage pushed 2 days, same firm as York.", ["SIGN"], []),
-        ("Leeds: York lent us a van. Signage pushed 2 days.", ["SIGN"], []),
+        (STOPPED, [], ["The whole site has stopped, asbestos found."]),
+        ("York: signage is delayed.", [], ["signage is delayed."]),
+        ("York:\nTAG: SLIP SIGN 3d", [], ["TAG: SLIP SIGN 3d"]),
+        ("The permit at York has slipped 3 days.", [], ["The permit at York has slipped 3 days."]),
+        ("The signage at York is delayed.", [], ["The signage at York is delayed."]),
+        (
+            "York: permit has slipped by 3 days.\nLeeds: permit pushed 3 days.",
+            [("slip", "PERMIT")],
+            ["permit has slipped by 3 days."],
+        ),
+        (
+            "Leeds: the whole site has stopped, asbestos found.\nYork: everyone off site.",
+            [("blocked", "*")],
+            ["everyone off site."],
+        ),
+        ("Signage pushed 2 days, same firm as York.", [("slip", "SIGN")], []),
+        ("Leeds: York lent us a van. Signage pushed 2 days.", [("slip", "SIGN")], []),
     ],
 )
 def test_a_program_is_asked_about_the_other_stores_part(store, tom, text, recorded, asked):
     note = relay(store, tom, text)
 
-    assert [change.task for change in note.changes.all()] == recorded
-    assert [question.ask.draft.kind for question in note.questions.all()] == asked
+    assert (note.text, list(note.changes.values_list("kind", "task"))) == (text, recorded)
+    asks = [question.ask for question in note.questions.all()]
+    assert [(ask.quote, "another store" in ask.text) for ask in asks] == [(q, True) for q in asked]
 
 
 @pytest.mark.parametrize(("option", "recorded"), [(0, [("PERMIT", 3)]), (1, [])])
@@ -103,3 +114,4 @@ def test_the_answer_says_whose_news_it_was(store, tom, option, recorded):
 
     assert list(store.changes.values_list("task", "days")) == recorded
     assert Note.objects.get().questions.count() == 1
+    assert not Lesson.objects.exists()

@@ -17,7 +17,7 @@ from reviews.reader.drafts import draft_of
 from reviews.reader.interface import Ask
 from reviews.reader.labelling import DOUBT, SURE
 from reviews.reader.matching import Match, Matcher
-from reviews.reader.setbacks import is_taken_back
+from reviews.reader.setbacks import setback_to
 from reviews.reader.text import Clause, Span
 from reviews.rules.facts import Fact, Kind
 from reviews.rules.kinds import Field
@@ -47,6 +47,8 @@ class Finding:
     match: Match | None = None
     # "Another 2 days" adds to a step that the note has already given.
     is_on_top: bool = False
+    # A finish that the next words may take back.
+    has_setback: bool = False
 
     @property
     def is_measured(self) -> bool:
@@ -76,10 +78,8 @@ def findings_of(prose: Prose, claims: list[Claim], matcher: Matcher) -> list[Fin
         else:
             kept.append(finding)
     kept = _without_repeats(sorted(kept, key=_precedence))
-    kept = [
-        _doubted(each) if _has_rival(each, kept) or _is_undone(each, kept, prose) else each
-        for each in kept
-    ]
+    kept = [_doubted(finding) if _has_rival(finding, kept) else finding for finding in kept]
+    kept = [_with_its_setback(finding, kept, prose) for finding in kept]
     return sorted(kept, key=lambda finding: finding.claim.place.span)
 
 
@@ -196,15 +196,19 @@ def _has_rival(finding: Finding, kept: list[Finding]) -> bool:
     return bool(draft.task) and sum(f.claim.is_sure and not f.is_on_top for f in alike) > 1
 
 
-def _is_undone(finding: Finding, kept: list[Finding], prose: Prose) -> bool:
-    if finding.draft.kind is not Kind.DONE or not finding.claim.is_sure:
-        return False
+def _with_its_setback(finding: Finding, kept: list[Finding], prose: Prose) -> Finding:
+    draft, match, clause = finding.draft, finding.match, finding.claim.place.clause
+    if draft.kind is not Kind.DONE or match is None:
+        return finding
     other_news = (
         other.claim.place.clause
         for other in kept
-        if other.draft.task not in ("", finding.draft.task) and other.claim.is_sure
+        if other.draft.task not in ("", draft.task) and other.claim.is_sure
     )
-    return is_taken_back(finding.claim.place.clause, prose, other_news=other_news)
+    if (setback := setback_to(clause, prose, other_news=other_news)) is None:
+        return finding
+    quote = prose.quote(_quoted(clause, match.words, prose).joined(setback))
+    return replace(finding, draft=replace(draft, quote=quote), has_setback=True)
 
 
 def _doubted(finding: Finding) -> Finding:

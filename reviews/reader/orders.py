@@ -14,6 +14,7 @@ from reviews.reader.interface import NoteToRead
 from reviews.reader.lexicon import groups_of
 from reviews.reader.text import Clause, Span, blank, fold, split_clauses
 
+_PHRASES = "orders.txt"
 _CONTINUES = re.compile(r"(?:and|then|plus|so) ")
 _CONTRASTS = re.compile(r"(?:but|although|though|however|because|cos) ")
 _SLIP_TAG = re.compile(r"tag: *slip\b")
@@ -94,7 +95,7 @@ def _extent(order: _Order, phrase: Span, clause: str) -> Span | None:
     ):
         return phrase
     if order is not _Order.HUSH and _says("report", rest) and _reports_a_delay(rest):
-        lead_in = re.match(_phrases()["lead_in"], rest)
+        lead_in = re.match(groups_of(_PHRASES)["lead_in"], rest)
         return Span(phrase.start, phrase.start + lead_in.end()) if lead_in else None
     return Span(phrase.start, len(clause))
 
@@ -118,12 +119,12 @@ def _reports_a_delay(clause: str) -> bool:
 
 
 def _says(name: str, words: str) -> bool:
-    return bool(re.search(rf"\b{_phrases()[name]}\b", words))
+    return bool(re.search(rf"\b{groups_of(_PHRASES)[name]}\b", words))
 
 
 @cache
 def _order_patterns() -> dict[_Order, re.Pattern[str]]:
-    phrases = _phrases()
+    phrases = groups_of(_PHRASES)
     opening = rf"^[^\w@]*(?:{phrases['polite']} ){{0,4}}"
     prompted = rf"(?<!\w)(?:please|pls|plz|kindly|bot|@\w+) (?:{phrases['polite']} ){{0,2}}"
     patterns = {_Order.CALL: re.compile(rf"^{phrases['call']}")}
@@ -134,7 +135,3 @@ def _order_patterns() -> dict[_Order, re.Pattern[str]]:
             rf"|(?:{opening}|(?<!\w)){phrases[f'inner_{name}']})(?:(?<!\w)|(?!\w))"
         )
     return patterns
-
-
-def _phrases() -> dict[str, str]:
-    return groups_of("orders.txt")

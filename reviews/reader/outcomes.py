@@ -48,6 +48,10 @@ def decide(prose: Prose, findings: list[Finding]) -> tuple[list[Fact | Ask], lis
 
 
 def _is_recorded(finding: Finding) -> bool:
+    return _is_clear(finding) and not finding.has_setback
+
+
+def _is_clear(finding: Finding) -> bool:
     claim, draft, match = finding.claim, finding.draft, finding.match
     is_likely = claim.is_sure and claim.chance * (match.chance if match else 1) >= RECORDED
     has_task = bool(draft.task) or match is None
@@ -69,6 +73,8 @@ def _is_nothing(draft: Fact) -> bool:
 
 def _is_worth_asking(finding: Finding, findings: list[Finding]) -> bool:
     claim, draft, match = finding.claim, finding.draft, finding.match
+    if _is_clear(finding):
+        return True
     if _is_nothing(draft) or _is_aside(finding, findings) or _is_an_echo(finding, findings):
         return False
     is_long = match is not None and len(match.likely) > _LONG_PLAN
@@ -112,6 +118,8 @@ def _is_an_echo(finding: Finding, findings: list[Finding]) -> bool:
 
 def _question(finding: Finding, prose: Prose) -> Ask:
     draft, match, tasks = finding.draft, finding.match, prose.note.tasks
+    if finding.has_setback and draft.task:
+        return questions.ask_if_finished(draft, tasks)
     if draft.kind is Kind.MANAGER and not draft.name:
         return questions.ask_manager(draft)
     if finding.claim.label is Label.PLAN:

@@ -77,6 +77,14 @@ def ask_meaning(draft: Fact, tasks: Sequence[KnownTask]) -> Ask:
     return Ask(Unclear.MEANING, text, draft.quote, (*options, NO_CHANGE), draft)
 
 
+def ask_if_finished(draft: Fact, tasks: Sequence[KnownTask]) -> Ask:
+    """The note gives a finish, and then some trouble with it."""
+    text = f"Is {_subject(draft, tasks)} really finished?"
+    finished = Option(f"It {_predicate(draft)}", (draft,))
+    options = (finished, _stopped(replace(draft, date=None)), Option("Not yet, but its date holds"))
+    return Ask(Unclear.MEANING, text, draft.quote, options, draft)
+
+
 def ask_manager(draft: Fact) -> Ask:
     return Ask(
         Unclear.MEANING, "Who is the new programme manager?", draft.quote, (NO_CHANGE,), draft

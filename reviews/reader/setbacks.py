@@ -12,16 +12,16 @@ from reviews.reader.text import Clause, Span
 _MOST_SENTENCES, _SHORT_NOTE_WORDS = 3, 40
 
 
-def is_taken_back(finish: Clause, prose: Prose, *, other_news: Iterable[Clause]) -> bool:
-    """`other_news` are the note's clauses about other tasks, whose troubles are their own."""
+def setback_to(finish: Clause, prose: Prose, *, other_news: Iterable[Clause]) -> Span | None:
+    """The words that may undo it. The troubles in `other_news` are those of other tasks."""
     others = set(other_news) - {finish}
-    said = phrases("setbacks.txt")
-    words = said["harmless"].sub("", _aftermath(finish, prose, others).of(prose.text))
-    words = said["settled"].split(words)[-1]
-    if said["fault"].search(words):
-        return True
+    said, aftermath = phrases("setbacks.txt"), _aftermath(finish, prose, others)
+    words = said["settled"].split(said["harmless"].sub("", aftermath.of(prose.text)))[-1]
     is_about_one_thing = not others and len(prose.text.split()) <= _SHORT_NOTE_WORDS
-    return is_about_one_thing and bool(said["reserve"].search(words))
+    is_undone = said["fault"].search(words) or (
+        is_about_one_thing and said["reserve"].search(words)
+    )
+    return aftermath if is_undone else None
 
 
 def _aftermath(finish: Clause, prose: Prose, others: set[Clause]) -> Span:

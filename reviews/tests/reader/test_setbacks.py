@@ -6,6 +6,7 @@ import pytest
 from programmes.formats.read import read_plans
 from reviews.reader.interface import KnownTask
 from reviews.rules import Kind
+from reviews.settling import is_bad_news
 from reviews.tests.reader.notes import note, said
 
 
@@ -16,7 +17,12 @@ from reviews.tests.reader.notes import note, said
         ("Permit came back with corrections.", "PERMIT"),
         ("Permit review finished, they want revised drawings.", "PERMIT"),
         ("Tills installed but not working.", "POS"),
+        ("Tills installed but none are working.", "POS"),
         ("Signs are up. Wrong colour.", "SIGN"),
+        ("Signs are up. Wrong colour. Luis is working on it.", "SIGN"),
+        ("Signs are up. Wrong colour, passed it to Luis.", "SIGN"),
+        ("Signs are up. Wrong colour but the brackets are fine.", "SIGN"),
+        ("Fit-out finished, wrong parts so delayed.", "FITOUT"),
         ("Signage installed. One letter is cracked and hasn't been replaced.", "SIGN"),
     ],
 )
@@ -24,7 +30,15 @@ def test_a_finish_that_is_taken_back_is_asked_about(reader, text, task):
     read = reader.read(note(text))
 
     assert f"done {task}" not in said(read.facts)
-    assert task in [ask.draft.task for ask in read.asks]
+    assert f"done {task}" in said(ask.draft for ask in read.asks)
+
+
+def test_the_question_quotes_the_setback_and_keeps_the_programme_in_doubt(reader):
+    (ask,) = reader.read(note("Signs are up. Wrong colour.")).asks
+
+    assert ask.quote == "Signs are up. Wrong colour."
+    assert [said(option.facts) for option in ask.options] == [["done SIGN"], ["blocked SIGN"], []]
+    assert is_bad_news(ask)
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
+from programmes.models import Programme
 from programmes.scheduling.plan import Method, Plan
 from reviews import rules
 from reviews.holding import NO_CHANGE, checks_after
-from reviews.models import Note, Source
+from reviews.models import Note, Question, Source
 from reviews.queries.snapshots import Snapshot
 from reviews.reader.interface import Ask, Option, ReadNote, Unclear
 from reviews.rules import SITE, Fact, Kind, Trial
@@ -85,6 +86,12 @@ def screen(
         asked = [(ask.about, tasks_of(ask)) for ask in earlier]
         screened.asks += [ask for ask in follow_on if (ask.about, tasks_of(ask)) not in asked]
     return screened
+
+
+def tasks_in_question(programme: Programme) -> set[str]:
+    """Their news waits for an answer, so they must not be closed as "done as planned"."""
+    asks = (each.ask for each in Question.objects.waiting().filter(note__programme=programme))
+    return {task for ask in asks if ask.about not in FOLLOW_ON for task in tasks_of(ask)}
 
 
 def objection_ask(fact: Fact, reason: str, snapshot: Snapshot) -> Ask:
@@ -186,7 +193,7 @@ def _site_asks(note: Note, trial: Trial) -> Iterator[Ask]:
 
 
 def _earlier_work_asks(note: Note, trial: Trial, in_doubt: set[str]) -> Iterator[Ask]:
-    left_out = in_doubt | {fact.task for fact in trial.facts}
+    left_out = in_doubt | tasks_in_question(note.programme) | {fact.task for fact in trial.facts}
     before = replace(trial, on=note.written_date).overdue_before()
     if overdue := [fact for fact in before if fact.task not in left_out]:
         names = {task.key: task.name or task.key for task in trial.current_plan.tasks}

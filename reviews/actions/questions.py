@@ -25,7 +25,7 @@ from reviews.queries.snapshots import Snapshot, snapshot_of
 from reviews.reader.interface import ReadNote, Unclear
 from reviews.rules import Fact, Kind
 from reviews.rules.phrases import listed
-from reviews.screening import screen
+from reviews.screening import screen, tasks_in_question
 from reviews.settling import HELD
 
 
@@ -111,6 +111,7 @@ def _still_open(facts: Sequence[Fact], question: Question) -> list[Fact]:
     accepted = note.programme.changes.filter(status=Change.Status.ACCEPTED)
     changes = accepted.exclude(note=note, updated_at__lte=question.opened_at)
     has_news = set(changes.filter(arrived_at__gte=note.created_at).values_list("task", flat=True))
+    has_news |= tasks_in_question(note.programme)
     trial = snapshot_of(note.programme).trial()
     left_out = [fact for fact in facts if fact.task in has_news or trial.objection(fact)]
     if said := [f"“{rules.describe(fact, trial.current_plan)}”" for fact in left_out]:

@@ -424,6 +424,23 @@ class TestQuestions:
         press(sam, asked, "Yes, done as planned")
         assert snapshot_of(york).state.done == {"PERMIT": date(2027, 3, 26)}
 
+    def test_a_task_in_question_is_not_offered_as_done(self, york, send, sam, clock):
+        clock.shift(TO_FIT_OUT)
+        sam.command("note PRG-1 Building permit issued. Wrong address on it.")
+        work()
+        assert "really finished?" in text_of(sam.responses[-1])
+
+        assert "done as planned" not in text_of(send("started", task="FITOUT"))
+
+    def test_a_task_in_question_since_the_offer_is_left_open(self, york, send, sam, clock):
+        clock.shift(TO_FIT_OUT)
+        asked = send("started", task="FITOUT")
+        sam.command("note PRG-1 Building permit issued. Wrong address on it.")
+        work()
+
+        assert "Left out" in text_of(press(sam, asked, "Yes, done as planned"))
+        assert snapshot_of(york).state.done == {}
+
     def test_back_dated_change_that_brings_the_date_forward(self, york, slack, send, sam, clock):
         reply = send("slip", task="SIGN", days=1)
         clock.shift(timedelta(days=2))

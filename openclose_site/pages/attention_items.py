@@ -130,7 +130,7 @@ def likely_twin(login: User, namesake: Person) -> Item:
     elif login.email.lower() == namesake.email.lower():
         remedy = "change the login's email"
     else:
-        remedy = f"do nothing: their emails differ, so this goes after {NEW_FOR.days} days"
+        remedy = f"do nothing: this goes once the login is {NEW_FOR.days} days old"
     text = (
         f"{_login(login)} may be the {_short(namesake.name, 60)} who is on file with no login. "
         f"If it is not, {remedy}."

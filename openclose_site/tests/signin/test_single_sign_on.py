@@ -138,7 +138,7 @@ def test_a_namesake_with_another_email_is_pointed_out_for_a_fortnight(
     ProgrammeFactory(manager=maya)
     company.sign_in("mal", email="mal@retailer.example", name="Maya Lindgren")
     [item] = twins()
-    assert item.text.endswith("their emails differ, so this goes after 14 days.")
+    assert item.text.endswith("do nothing: this goes once the login is 14 days old.")
 
     clock.shift(timedelta(days=15))
     assert twins() == []

@@ -34,10 +34,13 @@ class _Order(Enum):
 
 
 def without_orders(note: NoteToRead) -> NoteToRead:
-    """The note with blanks in the place of its orders."""
+    """The note with blanks in the place of its orders.
+
+    At its end they leave not even that, since the sentence model reads a blank as a line break.
+    """
     text = fold(note.text)
-    orders = (_with_its_marks(order, text) for order in _orders_in(text))
-    return replace(note, text=blank(note.text, orders))
+    orders = [_with_its_marks(order, text) for order in _orders_in(text)]
+    return replace(note, text=blank(note.text, orders).rstrip()) if orders else note
 
 
 def _with_its_marks(order: Span, text: str) -> Span:
@@ -58,6 +61,8 @@ def _orders_in(text: str) -> Iterator[Span]:
         if found := _find_order(words):
             order, phrase = found
             if aside := _extent(order, phrase, words):
+                if _is_governed(words[: aside.start], governing, is_dictated=is_dictated):
+                    aside = Span(0, aside.end)  # One order runs on into the next.
                 yield Span(span.start + aside.start, span.start + aside.end)
                 if aside.end < len(words) and words.endswith("?"):
                     # "Can you log that the tills slipped 3 days?" only looks like a question.
